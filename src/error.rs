@@ -1,0 +1,159 @@
+//! How a command fails, and how that reads.
+
+use std::fmt::{self, Display};
+use std::io;
+use std::path::Path;
+
+use annotate_snippets::{AnnotationKind, Group, Level, Renderer, Snippet};
+
+use crate::source::Place;
+
+/// More mistakes than this at once would bury the first, which is often the cause of the rest.
+const MOST_SHOWN: usize = 10;
+
+pub(crate) type Result<T, E = Error> = std::result::Result<T, E>;
+
+/// Why a command stopped short.
+#[derive(Debug)]
+pub enum Error {
+    /// Bad input. Nothing was written.
+    Input(Vec<Diagnostic>),
+    /// The disk or a model failed. Finished work is kept.
+    Failed(String),
+    /// The process got this signal. Finished work is kept.
+    Interrupted(u8),
+}
+
+impl Error {
+    /// Bad input that has no place in a file.
+    pub(crate) fn input(message: impl Into<String>) -> Self {
+        Diagnostic::new(message).into()
+    }
+
+    /// For `map_err` on a write to `path`.
+    pub(crate) fn writing(path: &Path) -> impl Fn(io::Error) -> Self {
+        move |cause| Self::Failed(format!("cannot write {}: {cause}", path.display()))
+    }
+
+    /// For `map_err` on a read of a `path` that the user named.
+    pub(crate) fn reading(path: &Path) -> impl Fn(io::Error) -> Self {
+        move |cause| Self::input(format!("cannot read {}: {cause}", path.display()))
+    }
+
+    /// Gives mistakes that have no place that of the value of `key`.
+    pub(crate) fn located(mut self, place: &Place, key: &str) -> Self {
+        if let Self::Input(diagnostics) = &mut self {
+            for diagnostic in diagnostics.iter_mut().filter(|diagnostic| diagnostic.place.is_none()) {
+                diagnostic.message = format!("`{key}`: {}", diagnostic.message);
+                diagnostic.place = Some(place.clone());
+            }
+        }
+        self
+    }
+
+    /// The status that the process exits with.
+    pub fn exit_code(&self) -> u8 {
+        match self {
+            Self::Input(_) => 2,
+            Self::Failed(_) => 3,
+            Self::Interrupted(signal) => 128 + signal,
+        }
+    }
+
+    pub(crate) fn render(&self, renderer: &Renderer) -> String {
+        let render = |diagnostic: &Diagnostic| diagnostic.render(renderer);
+        match self {
+            Self::Input(diagnostics) => {
+                let mut parts: Vec<_> = diagnostics.iter().take(MOST_SHOWN).map(render).collect();
+                if diagnostics.len() > MOST_SHOWN {
+                    parts.push(format!("and {} more mistakes", diagnostics.len() - MOST_SHOWN));
+                }
+                parts.join("\n\n")
+            }
+            Self::Failed(message) => render(&Diagnostic::new(message)),
+            Self::Interrupted(_) => "Interrupted. Finished work is kept, and the same command carries on.".into(),
+        }
+    }
+}
+
+impl Display for Error {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.write_str(&self.render(&Renderer::plain()))
+    }
+}
+
+impl std::error::Error for Error {}
+
+/// One mistake in the user's input: what is wrong, where, and what to try.
+#[derive(Debug, Clone)]
+pub struct Diagnostic {
+    message: String,
+    place: Option<Place>,
+    help: Vec<String>,
+}
+
+impl Diagnostic {
+    pub(crate) fn new(message: impl Into<String>) -> Self {
+        Self { message: message.into(), place: None, help: Vec::new() }
+    }
+
+    pub(crate) fn at(place: &Place, message: impl Into<String>) -> Self {
+        Self { place: Some(place.clone()), ..Self::new(message) }
+    }
+
+    pub(crate) fn help(mut self, help: impl Into<Option<String>>) -> Self {
+        self.help.extend(help.into());
+        self
+    }
+
+    fn render(&self, renderer: &Renderer) -> String {
+        let snippet = self.place.iter().map(|place| {
+            Snippet::source(place.source.text())
+                .path(place.source.name())
+                .annotation(AnnotationKind::Primary.span(place.first_line_of_span()))
+        });
+        let report = Group::with_title(Level::ERROR.primary_title(&self.message))
+            .elements(snippet)
+            .elements(self.help.iter().map(|help| Level::HELP.message(help)));
+        renderer.render(&[report])
+    }
+}
+
+impl From<Diagnostic> for Error {
+    fn from(diagnostic: Diagnostic) -> Self {
+        Self::Input(vec![diagnostic])
+    }
+}
+
+/// Runs every step, so that the user hears of all their mistakes at once.
+pub(crate) fn gather<T>(steps: impl IntoIterator<Item = Result<T>>) -> Result<Vec<T>> {
+    let (mut values, mut diagnostics) = (Vec::new(), Vec::new());
+    for step in steps {
+        match step {
+            Ok(value) => values.push(value),
+            Err(Error::Input(more)) => diagnostics.extend(more),
+            Err(other) => return Err(other),
+        }
+        if diagnostics.len() > 10 * MOST_SHOWN {
+            break;
+        }
+    }
+    if diagnostics.is_empty() { Ok(values) } else { Err(Error::Input(diagnostics)) }
+}
+
+/// The known name that `name` is most likely a misspelling of, or else the names to choose from.
+pub(crate) fn suggest<S: AsRef<str>>(name: &str, known: impl IntoIterator<Item = S>) -> String {
+    const MOST_LISTED: usize = 30;
+    let known: Vec<S> = known.into_iter().collect();
+    let known: Vec<&str> = known.iter().map(AsRef::as_ref).collect();
+    let typed: String = name.to_lowercase().chars().take(100).collect();
+    let likeness = |name: &str| strsim::jaro_winkler(&typed, &name.to_lowercase());
+    let scored = known.iter().map(|name| (likeness(name), name));
+    match scored.min_by(|a, b| b.0.total_cmp(&a.0)) {
+        None => "there are none".into(),
+        Some((likeness, nearest)) if likeness > 0.75 || known.len() > MOST_LISTED => {
+            format!("did you mean `{nearest}`?")
+        }
+        Some(_) => format!("expected one of: {}", known.join(", ")),
+    }
+}

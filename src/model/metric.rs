@@ -1,0 +1,164 @@
+//! What a match measures.
+
+use std::borrow::Cow;
+
+use serde::{Deserialize, Serialize};
+
+/// One column of results. Its methods are the rules that follow a type in [`metrics!`](crate::metrics!).
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Metric {
+    pub(crate) name: Cow<'static, str>,
+    pub(crate) meaning: Cow<'static, str>,
+    pub(crate) unit: Cow<'static, str>,
+    /// Its values are 0 and 1, so its mean is a share and gets Wilson's interval.
+    pub(crate) yes_no: bool,
+    /// A match may have no value for it.
+    pub(crate) optional: bool,
+    pub(crate) headline: bool,
+    /// Any value above zero deserves a word at the end of a run.
+    pub(crate) alarming: bool,
+}
+
+impl Metric {
+    /// A number that every match has.
+    pub const fn new(name: &'static str, meaning: &'static str, unit: &'static str) -> Self {
+        Self {
+            name: Cow::Borrowed(name),
+            meaning: Cow::Borrowed(meaning.trim_ascii()),
+            unit: Cow::Borrowed(unit),
+            yes_no: false,
+            optional: false,
+            headline: false,
+            alarming: false,
+        }
+    }
+
+    #[doc(hidden)]
+    pub fn of<T: MetricValue>(name: &'static str, meaning: &'static str) -> Self {
+        Self { yes_no: T::YES_NO, optional: T::OPTIONAL, ..Self::new(name, meaning, "") }
+    }
+
+    /// What the number counts or measures.
+    pub fn unit(self, unit: &'static str) -> Self {
+        Self { unit: unit.into(), ..self }
+    }
+
+    /// Shows it at the end of a run and at the top of the report.
+    pub fn headline(self) -> Self {
+        Self { headline: true, ..self }
+    }
+
+    /// Has a run say so when it is ever above zero, as for refused orders.
+    pub fn alarming(self) -> Self {
+        Self { alarming: true, ..self }
+    }
+
+    /// Whether it is a time, for which "never" ranks after every value.
+    pub(crate) fn is_time(&self) -> bool {
+        self.name.ends_with("_s")
+    }
+}
+
+/// A model's results for one match. Declare them with [`metrics!`](crate::metrics!).
+pub trait Metrics {
+    /// The columns, in order.
+    fn describe() -> Vec<Metric>;
+
+    /// Writes a value for each column, with NaN for what never happened.
+    fn write(&self, row: &mut [f64]);
+}
+
+/// A type that a metric can have: a number, `bool` for yes or no, or an `Option` of one for what may
+/// never happen.
+pub trait MetricValue: Copy {
+    #[doc(hidden)]
+    const YES_NO: bool = false;
+    #[doc(hidden)]
+    const OPTIONAL: bool = false;
+
+    #[doc(hidden)]
+    fn to_f64(self) -> f64;
+}
+
+impl MetricValue for f64 {
+    fn to_f64(self) -> f64 {
+        self
+    }
+}
+
+impl MetricValue for u32 {
+    fn to_f64(self) -> f64 {
+        self.into()
+    }
+}
+
+impl MetricValue for u64 {
+    fn to_f64(self) -> f64 {
+        self as f64
+    }
+}
+
+impl MetricValue for bool {
+    const YES_NO: bool = true;
+
+    fn to_f64(self) -> f64 {
+        self.into()
+    }
+}
+
+impl<T: MetricValue> MetricValue for Option<T> {
+    const YES_NO: bool = T::YES_NO;
+    const OPTIONAL: bool = true;
+
+    fn to_f64(self) -> f64 {
+        self.map_or(f64::NAN, T::to_f64)
+    }
+}
+
+/// Declares a model's metrics: for each its meaning, type and rules.
+///
+/// The types are those of [`MetricValue`], and the rules are the methods of [`Metric`].
+///
+/// ```
+/// balance_sim::metrics! {
+///     /// How a duel went.
+///     pub struct Outcome {
+///         /// Time to the last blow; empty if the knight lost.
+///         ttk_s: Option<f64>, unit("seconds"), headline();
+///         /// Whether the knight won.
+///         win: bool;
+///     }
+/// }
+///
+/// assert!(!Outcome { ttk_s: None, win: false }.win);
+/// ```
+#[macro_export]
+macro_rules! metrics {
+    (
+        $(#[$attribute:meta])*
+        $visibility:vis struct $metrics:ident {$(
+            $(#[doc = $meaning:literal])+
+            $name:ident: $type:ty $(, $rule:ident($($argument:expr),*))*;
+        )+}
+    ) => {
+        $(#[$attribute])*
+        #[derive(Debug, Clone, Copy, Default, PartialEq)]
+        $visibility struct $metrics {$(
+            $(#[doc = $meaning])+
+            pub $name: $type,
+        )+}
+
+        impl $crate::model::Metrics for $metrics {
+            fn describe() -> Vec<$crate::model::Metric> {
+                vec![$(
+                    $crate::model::Metric::of::<$type>(stringify!($name), concat!($($meaning),+))
+                        $(.$rule($($argument),*))*,
+                )+]
+            }
+
+            fn write(&self, row: &mut [f64]) {
+                row.copy_from_slice(&[$($crate::model::MetricValue::to_f64(self.$name)),+]);
+            }
+        }
+    };
+}

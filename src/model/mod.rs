@@ -1,0 +1,74 @@
+//! What a game model is: a pure function of its checked parameters and a seed.
+//!
+//! A model knows nothing of files, threads, sweeps or the terminal. It can fail only in
+//! [`Model::prepare`], which sees every point before any match is played.
+
+mod metric;
+mod observer;
+pub mod picture;
+mod random;
+
+pub use metric::{Metric, MetricValue, Metrics};
+pub use observer::{Nobody, Observer, TraceRow};
+pub use picture::Picture;
+pub use random::Stream;
+
+use crate::params::{Mistakes, Param, Value};
+
+/// A game's rules, ready to be played with one set of parameters.
+pub trait Model: Sized + Send + 'static {
+    /// The scenario's section for it, and the first word of its parameters' paths.
+    const NAME: &'static str;
+    /// What it simulates, in a line.
+    const ABOUT: &'static str;
+    /// Lines for the `[sweep]` of the scenario that `init` prints.
+    const STARTER_SWEEP: &'static str = "";
+    /// The quantity that `run.timeline_s` follows through a match, by way of [`Self::timeline_change`].
+    const TIMELINE: Option<Metric> = None;
+
+    /// Declared with [`params!`](crate::params!).
+    type Params: Param;
+    /// Declared with [`metrics!`](crate::metrics!).
+    type Metrics: Metrics;
+    /// What happens in a match, for traces and timelines. `()` for a model that reports nothing.
+    type Event;
+    /// Memory that a thread keeps between calls, to save allocating or recomputing. Nothing in it may
+    /// change a result. `()` for a model that needs none.
+    type Scratch: Default + Send;
+
+    /// Checks how the parameters fit together, and does the work that all seeds share.
+    fn prepare(params: &Self::Params, scratch: &mut Self::Scratch) -> Result<Self, Mistakes>;
+
+    /// Plays one match.
+    fn play(&self, seed: u64, scratch: &mut Self::Scratch, observer: &mut impl Observer<Self::Event>) -> Self::Metrics;
+
+    /// False if every seed gives the same match, which is then played only once.
+    fn is_random(&self) -> bool {
+        true
+    }
+
+    /// The parameters that a scenario starts from, given the table that it writes for this model.
+    fn defaults(_written: &Value) -> Self::Params {
+        Self::Params::default()
+    }
+
+    /// An event as a row of `trace`.
+    fn describe(&self, _event: &Self::Event) -> TraceRow {
+        TraceRow::new("event")
+    }
+
+    /// A picture of the match played on `seed`, from its events and their times, for `trace --svg`.
+    fn draw(&self, _seed: u64, _events: &[(f64, Self::Event)]) -> Option<Picture> {
+        None
+    }
+
+    /// The longest that a match can last, which is how far its timeline runs.
+    fn duration_s(&self) -> f64 {
+        0.0
+    }
+
+    /// What an event adds to the quantity of [`Self::TIMELINE`], which starts at zero.
+    fn timeline_change(_event: &Self::Event) -> f64 {
+        0.0
+    }
+}

@@ -1,0 +1,87 @@
+//! A parameter's value, apart from its Rust type.
+
+use std::fmt::{self, Display};
+use std::sync::Arc;
+
+use super::InputFile;
+
+/// A key, or a name that the user gave to something. Cheap to clone.
+pub type Name = Arc<str>;
+
+/// A checked value. Cheap to clone.
+#[derive(Debug, Clone, PartialEq)]
+pub enum Value {
+    /// True or false.
+    Flag(bool),
+    /// A whole number.
+    Whole(i64),
+    /// A finite number.
+    Real(f64),
+    /// Text, or one of a choice of words.
+    Text(Name),
+    /// A file, already read.
+    File(InputFile),
+    /// An array.
+    List(Arc<[Value]>),
+    /// A table, in the order written.
+    Table(Arc<[(Name, Value)]>),
+}
+
+impl Value {
+    /// The number, whole or real.
+    pub fn number(&self) -> Option<f64> {
+        match *self {
+            Self::Whole(whole) => Some(whole as f64),
+            Self::Real(real) => Some(real),
+            _ => None,
+        }
+    }
+
+    /// The entries of a table, or none.
+    pub fn entries(&self) -> &[(Name, Value)] {
+        if let Self::Table(entries) = self { entries } else { &[] }
+    }
+
+    /// The items of an array, or none.
+    pub fn items(&self) -> &[Value] {
+        if let Self::List(items) = self { items } else { &[] }
+    }
+
+    /// The value under a key of a table, or at a position of an array, counted from 1.
+    pub fn child(&self, key: &str) -> Option<&Value> {
+        match self {
+            Self::List(items) => items.get(position(key)?),
+            _ => self.entries().iter().find(|(name, _)| &**name == key).map(|(_, value)| value),
+        }
+    }
+}
+
+/// The index that a key of a path names in an array.
+pub(crate) fn position(key: &str) -> Option<usize> {
+    key.parse::<usize>().ok()?.checked_sub(1)
+}
+
+/// As it reads in a cell: `0.8`, `plasma`, `ant=2 beetle=1`.
+impl Display for Value {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        let nested = |value: &Value| match value {
+            Self::List(_) | Self::Table(_) => format!("({value})"),
+            _ => value.to_string(),
+        };
+        match self {
+            Self::Flag(flag) => flag.fmt(f),
+            Self::Whole(whole) => whole.fmt(f),
+            // Adding zero turns -0 into 0.
+            Self::Real(real) => (real + 0.0).fmt(f),
+            Self::Text(text) => text.fmt(f),
+            Self::File(file) => file.file_name().fmt(f),
+            Self::List(items) if items.is_empty() => f.write_str("none"),
+            Self::Table(entries) if entries.is_empty() => f.write_str("none"),
+            Self::List(items) => items.iter().map(nested).collect::<Vec<_>>().join(" ").fmt(f),
+            Self::Table(entries) => {
+                let pairs = entries.iter().map(|(key, value)| format!("{key}={}", nested(value)));
+                pairs.collect::<Vec<_>>().join(" ").fmt(f)
+            }
+        }
+    }
+}

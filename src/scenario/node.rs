@@ -1,0 +1,162 @@
+//! TOML as it was written: untyped, with the place of every key and value.
+
+use std::sync::Arc;
+
+use toml_edit::{Document, Item, TableLike};
+
+use crate::error::{Diagnostic, Error, Result, gather, suggest};
+use crate::params::{Name, position};
+use crate::source::{Place, Source};
+
+#[derive(Debug, Clone)]
+pub(crate) struct Node {
+    pub kind: Kind,
+    pub place: Place,
+}
+
+#[derive(Debug, Clone)]
+pub(crate) enum Kind {
+    Flag(bool),
+    Whole(i64),
+    Real(f64),
+    Text(Name),
+    List(Vec<Node>),
+    Table(Vec<Entry>),
+}
+
+#[derive(Debug, Clone)]
+pub(crate) struct Entry {
+    pub key: Name,
+    pub place: Place,
+    /// The key is the start of a dotted key, as `a` is in `a.b = 1`.
+    pub dotted: bool,
+    pub node: Node,
+}
+
+impl Node {
+    pub fn parse(source: &Arc<Source>) -> Result<Self> {
+        let document = Document::parse(source.text()).map_err(|error| {
+            let place = Place::new(source, error.span().unwrap_or(0..0));
+            let rest = &source.text()[place.first_line_of_span().start..];
+            let comma = rest.trim_start_matches(|c: char| c.is_ascii_digit()).strip_prefix(',');
+            let decimal_comma = comma.is_some_and(|rest| rest.starts_with(|c: char| c.is_ascii_digit()));
+            Diagnostic::at(&place, format!("not valid TOML: {}", error.message())).help(
+                decimal_comma.then(|| "write numbers with a decimal point and no separators, as in 1200.5".into()),
+            )
+        })?;
+        from_item(document.as_item(), &Place::new(source, 0..0))
+    }
+
+    /// The entries of a table, or none.
+    pub fn entries(&self) -> &[Entry] {
+        if let Kind::Table(entries) = &self.kind { entries } else { &[] }
+    }
+
+    pub fn get(&self, key: &str) -> Option<&Node> {
+        self.entries().iter().find(|entry| &*entry.key == key).map(|entry| &entry.node)
+    }
+
+    /// The node at a path, or the deepest one on the way to it.
+    pub fn nearest(&self, path: &[Name]) -> &Node {
+        self.descend(path).0
+    }
+
+    /// Follows a path as far as it leads: the node reached, and how many keys that took.
+    pub fn descend(&self, path: &[Name]) -> (&Node, usize) {
+        let child = path.first().and_then(|key| match &self.kind {
+            Kind::List(items) => items.get(position(key)?),
+            _ => self.get(key),
+        });
+        let Some(child) = child else { return (self, 0) };
+        let (node, depth) = child.descend(&path[1..]);
+        (node, depth + 1)
+    }
+
+    /// The entries of what must be a table.
+    pub fn table(&self, path: &str) -> Result<&[Entry]> {
+        if let Kind::Table(entries) = &self.kind { Ok(entries) } else { Err(self.expected(path, "a table")) }
+    }
+
+    /// Refuses anything but a table with only these keys.
+    pub fn allow_keys(&self, path: &str, known: &[&str]) -> Result<()> {
+        let unknown = self.table(path)?.iter().filter(|entry| !known.contains(&&*entry.key));
+        gather::<()>(unknown.map(|entry| Err(entry.unknown(path, known)))).map(drop)
+    }
+
+    /// The error for a node that is not what `path` takes.
+    pub fn expected(&self, path: &str, expected: &str) -> Error {
+        let found = match &self.kind {
+            Kind::Flag(flag) => flag.to_string(),
+            Kind::Whole(whole) => whole.to_string(),
+            Kind::Real(real) => format!("{real:?}"),
+            Kind::Text(text) => format!("the text {:?}", text.chars().take(40).collect::<String>()),
+            Kind::List(items) => format!("an array of {}", items.len()),
+            Kind::Table(_) => "a table".into(),
+        };
+        Diagnostic::at(&self.place, format!("`{path}`: expected {expected}, found {found}")).into()
+    }
+}
+
+impl Entry {
+    /// The error for a key that the table at `path` does not have.
+    pub fn unknown(&self, path: &str, known: &[&str]) -> Error {
+        let message = format!("unknown key `{}`", join(path, &self.key));
+        Diagnostic::at(&self.place, message).help(suggest(&self.key, known)).into()
+    }
+}
+
+/// The path of `key` in the table at `path`, which is empty for the top of a file.
+pub(crate) fn join(path: &str, key: &str) -> String {
+    if path.is_empty() { key.into() } else { format!("{path}.{key}") }
+}
+
+/// Refuses text in which decoding left a replacement character.
+pub(crate) fn readable(text: &str, place: &Place) -> Result<Name> {
+    if text.contains(char::REPLACEMENT_CHARACTER) {
+        let help = "save the file as UTF-8".to_owned();
+        return Err(Diagnostic::at(place, "this text is in an unknown encoding").help(help).into());
+    }
+    Ok(text.into())
+}
+
+/// The place of `span`, or for something implied rather than written, the place that implies it.
+fn place_of(span: Option<std::ops::Range<usize>>, around: &Place) -> Place {
+    span.map_or_else(|| around.clone(), |span| Place::new(&around.source, span))
+}
+
+fn from_item(item: &Item, around: &Place) -> Result<Node> {
+    let place = place_of(item.span(), around);
+    match item {
+        Item::Value(value) => from_value(value, around),
+        Item::Table(table) => from_table(table, place),
+        Item::ArrayOfTables(tables) => {
+            let items = tables.iter().map(|table| from_table(table, place_of(table.span(), &place)));
+            Ok(Node { kind: Kind::List(items.collect::<Result<_>>()?), place })
+        }
+        Item::None => Ok(Node { kind: Kind::Table(Vec::new()), place }),
+    }
+}
+
+fn from_table(table: &dyn TableLike, place: Place) -> Result<Node> {
+    let entries = table.iter().map(|(key, item)| {
+        let place = place_of(table.key(key).and_then(toml_edit::Key::span), &place);
+        let dotted = item.as_table_like().is_some_and(TableLike::is_dotted);
+        Ok(Entry { key: readable(key, &place)?, node: from_item(item, &place)?, dotted, place })
+    });
+    Ok(Node { kind: Kind::Table(entries.collect::<Result<_>>()?), place })
+}
+
+fn from_value(value: &toml_edit::Value, around: &Place) -> Result<Node> {
+    use toml_edit::Value;
+    let place = place_of(value.span(), around);
+    let kind = match value {
+        Value::Boolean(flag) => Kind::Flag(*flag.value()),
+        Value::Integer(whole) => Kind::Whole(*whole.value()),
+        Value::Float(real) => Kind::Real(*real.value()),
+        Value::String(text) => Kind::Text(readable(text.value(), &place)?),
+        Value::Datetime(moment) => Kind::Text(moment.value().to_string().into()),
+        Value::Array(items) => Kind::List(items.iter().map(|item| from_value(item, &place)).collect::<Result<_>>()?),
+        Value::InlineTable(table) => return from_table(table, place),
+    };
+    Ok(Node { kind, place })
+}

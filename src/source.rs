@@ -1,0 +1,95 @@
+//! Text that the user wrote, and places in it.
+
+use std::fs::File;
+use std::io::Read;
+use std::ops::Range;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use crate::error::{Error, Result};
+
+const MOST_MEGABYTES: u64 = 64;
+
+/// The text of a file, or of a command-line argument.
+#[derive(Debug, PartialEq)]
+pub struct Source {
+    /// Where it was read from, or the option that gave it.
+    pub(crate) path: PathBuf,
+    /// The file as it was saved.
+    pub(crate) bytes: Vec<u8>,
+    text: String,
+}
+
+impl Source {
+    /// Reads UTF-8, or UTF-16 with a byte-order mark. Other bytes become U+FFFD, which is harmless in
+    /// a comment and refused wherever the text matters.
+    pub(crate) fn read(path: &Path) -> Result<Arc<Self>> {
+        let (limit, mut bytes) = (MOST_MEGABYTES << 20, Vec::new());
+        File::open(path).and_then(|file| file.take(limit + 1).read_to_end(&mut bytes)).map_err(Error::reading(path))?;
+        if bytes.len() as u64 > limit {
+            return Err(Error::input(format!("{} is over the limit of {MOST_MEGABYTES} MB", path.display())));
+        }
+        Ok(Self::new(path, bytes))
+    }
+
+    /// Reads the file that the value of `key`, written at `place`, names.
+    pub(crate) fn read_named(place: &Place, key: &str, name: &str) -> Result<Arc<Self>> {
+        Self::read(&place.source.beside(name)).map_err(|error| error.located(place, key))
+    }
+
+    pub(crate) fn new(path: impl Into<PathBuf>, bytes: impl Into<Vec<u8>>) -> Arc<Self> {
+        let bytes = bytes.into();
+        let text = encoding_rs::UTF_8.decode(&bytes).0.replace("\r\n", "\n").replace('\r', "\n");
+        Arc::new(Self { path: path.into(), bytes, text })
+    }
+
+    /// The text, with `\n` for every line ending.
+    pub fn text(&self) -> &str {
+        &self.text
+    }
+
+    pub(crate) fn name(&self) -> String {
+        self.path.display().to_string()
+    }
+
+    /// Where a path written in this text leads.
+    pub(crate) fn beside(&self, written: &str) -> PathBuf {
+        self.path.parent().unwrap_or(Path::new("")).join(written.replace('\\', "/"))
+    }
+}
+
+/// A stretch of a source.
+#[derive(Debug, Clone)]
+pub(crate) struct Place {
+    pub source: Arc<Source>,
+    pub span: Range<usize>,
+}
+
+impl Place {
+    pub fn new(source: &Arc<Source>, span: Range<usize>) -> Self {
+        Self { source: source.clone(), span }
+    }
+
+    pub fn all_of(source: &Arc<Source>) -> Self {
+        Self::new(source, 0..source.text.len())
+    }
+
+    pub fn text(&self) -> &str {
+        self.source.text.get(self.span.clone()).unwrap_or_default()
+    }
+
+    /// The span cut to one line, so that a message about a long value stays short.
+    pub fn first_line_of_span(&self) -> Range<usize> {
+        let start = self.source.text.floor_char_boundary(self.span.start);
+        start..start + self.text().lines().next().map_or(0, str::len)
+    }
+
+    /// The character at a line and column of this stretch, both from 0.
+    pub fn inside(&self, line: usize, column: usize) -> Self {
+        let mut lines = self.text().split_inclusive('\n');
+        let start = self.span.start + lines.by_ref().take(line).map(str::len).sum::<usize>();
+        let characters = lines.next().unwrap_or_default().char_indices();
+        let (offset, found) = characters.take(column + 1).last().unwrap_or((0, ' '));
+        Self::new(&self.source, start + offset..(start + offset + found.len_utf8()).min(self.span.end))
+    }
+}

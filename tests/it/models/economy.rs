@@ -1,0 +1,1 @@
+//! The economy model's rules.

@@ -1,0 +1,5 @@
+//! Each model against its rules.
+
+mod combat;
+mod convoy;
+mod economy;
