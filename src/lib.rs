@@ -4,6 +4,7 @@ mod error;
 pub mod model;
 pub mod models;
 pub mod params;
+mod report;
 mod scenario;
 mod source;
 

@@ -1,0 +1,3 @@
+//! Results in forms that people look at.
+
+pub(crate) mod picture;
