@@ -1,1 +1,110 @@
-//! The convoy model.
+//! The convoy model: units gather at deposits, and convoys haul the stock between territories.
+//!
+//! Whatever is wrong with a board on any seed is refused when it is prepared. An order that is wrong only at its
+//! moment changes nothing, and is counted. The rules are in `docs/models/convoy.md`.
+
+mod agenda;
+mod board;
+mod event;
+mod gathering;
+mod goods;
+mod journeys;
+mod layout;
+mod names;
+mod network;
+pub(crate) mod params;
+mod picture;
+mod play;
+mod resolve;
+mod trace;
+
+use std::sync::Arc;
+
+pub use board::Convoy;
+pub use event::{Event, Leg, Refusal, Whereabouts};
+pub use params::Params;
+pub(crate) use play::Match;
+
+use crate::model::{Metric, Model, Observer, Picture, TraceRow};
+use crate::params::{Mistakes, Value};
+
+crate::metrics! {
+    /// What a match on the board measures. Amounts count all resources together.
+    pub struct Metrics {
+        /// `delivered` over the match's length.
+        delivered_per_minute: f64, unit("amount a minute"), headline();
+        /// All that deposits yielded.
+        gathered: f64, unit("amount");
+        /// All that convoys unloaded. Goods hauled twice count twice.
+        delivered: f64, unit("amount");
+        /// What convoys still carry at the end.
+        in_transit: f64, unit("amount");
+        /// What ambushes took.
+        lost: f64, unit("amount");
+        /// Arrivals with a load.
+        trips: u32, unit("trips");
+        /// When the first load arrived; empty if none did.
+        first_arrival_s: Option<u32>, unit("seconds");
+        /// Total load over total capacity, of the departures with a load; empty if there were none.
+        load_factor: Option<f64>, unit("share");
+        /// Stock left at the end in the territories that lines start from.
+        backlog: f64, unit("amount");
+        /// The cost of the units in all lines.
+        fleet_cost: f64, unit("cost");
+        /// Scripted orders that could not be obeyed; `trace` says why.
+        refused_orders: u32, unit("orders"), alarming();
+    }
+}
+
+/// Memory that a thread keeps between boards and matches.
+#[derive(Debug, Default)]
+pub struct Scratch {
+    last_network: Option<Arc<network::Network>>,
+    state: play::State,
+}
+
+impl Model for Convoy {
+    const NAME: &'static str = "convoy";
+    const ABOUT: &'static str = "Units gather at deposits, and convoys haul the stock between territories";
+    const STARTER_SWEEP: &'static str =
+        r#""convoy.lines.main.mix" = [{ ant = 6 }, { ant = 2, beetle = 1 }, { beetle = 2 }, { wasp = 5 }]"#;
+    const TIMELINE: Option<Metric> = Some(Metric::new("delivered", "All that convoys have unloaded so far.", "amount"));
+
+    type Params = Params;
+    type Metrics = Metrics;
+    type Event = Event;
+    type Scratch = Scratch;
+
+    fn prepare(params: &Params, scratch: &mut Scratch) -> Result<Self, Mistakes> {
+        resolve::resolve(params, None, &mut scratch.last_network)
+    }
+
+    fn play(&self, seed: u64, scratch: &mut Scratch, observer: &mut impl Observer<Event>) -> Metrics {
+        Match::start(self, seed, &mut scratch.state, observer).finish(observer)
+    }
+
+    fn is_random(&self) -> bool {
+        self.travel_jitter > 0.0 || self.yield_jitter > 0.0 || self.ambush_chances.iter().any(|&chance| chance > 0.0)
+    }
+
+    fn defaults(written: &Value) -> Params {
+        Params::default().unless_board_in(written)
+    }
+
+    fn describe(&self, event: &Event) -> TraceRow {
+        self.trace_row(*event)
+    }
+
+    fn draw(&self, seed: u64, events: &[(f64, Event)]) -> Option<Picture> {
+        let title = format!("Convoys and stocks after {} minutes, seed {seed}", self.minutes);
+        Some(self.picture(title, events.iter().map(|&(_, event)| event)))
+    }
+
+    fn duration_s(&self) -> f64 {
+        self.end_s.into()
+    }
+
+    fn timeline_change(event: &Event) -> f64 {
+        if let Event::Unload { amount, .. } = *event { amount } else { 0.0 }
+    }
+}

@@ -1,0 +1,132 @@
+//! A checked board, with every name turned into an index.
+
+use std::sync::Arc;
+
+use super::goods::Goods;
+use super::names::Names;
+use super::network::Network;
+use crate::params::Name;
+
+/// The convoy model, ready to play one board.
+#[derive(Debug)]
+pub struct Convoy {
+    pub(super) minutes: f64,
+    pub(super) end_s: u32,
+    pub(super) tick_s: u32,
+    pub(super) travel_jitter: f64,
+    pub(super) yield_jitter: f64,
+    pub(super) names: Directory,
+    pub(super) territories: Vec<Territory>,
+    pub(super) network: Arc<Network>,
+    /// By route.
+    pub(super) ambush_chances: Vec<f64>,
+    pub(super) deposits: Vec<Deposit>,
+    pub(super) crews: Vec<Worker>,
+    pub(super) units: Vec<Unit>,
+    /// The lines in name order, and then a convoy for each `send` order.
+    pub(super) convoys: Vec<Plan>,
+    /// In the order in which they are given.
+    pub(super) orders: Vec<Order>,
+    pub(super) fleet_cost: f64,
+}
+
+/// The names of everything on a board.
+#[derive(Debug)]
+pub(super) struct Directory {
+    pub territories: Names,
+    pub routes: Names,
+    pub zones: Names,
+    pub deposits: Names,
+    pub resources: Names,
+    pub crews: Names,
+    pub units: Names,
+    pub unit_types: Names,
+}
+
+#[derive(Debug)]
+pub(super) struct Territory {
+    /// Sorted.
+    pub zones: Vec<usize>,
+    pub stock: Goods,
+    /// Whether a line starts here, which makes its stock at the end a backlog.
+    pub starts_line: bool,
+}
+
+impl Territory {
+    pub fn reaches(&self, deposit: &Deposit) -> bool {
+        self.zones.binary_search(&deposit.zone).is_ok()
+    }
+}
+
+#[derive(Debug)]
+pub(super) struct Deposit {
+    pub zone: usize,
+    pub resource: usize,
+    /// Infinite for an endless one.
+    pub amount: f64,
+    /// Sets its random numbers apart from those of other deposits.
+    pub salt: u64,
+}
+
+/// A crew or a single unit at work. However many units a crew has, it is one worker.
+#[derive(Debug, Clone, Copy)]
+pub(super) struct Worker {
+    pub territory: usize,
+    pub deposit: usize,
+    pub per_minute: f64,
+}
+
+#[derive(Debug)]
+pub(super) struct Unit {
+    pub unit_type: usize,
+    pub starts_at: usize,
+}
+
+/// What is known of a convoy before the match.
+#[derive(Debug)]
+pub(super) struct Plan {
+    pub to: usize,
+    pub fleet: Fleet,
+    /// Sets its random numbers apart from those of other convoys.
+    pub salt: u64,
+    pub duty: Duty,
+}
+
+#[derive(Debug)]
+pub(super) enum Duty {
+    /// A line, which waits at `from` for a stock of at least `enough`.
+    Shuttle { name: Name, from: usize, enough: f64 },
+    /// The one trip of the `order`-th order, counted from 1 as written.
+    Errand { order: usize, units: Vec<usize>, load: Goods },
+}
+
+/// Units that travel together.
+#[derive(Debug, Clone, Copy)]
+pub(super) struct Fleet {
+    pub speed: f64,
+    pub capacity: f64,
+    pub cost: f64,
+}
+
+impl Fleet {
+    pub const EMPTY: Self = Self { speed: f64::INFINITY, capacity: 0.0, cost: 0.0 };
+
+    pub fn has_units(&self) -> bool {
+        self.speed.is_finite()
+    }
+}
+
+#[derive(Debug, Clone, Copy)]
+pub(super) struct Order {
+    pub at_s: u32,
+    /// Counted from 1, as written.
+    pub nth: usize,
+    pub action: Action,
+}
+
+#[derive(Debug, Clone, Copy)]
+pub(super) enum Action {
+    Assign { unit: usize, deposit: usize, per_minute: f64 },
+    Unassign { unit: usize },
+    Send { convoy: usize },
+}

@@ -1,0 +1,165 @@
+//! One match, from event to event.
+//!
+//! The agenda's slots give the order within a second: each convoy's arrival, then the orders, then the loading
+//! in each territory. The tick has no slot. Arrivals only add to a stock, and whatever reads one after them
+//! first pays it the ticks up to that second. Lines of different territories cannot affect each other within a
+//! second, so only those of one territory need go in name order.
+
+mod orders;
+mod stocks;
+mod travel;
+
+use super::Metrics;
+use super::agenda::{Agenda, NEVER};
+use super::board::{Convoy, Duty};
+use super::event::{Event, Whereabouts};
+use super::gathering::Seam;
+use super::goods::Goods;
+use crate::model::{Observer, Stream};
+use stocks::Site;
+use travel::Journey;
+
+/// All that changes in a match. It is kept between matches only for its allocations.
+#[derive(Debug, Default)]
+pub(super) struct State {
+    agenda: Agenda,
+    /// By territory.
+    sites: Vec<Site>,
+    /// By deposit.
+    seams: Vec<Seam>,
+    /// By convoy.
+    journeys: Vec<Journey>,
+    /// By convoy.
+    loads: Vec<Goods>,
+    units: Vec<Whereabouts>,
+}
+
+/// A match under way. Another model can stop it at any second, to bring goods in or take them out.
+pub(crate) struct Match<'a> {
+    board: &'a Convoy,
+    state: &'a mut State,
+    now_s: u32,
+    orders_given: usize,
+    /// The total load, and the total capacity, of the departures with a load.
+    loaded: [f64; 2],
+    metrics: Metrics,
+}
+
+/// A uniform draw from 1 ± `jitter`.
+#[inline]
+fn jittered(stream: &mut Stream, jitter: f64) -> f64 {
+    if jitter > 0.0 { stream.between(1.0 - jitter, 1.0 + jitter) } else { 1.0 }
+}
+
+impl<'a> Match<'a> {
+    pub(super) fn start(
+        board: &'a Convoy,
+        seed: u64,
+        state: &'a mut State,
+        observer: &mut impl Observer<Event>,
+    ) -> Self {
+        state.agenda.reset(board.convoys.len() + 1 + board.territories.len());
+        state.sites.resize_with(board.territories.len(), Site::default);
+        state.sites.iter_mut().zip(&board.territories).for_each(|(site, territory)| site.reset(&territory.stock));
+        state.seams.clear();
+        state.seams.extend(board.deposits.iter().map(|deposit| {
+            let richness = jittered(&mut Stream::new(seed ^ deposit.salt, "convoy.yield"), board.yield_jitter);
+            Seam::new(deposit.amount, richness)
+        }));
+        state.journeys.clear();
+        state.journeys.extend(board.convoys.iter().map(|plan| Journey::new(seed ^ plan.salt)));
+        state.loads.resize_with(board.convoys.len(), Goods::default);
+        state.loads.iter_mut().for_each(Goods::clear);
+        state.units.clear();
+        state.units.extend(board.units.iter().map(|unit| Whereabouts::Waiting { territory: unit.starts_at }));
+
+        let mut game = Self { board, state, now_s: 0, orders_given: 0, loaded: [0.0; 2], metrics: Metrics::default() };
+        game.report_positions(observer);
+        for (crew, &worker) in board.crews.iter().enumerate() {
+            observer.notice(0.0, Event::Crew { crew });
+            game.hire(worker);
+        }
+        for (convoy, plan) in board.convoys.iter().enumerate() {
+            if let Duty::Shuttle { from, enough, .. } = plan.duty
+                && plan.fleet.has_units()
+            {
+                game.queue_line(convoy, from, enough);
+            }
+        }
+        game.await_next_order();
+        game
+    }
+
+    /// Plays on to just after the arrivals of `second`.
+    pub(crate) fn play_to_arrivals(&mut self, second: u32, observer: &mut impl Observer<Event>) {
+        self.play_until(second, self.orders_slot(), observer);
+        self.now_s = second;
+    }
+
+    /// Plays to the end of the last second.
+    pub(super) fn finish(mut self, observer: &mut impl Observer<Event>) -> Metrics {
+        let board = self.board;
+        self.play_until(board.end_s + 1, 0, observer);
+        self.now_s = board.end_s;
+        for (index, territory) in board.territories.iter().enumerate() {
+            self.pay_ticks(index, self.now_s, observer);
+            if territory.starts_line {
+                self.metrics.backlog += self.state.sites[index].stock.total();
+            }
+        }
+        self.report_positions(observer);
+        let [load, capacity] = self.loaded;
+        Metrics {
+            delivered_per_minute: self.metrics.delivered / board.minutes,
+            in_transit: self.state.loads.iter().fold(0.0, |sum, load| sum + load.total()),
+            load_factor: (capacity > 0.0).then(|| load / capacity),
+            fleet_cost: board.fleet_cost,
+            ..self.metrics
+        }
+    }
+
+    /// Keeps each appointment before that of `slot` in `second`. Every handler moves its own appointment.
+    fn play_until(&mut self, second: u32, slot: usize, observer: &mut impl Observer<Event>) {
+        while let Some((now_s, slot)) = self.state.agenda.first_before(second, slot) {
+            self.now_s = now_s;
+            match slot.checked_sub(self.orders_slot()) {
+                None => self.travel(slot, observer),
+                Some(0) => self.give_order(observer),
+                Some(after) => self.load_lines(after - 1, observer),
+            }
+        }
+    }
+
+    fn orders_slot(&self) -> usize {
+        self.board.convoys.len()
+    }
+
+    fn loading_slot(&self, territory: usize) -> usize {
+        self.orders_slot() + 1 + territory
+    }
+
+    fn await_next_order(&mut self) {
+        let at_s = self.board.orders.get(self.orders_given).map_or(NEVER, |order| order.at_s);
+        self.state.agenda.set(self.orders_slot(), at_s);
+    }
+
+    fn report(&self, observer: &mut impl Observer<Event>, event: Event) {
+        observer.notice(self.now_s.into(), event);
+    }
+
+    /// Tells a listener where all goods, units and convoys are.
+    fn report_positions<O: Observer<Event>>(&self, observer: &mut O) {
+        if !O::LISTENING {
+            return;
+        }
+        for (territory, site) in self.state.sites.iter().enumerate() {
+            for (resource, amount) in site.stock.iter() {
+                self.report(observer, Event::Stock { territory, resource, amount });
+            }
+        }
+        for (unit, &is) in self.state.units.iter().enumerate() {
+            self.report(observer, Event::Unit { unit, is });
+        }
+        (0..self.board.convoys.len()).for_each(|convoy| self.report_progress(convoy, observer));
+    }
+}

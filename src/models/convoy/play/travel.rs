@@ -1,0 +1,132 @@
+//! What happens on the road.
+
+use super::{Match, jittered};
+use crate::model::{Observer, Stream};
+use crate::models::convoy::agenda::NEVER;
+use crate::models::convoy::board::Duty;
+use crate::models::convoy::event::{Event, Leg, Whereabouts};
+use crate::models::convoy::goods::EPSILON;
+use crate::models::convoy::network::leg_s;
+
+/// A convoy during a match. Each has its own random numbers, so that changing one leaves the others' luck alone.
+#[derive(Debug)]
+pub(super) struct Journey {
+    /// Its latest leg, which it is on until `leg.end_s`.
+    leg: Leg,
+    heading_for: usize,
+    /// Whether an ambush waits at the end of the leg.
+    doomed: bool,
+    pace: Stream,
+    danger: Stream,
+}
+
+impl Journey {
+    pub fn new(seed: u64) -> Self {
+        let (pace, danger) = (Stream::new(seed, "convoy.travel"), Stream::new(seed, "convoy.ambush"));
+        Self { leg: Leg::default(), heading_for: 0, doomed: false, pace, danger }
+    }
+}
+
+impl Match<'_> {
+    /// Sends a convoy that has just been loaded in `territory` on its way.
+    pub(super) fn depart(&mut self, convoy: usize, territory: usize, observer: &mut impl Observer<Event>) {
+        let (plan, load) = (&self.board.convoys[convoy], &self.state.loads[convoy]);
+        for (resource, amount) in load.iter() {
+            self.report(observer, Event::Load { convoy, territory, resource, amount });
+        }
+        let total = load.total();
+        if total > EPSILON {
+            self.loaded[0] += total;
+            self.loaded[1] += plan.fleet.capacity;
+        }
+        self.set_off(convoy, territory, plan.to, observer);
+    }
+
+    /// Starts the next leg from `from` towards `to`. When nobody listens, it runs on through the legs after which
+    /// nothing happens, for they touch nothing but the convoy's own random numbers.
+    fn set_off<O: Observer<Event>>(&mut self, convoy: usize, mut from: usize, to: usize, observer: &mut O) {
+        let (board, journey) = (self.board, &mut self.state.journeys[convoy]);
+        let (speed, load) = (board.convoys[convoy].fleet.speed, self.state.loads[convoy].total());
+        let mut start_s = self.now_s;
+        journey.heading_for = to;
+        while let Some(route) = board.network.next_route(from, to) {
+            let (road, ambush_chance) = (&board.network.roads[route], board.ambush_chances[route]);
+            let time_s = leg_s(road.distance, speed, jittered(&mut journey.pace, board.travel_jitter));
+            journey.leg = Leg { route, from, to: road.beyond(from), start_s, end_s: start_s.saturating_add(time_s) };
+            journey.doomed = load > EPSILON && ambush_chance > 0.0 && journey.danger.chance(ambush_chance);
+            (from, start_s) = (journey.leg.to, journey.leg.end_s);
+            if O::LISTENING || journey.doomed || from == to || start_s > board.end_s {
+                break;
+            }
+        }
+        observer.notice(self.now_s.into(), Event::Depart { convoy, leg: journey.leg, load });
+        self.await_milestone::<O>(convoy);
+    }
+
+    /// Books the end of a convoy's leg or, for a listener, the next quarter of it.
+    fn await_milestone<O: Observer<Event>>(&mut self, convoy: usize) {
+        let Leg { start_s, end_s, .. } = self.state.journeys[convoy].leg;
+        let quarter = |nth: u64| start_s + (u64::from(end_s - start_s) * nth / 4) as u32;
+        let milestone_s = (1..4).map(quarter).find(|&second| O::LISTENING && second > self.now_s);
+        self.state.agenda.set(convoy, milestone_s.unwrap_or(end_s));
+    }
+
+    pub(super) fn report_progress(&self, convoy: usize, observer: &mut impl Observer<Event>) {
+        let leg = self.state.journeys[convoy].leg;
+        if self.now_s < leg.end_s {
+            let share = f64::from(self.now_s - leg.start_s) / f64::from(leg.end_s - leg.start_s);
+            self.report(observer, Event::Progress { convoy, leg, share });
+        }
+    }
+
+    /// A convoy has reached its milestone.
+    pub(super) fn travel<O: Observer<Event>>(&mut self, convoy: usize, observer: &mut O) {
+        let Journey { leg, heading_for, doomed, .. } = self.state.journeys[convoy];
+        if O::LISTENING && self.now_s < leg.end_s {
+            self.report_progress(convoy, observer);
+            return self.await_milestone::<O>(convoy);
+        }
+        if doomed {
+            let amount = self.state.loads[convoy].total();
+            self.state.loads[convoy].clear();
+            self.metrics.lost += amount;
+            self.report(observer, Event::Ambush { convoy, leg, amount });
+        }
+        let territory = leg.to;
+        self.report(observer, Event::Arrive { convoy, territory });
+        if territory != heading_for {
+            return self.set_off(convoy, territory, heading_for, observer);
+        }
+        match self.board.convoys[convoy].duty {
+            Duty::Shuttle { from, enough, .. } if from == territory => {
+                self.state.agenda.set(convoy, NEVER);
+                self.queue_line(convoy, from, enough);
+            }
+            Duty::Shuttle { from, .. } => {
+                self.unload(convoy, territory, observer);
+                self.set_off(convoy, territory, from, observer);
+            }
+            Duty::Errand { ref units, .. } => {
+                self.state.agenda.set(convoy, NEVER);
+                self.unload(convoy, territory, observer);
+                units.iter().for_each(|&unit| self.place(unit, Whereabouts::Waiting { territory }, observer));
+            }
+        }
+    }
+
+    fn unload(&mut self, convoy: usize, territory: usize, observer: &mut impl Observer<Event>) {
+        let load = &mut self.state.loads[convoy];
+        for (resource, amount) in load.iter() {
+            self.state.sites[territory].stock.add(resource, amount);
+            observer.notice(self.now_s.into(), Event::Unload { convoy, territory, resource, amount });
+        }
+        let total = load.total();
+        load.clear();
+        self.metrics.delivered += total;
+        if total > EPSILON {
+            self.metrics.trips += 1;
+            self.metrics.first_arrival_s.get_or_insert(self.now_s);
+        }
+        self.wake_lines(territory);
+    }
+}

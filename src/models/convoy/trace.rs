@@ -1,0 +1,112 @@
+//! Events in words.
+
+use super::board::{Convoy, Duty};
+use super::event::{Event, Leg, Refusal, Whereabouts};
+use crate::model::TraceRow;
+
+/// A number within a sentence: to three decimals at most.
+pub(super) fn short(number: f64) -> f64 {
+    (number * 1e3).round() / 1e3
+}
+
+impl Convoy {
+    pub(super) fn trace_row(&self, event: Event) -> TraceRow {
+        let names = &self.names;
+        let (territories, resources, deposits) = (&names.territories, &names.resources, &names.deposits);
+        let of_convoy = |event, convoy| TraceRow::new(event).subject(self.convoy_name(convoy));
+        let goods = |territory, resource| format!("{} at {}", &resources[resource], &territories[territory]);
+        let source =
+            |deposit: usize| format!("{} from {}", &resources[self.deposits[deposit].resource], &deposits[deposit]);
+        match event {
+            Event::Unit { unit, is } => TraceRow::new("unit").subject(&names.units[unit]).detail(self.whereabouts(is)),
+            Event::Crew { crew } => {
+                let worker = self.crews[crew];
+                let detail = format!("gathering {} for {}", source(worker.deposit), &territories[worker.territory]);
+                TraceRow::new("crew").subject(&names.crews[crew]).detail(detail)
+            }
+            Event::Stock { territory, resource, amount } => {
+                TraceRow::new("stock").subject(&territories[territory]).value(amount).detail(&resources[resource])
+            }
+            Event::Gather { territory, deposit, amount, until_s, ran_dry } => {
+                let ending = if ran_dry { ", when it ran dry" } else { "" };
+                let detail = format!("{} in the ticks up to {until_s} s{ending}", source(deposit));
+                TraceRow::new("gather").subject(&territories[territory]).value(amount).detail(detail)
+            }
+            Event::Unassign { unit, deposit, amount } => {
+                let detail = format!("{} since the last tick", source(deposit));
+                TraceRow::new("unassign").subject(&names.units[unit]).value(amount).detail(detail)
+            }
+            Event::Load { convoy, territory, resource, amount } => {
+                of_convoy("load", convoy).value(amount).detail(goods(territory, resource))
+            }
+            Event::Depart { convoy, leg, load } => {
+                of_convoy("depart", convoy).value(load).detail(format!("{}, due at {} s", self.way(leg), leg.end_s))
+            }
+            Event::Progress { convoy, leg, share } => {
+                let distance = self.network.roads[leg.route].distance;
+                let detail = format!("{} of {distance} covered {}", short(share * distance), self.way(leg));
+                of_convoy("progress", convoy).value(share * distance).detail(detail)
+            }
+            Event::Ambush { convoy, leg, amount } => {
+                of_convoy("ambush", convoy).value(amount).detail(format!("load lost {}", self.way(leg)))
+            }
+            Event::Arrive { convoy, territory } => {
+                of_convoy("arrive", convoy).detail(format!("at {}", &territories[territory]))
+            }
+            Event::Unload { convoy, territory, resource, amount } => {
+                of_convoy("unload", convoy).value(amount).detail(goods(territory, resource))
+            }
+            Event::Refused { order, why } => {
+                TraceRow::new("refused").subject(format!("order {order}")).detail(self.reason(why))
+            }
+        }
+    }
+
+    pub(super) fn convoy_name(&self, convoy: usize) -> String {
+        match &self.convoys[convoy].duty {
+            Duty::Shuttle { name, .. } => format!("line {name}"),
+            Duty::Errand { order, .. } => format!("convoy of order {order}"),
+        }
+    }
+
+    fn way(&self, leg: Leg) -> String {
+        let territories = &self.names.territories;
+        format!("on {} from {} to {}", &self.names.routes[leg.route], &territories[leg.from], &territories[leg.to])
+    }
+
+    fn whereabouts(&self, is: Whereabouts) -> String {
+        let territories = &self.names.territories;
+        match is {
+            Whereabouts::Waiting { territory } => format!("waiting in {}", &territories[territory]),
+            Whereabouts::Gathering { territory, deposit, .. } => {
+                format!("gathering at {} for {}", &self.names.deposits[deposit], &territories[territory])
+            }
+            Whereabouts::Travelling { convoy } => {
+                format!("travelling to {} in the {}", &territories[self.convoys[convoy].to], self.convoy_name(convoy))
+            }
+        }
+    }
+
+    fn reason(&self, why: Refusal) -> String {
+        let (units, territories) = (&self.names.units, &self.names.territories);
+        match why {
+            Refusal::Busy { unit, is } => format!("{} is busy: it is {}", &units[unit], self.whereabouts(is)),
+            Refusal::NotGathering { unit, is } => {
+                format!("{} is not gathering: it is {}", &units[unit], self.whereabouts(is))
+            }
+            Refusal::OutOfReach { unit, territory, deposit } => {
+                let deposit = &self.names.deposits[deposit];
+                format!("{deposit} is out of reach of {} in {}", &units[unit], &territories[territory])
+            }
+            Refusal::Apart { unit, territory, others_at } => {
+                let (here, there) = (&territories[territory], &territories[others_at]);
+                format!("{} stands apart from the others: it is in {here}, not {there}", &units[unit])
+            }
+            Refusal::AlreadyThere { territory } => format!("the units are at {} already", &territories[territory]),
+            Refusal::StockShort { territory, resource, held, wanted } => {
+                let (territory, resource) = (&territories[territory], &self.names.resources[resource]);
+                format!("the stock is short: {territory} has {} {resource} of the {wanted} wanted", short(held))
+            }
+        }
+    }
+}

@@ -1,1 +1,0 @@
-//! The convoy model's rules.
