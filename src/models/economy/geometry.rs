@@ -1,0 +1,98 @@
+//! Places on the map. Every length in the engine is in tiles.
+
+use std::ops::{Add, Mul, Range, Sub};
+
+pub const PIXELS_PER_TILE: f64 = 40.0;
+/// Distances that differ by no more than this are equal.
+pub const EQUAL: f64 = 1e-7 / PIXELS_PER_TILE;
+
+/// A position from the top left corner, or the difference between two.
+#[derive(Debug, Clone, Copy, Default, PartialEq)]
+pub struct Point {
+    pub x: f64,
+    pub y: f64,
+}
+
+impl Point {
+    pub const fn new(x: f64, y: f64) -> Self {
+        Self { x, y }
+    }
+
+    pub fn dot(self, other: Self) -> f64 {
+        self.x * other.x + self.y * other.y
+    }
+
+    pub fn cross(self, other: Self) -> f64 {
+        self.x * other.y - self.y * other.x
+    }
+
+    pub fn distance(self, other: Self) -> f64 {
+        (other - self).dot(other - self).sqrt()
+    }
+
+    /// The tile that holds it. A tile owns its top and left edges.
+    pub fn tile(self) -> Tile {
+        Tile { x: self.x as u32, y: self.y as u32 }
+    }
+}
+
+impl Add for Point {
+    type Output = Self;
+
+    fn add(self, other: Self) -> Self {
+        Self::new(self.x + other.x, self.y + other.y)
+    }
+}
+
+impl Sub for Point {
+    type Output = Self;
+
+    fn sub(self, other: Self) -> Self {
+        Self::new(self.x - other.x, self.y - other.y)
+    }
+}
+
+impl Mul<f64> for Point {
+    type Output = Self;
+
+    fn mul(self, factor: f64) -> Self {
+        Self::new(self.x * factor, self.y * factor)
+    }
+}
+
+/// A square of the map. Tiles sort in reading order.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Tile {
+    pub y: u32,
+    pub x: u32,
+}
+
+impl Tile {
+    /// Its top left corner.
+    pub fn corner(self) -> Point {
+        Point::new(self.x.into(), self.y.into())
+    }
+
+    pub fn centre(self) -> Point {
+        self.corner() + Point::new(0.5, 0.5)
+    }
+}
+
+/// A rectangle of tiles.
+#[derive(Debug, Clone, PartialEq)]
+pub struct Rect {
+    pub columns: Range<u32>,
+    pub rows: Range<u32>,
+}
+
+impl Rect {
+    pub fn contains(&self, tile: Tile) -> bool {
+        self.columns.contains(&tile.x) & self.rows.contains(&tile.y)
+    }
+
+    /// Its top left and bottom right corners.
+    pub fn bounds(&self) -> [Point; 2] {
+        [Tile { x: self.columns.start, y: self.rows.start }, Tile { x: self.columns.end, y: self.rows.end }]
+            .map(Tile::corner)
+    }
+}

@@ -1,0 +1,204 @@
+//! A set of tiles, as a bit for each tile of the map.
+
+use std::iter::from_fn;
+use std::ops::Range;
+
+use crate::models::economy::geometry::{EQUAL, Point, Rect, Tile};
+
+/// The tiles of a row that one word holds, the leftmost in its lowest bit.
+pub const WORD: u32 = u64::BITS;
+
+/// A set of tiles, stored in strips one word wide. Bits past the right edge are always clear.
+#[derive(Debug, Clone, Default)]
+pub struct Grid {
+    width: u32,
+    height: u32,
+    words: Vec<u64>,
+}
+
+/// A word with its lowest `count` bits set, from 1 to 64.
+#[inline(always)]
+pub fn low_bits(count: u32) -> u64 {
+    u64::MAX >> (WORD - count)
+}
+
+/// The positions of a word's set bits, from the lowest.
+#[inline(always)]
+pub fn ones(mut word: u64) -> impl Iterator<Item = u32> {
+    from_fn(move || {
+        let position = (word != 0).then(|| word.trailing_zeros());
+        word &= word.wrapping_sub(1);
+        position
+    })
+}
+
+/// Each strip that some columns cross, with the bits that they cover in it.
+#[inline(always)]
+pub fn strips(Range { mut start, end }: Range<u32>) -> impl Iterator<Item = (u32, u64)> {
+    from_fn(move || {
+        (start < end).then(|| {
+            let (strip, offset) = (start / WORD, start % WORD);
+            let count = (end - start).min(WORD - offset);
+            start += count;
+            (strip, low_bits(count) << offset)
+        })
+    })
+}
+
+impl Grid {
+    /// Makes it an empty set of this size.
+    pub fn reset(&mut self, width: u32, height: u32) {
+        (self.width, self.height) = (width, height);
+        self.words.clear();
+        self.words.resize((width.div_ceil(WORD) * height) as usize, 0);
+    }
+
+    pub fn copy_from(&mut self, other: &Self) {
+        (self.width, self.height) = (other.width, other.height);
+        self.words.clone_from(&other.words);
+    }
+
+    pub fn width(&self) -> u32 {
+        self.width
+    }
+
+    pub fn height(&self) -> u32 {
+        self.height
+    }
+
+    pub fn whole(&self) -> Rect {
+        Rect { columns: 0..self.width, rows: 0..self.height }
+    }
+
+    pub fn words(&self) -> &[u64] {
+        &self.words
+    }
+
+    /// Where a row of a strip stands in [`Self::words`].
+    #[inline(always)]
+    pub fn index(&self, strip: u32, y: u32) -> usize {
+        (strip * self.height + y) as usize
+    }
+
+    #[inline(always)]
+    pub fn word(&self, strip: u32, y: u32) -> u64 {
+        self.words[self.index(strip, y)]
+    }
+
+    #[inline(always)]
+    pub fn word_mut(&mut self, strip: u32, y: u32) -> &mut u64 {
+        let index = self.index(strip, y);
+        &mut self.words[index]
+    }
+
+    /// Some rows of a strip.
+    #[inline(always)]
+    pub fn strip_mut(&mut self, strip: u32, rows: &Range<u32>) -> &mut [u64] {
+        let first = self.index(strip, rows.start);
+        &mut self.words[first..first + rows.len()]
+    }
+
+    /// False for a tile off the map.
+    #[inline(always)]
+    pub fn contains(&self, Tile { x, y }: Tile) -> bool {
+        x < self.width && y < self.height && self.word(x / WORD, y) >> (x % WORD) & 1 == 1
+    }
+
+    pub fn insert(&mut self, Tile { x, y }: Tile) {
+        *self.word_mut(x / WORD, y) |= 1 << (x % WORD);
+    }
+
+    /// Returns whether the tile was there.
+    #[inline(always)]
+    pub fn remove(&mut self, Tile { x, y }: Tile) -> bool {
+        let (word, bit) = (self.word_mut(x / WORD, y), 1 << (x % WORD));
+        std::mem::replace(word, *word & !bit) & bit != 0
+    }
+
+    #[inline(always)]
+    pub fn insert_all(&mut self, rect: &Rect) {
+        for (strip, bits) in strips(rect.columns.clone()) {
+            self.strip_mut(strip, &rect.rows).iter_mut().for_each(|word| *word |= bits);
+        }
+    }
+
+    #[inline(always)]
+    pub fn remove_all(&mut self, rect: &Rect) {
+        for (strip, bits) in strips(rect.columns.clone()) {
+            self.strip_mut(strip, &rect.rows).iter_mut().for_each(|word| *word &= !bits);
+        }
+    }
+
+    pub fn intersect(&mut self, other: &Self) {
+        self.words.iter_mut().zip(&other.words).for_each(|(word, other)| *word &= other);
+    }
+
+    /// How many tiles are in both sets.
+    #[inline(always)]
+    pub fn count_shared(&self, other: &Self) -> u64 {
+        self.words.iter().zip(&other.words).map(|(word, other)| u64::from((word & other).count_ones())).sum()
+    }
+
+    /// The columns of its tiles in part of a row.
+    #[inline(always)]
+    pub fn in_row(&self, y: u32, columns: Range<u32>) -> impl Iterator<Item = u32> {
+        strips(columns).flat_map(move |(strip, bits)| ones(self.word(strip, y) & bits).map(move |x| strip * WORD + x))
+    }
+
+    /// The first of these columns whose tile is in the set, if `member`, or else out of it.
+    #[inline(always)]
+    pub fn first(&self, member: bool, y: u32, columns: Range<u32>) -> Option<u32> {
+        strips(columns).find_map(|(strip, bits)| {
+            let found = bits & if member { self.word(strip, y) } else { !self.word(strip, y) };
+            (found != 0).then(|| strip * WORD + found.trailing_zeros())
+        })
+    }
+
+    /// As [`Self::first`], from the right.
+    #[inline(always)]
+    pub fn last(&self, member: bool, y: u32, Range { start, mut end }: Range<u32>) -> Option<u32> {
+        while start < end {
+            let strip = (end - 1) / WORD;
+            let word = if member { self.word(strip, y) } else { !self.word(strip, y) };
+            if let Some(offset) = (word & low_bits(end - strip * WORD)).checked_ilog2() {
+                return Some(strip * WORD + offset).filter(|&x| x >= start);
+            }
+            end = strip * WORD;
+        }
+        None
+    }
+
+    /// Each unbroken run of its tiles that reaches into part of a row, whole.
+    pub fn runs(&self, y: u32, mut columns: Range<u32>) -> impl Iterator<Item = Range<u32>> {
+        from_fn(move || {
+            let x = self.first(true, y, columns.clone())?;
+            columns.start = self.first(false, y, x..self.width).unwrap_or(self.width);
+            Some(self.last(false, y, 0..x).map_or(0, |gap| gap + 1)..columns.start)
+        })
+    }
+
+    /// The tile whose centre is nearest. Of equally near tiles, the first in reading order wins.
+    pub fn nearest(&self, from: Point) -> Option<Tile> {
+        let (x, y) = (from.tile().x.min(self.width - 1), from.tile().y.min(self.height - 1));
+        let (mut best, mut least) = (None, f64::from(u16::MAX));
+        // Rows in pairs, ever further above and below, until they are further than the best so far.
+        for offset in 0..=y.max(self.height - y) {
+            if f64::from(offset) - 0.5 > least + EQUAL {
+                break;
+            }
+            let rows = [y.checked_sub(offset + 1), Some(y + offset).filter(|&y| y < self.height)];
+            for y in rows.into_iter().flatten() {
+                let reach = least as u32 + 2;
+                let left = self.last(true, y, x.saturating_sub(reach)..x);
+                let right = self.first(true, y, x..(x + reach).min(self.width));
+                for tile in [left, right].into_iter().flatten().map(|x| Tile { x, y }) {
+                    let distance = from.distance(tile.centre());
+                    if distance < least - EQUAL || distance <= least + EQUAL && Some(tile) < best {
+                        (best, least) = (Some(tile), distance);
+                    }
+                }
+            }
+        }
+        best
+    }
+}
