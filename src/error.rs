@@ -141,6 +141,14 @@ pub(crate) fn gather<T>(steps: impl IntoIterator<Item = Result<T>>) -> Result<Ve
     if diagnostics.is_empty() { Ok(values) } else { Err(Error::Input(diagnostics)) }
 }
 
+/// Two steps' values, or the mistakes of both.
+pub(crate) fn both<A, B>(first: Result<A>, second: Result<B>) -> Result<(A, B)> {
+    match (first, second) {
+        (Err(Error::Input(first)), Err(Error::Input(second))) => Err(Error::Input([first, second].concat())),
+        (first, second) => Ok((first?, second?)),
+    }
+}
+
 /// The known name that `name` is most likely a misspelling of, or else the names to choose from.
 pub(crate) fn suggest<S: AsRef<str>>(name: &str, known: impl IntoIterator<Item = S>) -> String {
     const MOST_LISTED: usize = 30;

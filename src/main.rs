@@ -1,3 +1,5 @@
-//! The command line.
+//! The `balance-sim` command.
 
-fn main() {}
+fn main() -> std::process::ExitCode {
+    balance_sim::models::built_in().main()
+}

@@ -1,23 +1,38 @@
 //! Text that the user wrote, and places in it.
 
+use std::collections::BTreeMap;
 use std::fs::File;
 use std::io::Read;
 use std::ops::Range;
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
+use std::sync::{Arc, Mutex};
 
 use crate::error::{Error, Result};
 
 const MOST_MEGABYTES: u64 = 64;
 
 /// The text of a file, or of a command-line argument.
-#[derive(Debug, PartialEq)]
-pub struct Source {
+#[derive(Debug)]
+pub(crate) struct Source {
     /// Where it was read from, or the option that gave it.
     pub(crate) path: PathBuf,
     /// The file as it was saved.
     pub(crate) bytes: Vec<u8>,
     text: String,
+    named: Mutex<NamedFiles>,
+}
+
+/// The files that a source names, each read once however often it is named.
+#[derive(Debug, Default)]
+struct NamedFiles {
+    by_name: BTreeMap<String, Arc<Source>>,
+    by_span: BTreeMap<(usize, usize), Arc<Source>>,
+}
+
+impl PartialEq for Source {
+    fn eq(&self, other: &Self) -> bool {
+        std::ptr::eq(self, other) || self.text == other.text
+    }
 }
 
 impl Source {
@@ -34,13 +49,26 @@ impl Source {
 
     /// Reads the file that the value of `key`, written at `place`, names.
     pub(crate) fn read_named(place: &Place, key: &str, name: &str) -> Result<Arc<Self>> {
-        Self::read(&place.source.beside(name)).map_err(|error| error.located(place, key))
+        let mut named = crate::lock(&place.source.named);
+        let file = match named.by_name.get(name) {
+            Some(file) => file.clone(),
+            None => Self::read(&place.source.beside(name)).map_err(|error| error.located(place, key))?,
+        };
+        named.by_name.insert(name.into(), file.clone());
+        named.by_span.insert((place.span.start, place.span.end), file.clone());
+        Ok(file)
+    }
+
+    /// Where this text names a file that has been read, and the file, in the order written.
+    pub(crate) fn named_files(&self) -> Vec<(Range<usize>, Arc<Self>)> {
+        let named = crate::lock(&self.named);
+        named.by_span.iter().map(|(&(start, end), file)| (start..end, file.clone())).collect()
     }
 
     pub(crate) fn new(path: impl Into<PathBuf>, bytes: impl Into<Vec<u8>>) -> Arc<Self> {
         let bytes = bytes.into();
         let text = encoding_rs::UTF_8.decode(&bytes).0.replace("\r\n", "\n").replace('\r', "\n");
-        Arc::new(Self { path: path.into(), bytes, text })
+        Arc::new(Self { path: path.into(), bytes, text, named: Mutex::default() })
     }
 
     /// The text, with `\n` for every line ending.
@@ -72,6 +100,12 @@ impl Place {
 
     pub fn all_of(source: &Arc<Source>) -> Self {
         Self::new(source, 0..source.text.len())
+    }
+
+    /// The file that was read because this place names it.
+    pub fn named_file(&self) -> Option<Arc<Source>> {
+        let named = crate::lock(&self.source.named);
+        named.by_span.get(&(self.span.start, self.span.end)).cloned()
     }
 
     pub fn text(&self) -> &str {

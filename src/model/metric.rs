@@ -53,6 +53,11 @@ impl Metric {
         Self { alarming: true, ..self }
     }
 
+    /// The column that `summary.csv` has beside its mean, if it can be missing.
+    pub(crate) fn missing_share_column(&self) -> Option<String> {
+        self.optional.then(|| format!("{}_missing_share", self.name))
+    }
+
     /// Whether it is a time, for which "never" ranks after every value.
     pub(crate) fn is_time(&self) -> bool {
         self.name.ends_with("_s")

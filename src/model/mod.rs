@@ -3,6 +3,7 @@
 //! A model knows nothing of files, threads, sweeps or the terminal. It can fail only in
 //! [`Model::prepare`], which sees every point before any match is played.
 
+pub(crate) mod engine;
 mod metric;
 mod observer;
 pub mod picture;

@@ -5,3 +5,10 @@
 pub mod combat;
 pub mod convoy;
 pub mod economy;
+
+use crate::Cli;
+
+/// The command line with every built-in model. This is the one list of them.
+pub fn built_in() -> Cli {
+    Cli::default()
+}

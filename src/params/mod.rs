@@ -7,12 +7,14 @@
 
 mod containers;
 mod macros;
+mod margin;
 mod mistake;
 mod scalars;
 mod shape;
 mod value;
 
 pub use containers::{Either, Named, OneValue, Required};
+pub(crate) use margin::Margin;
 pub use mistake::{Mistake, Mistakes};
 pub use scalars::InputFile;
 pub use shape::{Field, Limits, Shape};

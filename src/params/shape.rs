@@ -18,6 +18,8 @@ pub enum Shape {
     },
     /// A finite number.
     Real,
+    /// A percentage such as `"1%"`, or an absolute number.
+    Margin,
     /// Any text.
     Text,
     /// One of these words.
@@ -58,6 +60,21 @@ impl Shape {
         match self {
             Self::OneValue(inner) | Self::Required(inner) | Self::Either(_, inner) => inner.interior(),
             _ => self,
+        }
+    }
+
+    /// The field called `key`, if this is a table with fixed keys.
+    pub(crate) fn field(&self, key: &str) -> Option<&Field> {
+        let Self::Record(fields) = self.interior() else { return None };
+        fields.iter().find(|field| field.key == key)
+    }
+
+    /// The shape of what stands, or could stand, under `key`.
+    pub(crate) fn child(&self, key: &str) -> Option<&Shape> {
+        match self.interior() {
+            Self::List { item: child, .. } | Self::Named { entry: child, .. } => Some(child),
+            Self::Free => Some(&Self::Free),
+            _ => self.field(key).map(|field| &field.shape),
         }
     }
 

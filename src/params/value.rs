@@ -47,6 +47,24 @@ impl Value {
         if let Self::List(items) = self { items } else { &[] }
     }
 
+    /// Whether `key` is a key of this table, or of any inside it.
+    pub(crate) fn mentions(&self, key: &str) -> bool {
+        self.entries().iter().any(|(name, value)| &**name == key || value.mentions(key))
+    }
+
+    /// As a scenario would write it, with `path_of` to say where each file is.
+    pub(crate) fn to_toml(&self, path_of: &mut dyn FnMut(&InputFile) -> toml_edit::Value) -> toml_edit::Value {
+        match self {
+            Self::Flag(flag) => (*flag).into(),
+            Self::Whole(whole) => (*whole).into(),
+            Self::Real(real) => (*real).into(),
+            Self::Text(text) => (&**text).into(),
+            Self::File(file) => path_of(file),
+            Self::List(items) => items.iter().map(|item| item.to_toml(path_of)).collect(),
+            Self::Table(entries) => entries.iter().map(|(key, value)| (&**key, value.to_toml(path_of))).collect(),
+        }
+    }
+
     /// The value under a key of a table, or at a position of an array, counted from 1.
     pub fn child(&self, key: &str) -> Option<&Value> {
         match self {

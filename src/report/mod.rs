@@ -1,3 +1,5 @@
 //! Results in forms that people look at.
 
+pub(crate) mod overview;
 pub(crate) mod picture;
+pub(crate) mod reference;

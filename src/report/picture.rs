@@ -16,8 +16,26 @@ const LINE_PX: f64 = 20.0;
 /// A generous width for a letter of the legend. A title's are a third wider.
 const LETTER_PX: f64 = 7.5;
 
-/// The picture with its title, legend and scale bar.
-pub(crate) fn svg(picture: &Picture) -> String {
+/// The pictures, one under another.
+pub(crate) fn svg(pictures: &[Picture]) -> String {
+    let (mut width, mut height, mut panels) = (0.0, 0.0, Vec::new());
+    for picture in pictures {
+        let (panel, [panel_width, panel_height]) = panel(picture);
+        panels.push(html! { g transform={ "translate(0 " (height) ")" } { (panel) } });
+        (width, height) = (f64::max(width, panel_width), height + panel_height);
+    }
+    html! {
+        svg xmlns="http://www.w3.org/2000/svg" width=(width) height=(height) viewBox={ "0 0 " (width) " " (height) }
+            font-family="sans-serif" font-size="13" fill=(Colour::Black.hex()) {
+            rect width="100%" height="100%" fill="white" {}
+            @for panel in panels { (panel) }
+        }
+    }
+    .into_string()
+}
+
+/// A picture with its title, legend and scale bar, and the size that they take.
+fn panel(picture: &Picture) -> (Markup, [f64; 2]) {
     let page = Page::fitting(picture.view);
     let [width, height] = page.size_px;
     let entries: Vec<&Layer> =
@@ -26,12 +44,8 @@ pub(crate) fn svg(picture: &Picture) -> String {
     let legend_px = entries.iter().map(|layer| text_px(&layer.label) + 50.0).fold(0.0, f64::max);
     let full_width = (width + legend_px).max(text_px(&picture.title) * 4.0 / 3.0) + 2.0 * MARGIN_PX;
     let full_height = TITLE_PX + (height + 2.0 * LINE_PX).max(entries.len() as f64 * LINE_PX) + MARGIN_PX;
-    let ink = Colour::Black.hex();
-    html! {
-        svg xmlns="http://www.w3.org/2000/svg" width=(full_width) height=(full_height)
-            viewBox={ "0 0 " (full_width) " " (full_height) } font-family="sans-serif" font-size="13" fill=(ink) {
-            title { (printable(&picture.title)) }
-            rect width="100%" height="100%" fill="white" {}
+    let panel = html! {
+        g {
             text x=(MARGIN_PX) y="30" font-size="16" font-weight="bold" { (printable(&picture.title)) }
             // An inner `svg` cuts off what lies outside it.
             svg x=(MARGIN_PX) y=(TITLE_PX) width=(width) height=(height) {
@@ -45,8 +59,8 @@ pub(crate) fn svg(picture: &Picture) -> String {
             }
             @if !picture.unit.is_empty() { (scale_bar(&page, picture.unit)) }
         }
-    }
-    .into_string()
+    };
+    (panel, [full_width, full_height])
 }
 
 fn legend_entry(layer: &Layer) -> Markup {
@@ -198,7 +212,7 @@ mod tests {
 
     fn drawn(side: f64, label: &str, marks: impl IntoIterator<Item = Mark>) -> String {
         let layers = vec![Layer::new(label, Colour::Blue, marks)];
-        svg(&Picture { title: label.into(), unit: "tiles", view: [[0.0; 2], [side; 2]], layers })
+        svg(&[Picture { title: label.into(), unit: "tiles", view: [[0.0; 2], [side; 2]], layers }])
     }
 
     #[test]

@@ -2,7 +2,7 @@
 
 use super::node::{Entry, Kind, Node, join};
 use crate::error::{Diagnostic, Result, gather, suggest};
-use crate::params::{InputFile, Limits, Param, Shape, Value};
+use crate::params::{InputFile, Limits, Margin, Param, Shape, Value};
 use crate::source::Source;
 
 /// Reads a table declared with `params!`, or any other parameter, over its defaults.
@@ -28,6 +28,9 @@ pub(crate) fn check(node: &Node, path: &str, shape: &Shape, limits: Limits) -> R
         (_, &Kind::Whole(whole)) => number(whole as f64, shape, limits).ok_or_else(wrong),
         (_, &Kind::Real(real)) => number(real, shape, limits).ok_or_else(wrong),
         (Shape::Text | Shape::Free, Kind::Text(text)) => Ok(Value::Text(text.clone())),
+        (Shape::Margin, Kind::Text(text)) if Margin::parse_percent(text).is_some_and(|size| limits.allow(size)) => {
+            Ok(Value::Text(text.clone()))
+        }
         (Shape::Choice(words), Kind::Text(text)) => match words.iter().find(|word| word.eq_ignore_ascii_case(text)) {
             Some(&word) => Ok(Value::Text(word.into())),
             None => {
@@ -57,7 +60,7 @@ pub(crate) fn number(number: f64, shape: &Shape, limits: Limits) -> Option<Value
     match shape.plain() {
         shape if !limits.on(shape).allow(number) => None,
         Shape::Whole { .. } if number.fract() == 0.0 => Some(Value::Whole(number as i64)),
-        Shape::Real | Shape::Free => Some(Value::Real(number)),
+        Shape::Real | Shape::Margin | Shape::Free => Some(Value::Real(number)),
         _ => None,
     }
 }
@@ -68,6 +71,7 @@ pub(crate) fn expectation(shape: &Shape, limits: Limits) -> String {
         Shape::Flag => "true or false".into(),
         Shape::Whole { .. } => format!("a whole number {}", limits.on(shape)),
         Shape::Real => format!("a number {limits}").trim_end().into(),
+        Shape::Margin => format!("a percentage such as \"1%\" or a number, {limits}"),
         Shape::Text => "text".into(),
         Shape::Choice(words) => words.iter().map(|word| format!("\"{word}\"")).collect::<Vec<_>>().join(" or "),
         Shape::File => "a file's path".into(),

@@ -1,26 +1,195 @@
-//! Scenario files: TOML in, checked parameters and axes out.
+//! Scenario files: TOML in, checked sections and axes out.
+//!
+//! Every value is checked here against its shape, with its place in the file. Whether a point's values
+//! fit together is for its model to say, which [`crate::plan`] asks.
 
-mod check;
-mod node;
+pub(crate) mod axis;
+mod blame;
+pub(crate) mod check;
+pub(crate) mod dial;
+pub(crate) mod domain;
+pub(crate) mod formula;
+mod grid;
+pub(crate) mod layers;
+pub(crate) mod node;
+pub(crate) mod run;
+pub(crate) mod save;
+pub(crate) mod target;
 
-use crate::error::{Diagnostic, Error, Result};
+use std::sync::Arc;
+
+use self::axis::Axis;
+use self::dial::Setting;
+use self::node::{Entry, Node};
+use self::run::Run;
+use self::target::{Address, Target};
+use crate::error::{Diagnostic, Error, Result, gather};
 use crate::model::Model;
-use crate::params::{Limits, Param};
+use crate::model::engine::{self, About, Engine, Section};
+use crate::params::{Limits, Param, Shape, Value};
 use crate::source::Source;
 
-/// Prepares a model from its section of a scenario's text, to play matches of it in a program.
-pub fn prepare<M: Model>(scenario: &str) -> Result<M> {
-    let root = node::Node::parse(&Source::new("scenario", scenario))?;
-    let section = root.get(M::NAME).ok_or_else(|| Error::input(format!("there is no [{}] section", M::NAME)))?;
-    let written = check::check(section, M::NAME, &M::Params::shape(), Limits::NONE)?;
-    let mut params = M::defaults(&written);
-    params.set(&[], &written);
-    if let Some(mut path) = params.first_unset() {
-        path.reverse();
-        return Err(Error::input(format!("`{}.{}` is missing, and has no default", M::NAME, path.join("."))));
+pub(crate) const MOST_POINTS: u32 = 10_000_000;
+
+/// The top-level keys that are not models.
+pub(crate) const TABLES: [&str; 10] =
+    ["extends", "run", "sweep", "cases", "sample", "derived", "set", "expect", "check", "tune"];
+
+/// A table that is not a model's, but is declared as their parameters are.
+pub(crate) struct Described {
+    pub name: &'static str,
+    pub summary: &'static str,
+    pub shape: Shape,
+    pub defaults: Option<Value>,
+}
+
+impl Described {
+    pub fn new<T: Param>(name: &'static str, summary: &'static str) -> Self {
+        Self { name, summary, shape: T::shape(), defaults: T::default().get(&[]) }
     }
-    M::prepare(&params, &mut M::Scratch::default()).map_err(|mistakes| {
-        let describe = |m: crate::params::Mistake| Diagnostic::new(format!("`{}`: {}", m.path, m.message));
-        Error::Input(mistakes.under(M::NAME).0.into_iter().map(describe).collect())
+}
+
+/// The tables that the reference and the JSON Schema describe, beside the models.
+pub(crate) fn described_tables() -> Vec<Described> {
+    vec![Described::new::<Run>("run", "How many matches to play, and at which points.")]
+}
+
+pub(crate) struct Scenario {
+    pub source: Arc<Source>,
+    /// All the layers as one document, for the tables that other modules read.
+    pub root: Node,
+    pub run: Run,
+    /// In the order of the list of models, whatever the file's.
+    pub sections: Vec<Part>,
+    pub axes: Vec<Axis>,
+    /// How many points pass before each axis moves on a level.
+    strides: Vec<u32>,
+    /// All that `--set` and `[set]` assign. The sections' own values include it.
+    pub assigned: Vec<Setting>,
+    /// What of that an axis would undo, and so is set again at every point.
+    pins: Vec<Setting>,
+}
+
+/// One model's section.
+pub(crate) struct Part {
+    pub about: About,
+    pub section: Box<dyn Section>,
+    /// Its own values, defaults included.
+    pub values: Option<Value>,
+    /// The axes that set something in it.
+    axes: Vec<usize>,
+}
+
+impl Scenario {
+    /// Reads a scenario, under `assignments`: each a command-line option and its `PATH=VALUE`.
+    pub(crate) fn read(
+        source: Arc<Source>,
+        assignments: &[(&str, String)],
+        engines: &[Box<dyn Engine>],
+    ) -> Result<Self> {
+        let models: Vec<About> = engines.iter().map(|engine| engine.about()).collect();
+        let mut root = layers::read(&source, &models)?;
+        for (option, assignment) in assignments {
+            layers::set(&mut root, option, assignment, &models)?;
+        }
+        let names: Vec<&str> = models.iter().map(|model| model.name).collect();
+        root.allow_keys("", &[&names, &TABLES[..]].concat())?;
+        if names.iter().all(|name| root.get(name).is_none()) {
+            let help = format!("add one of these, even empty: [{}]", names.join("], ["));
+            return Err(Diagnostic::at(&root.place, "the scenario has no model section").help(help).into());
+        }
+
+        let run = root.get("run").map_or_else(|| Ok(Run::default()), |run| check::read(run, "run"));
+        let sections = engines.iter().zip(models).filter_map(|(engine, about)| {
+            let written = check::check(root.get(about.name)?, about.name, &about.shape, Limits::NONE);
+            Some(written.map(|written| Part::new(about, engine.section(&written))))
+        });
+        let (run, sections) = crate::error::both(run, gather(sections))?;
+        let (axes, strides, assigned, pins) = Default::default();
+        let mut scenario = Self { source, root, run, sections, axes, strides, assigned, pins };
+        let pinned = scenario.apply_assignments()?;
+        scenario.read_axes()?;
+        scenario.axes.iter_mut().for_each(|axis| axis.pin(&pinned));
+        let is_undone = |setting: &&Setting| scenario.is_swept(&setting.address);
+        scenario.pins = scenario.assigned.iter().filter(is_undone).cloned().collect();
+        scenario.cross_axes()?;
+        Ok(scenario)
+    }
+
+    /// The entries of a top-level table, or none if the scenario has no such table.
+    pub(crate) fn table(&self, key: &str) -> Result<&[Entry]> {
+        self.root.get(key).map_or(Ok(&[]), |node| node.table(key))
+    }
+
+    /// Lays `[set]`, where `--set` goes, over the sections. Returns all that it replaces.
+    fn apply_assignments(&mut self) -> Result<Vec<Address>> {
+        let mut pinned = Vec::new();
+        for entry in self.table("set")?.to_vec() {
+            for (setting, reach) in self.assign(&entry.key, &entry.place, &entry.node)? {
+                self.sections[setting.address.section].section.set(&setting.address.path, &setting.value);
+                self.assigned.retain(|earlier| !reach.iter().any(|reached| reached.holds(&earlier.address)));
+                self.assigned.push(setting);
+                pinned.extend(reach);
+            }
+            self.sections.iter_mut().for_each(|part| part.values = part.section.get(&[]));
+        }
+        Ok(pinned)
+    }
+
+    fn read_axes(&mut self) -> Result<()> {
+        // Cases come first, as they may add names that the other axes' paths go through.
+        self.axes = gather(self.table("cases")?.iter().map(|entry| Axis::cases(self, entry)))?;
+        let sweeps = gather(self.table("sweep")?.iter().map(|entry| Axis::sweep(self, entry)))?;
+        self.axes.extend(sweeps);
+        Ok(())
+    }
+
+    /// A parameter's whole path.
+    pub(crate) fn name_of(&self, address: &Address) -> String {
+        let model = self.sections[address.section].about.name;
+        address.path.iter().fold(model.into(), |path: String, key| node::join(&path, key))
+    }
+
+    /// Whether a formula may name a parameter that has no value: a count in a mix, of a thing that exists.
+    fn can_lack(&self, target: &Target) -> bool {
+        let (Some(part), Some(key)) = (self.sections.get(target.address.section), target.address.path.last()) else {
+            return false;
+        };
+        target.is_part && part.values.as_ref().is_some_and(|values| values.mentions(key))
+    }
+
+    /// The command line of the outside program that plays a section, if one does.
+    pub(crate) fn program(&self) -> Option<&[String]> {
+        self.sections.iter().find_map(|part| part.about.program.as_deref())
+    }
+}
+
+impl Part {
+    fn new(about: About, section: Box<dyn Section>) -> Self {
+        Self { about, values: section.get(&[]), section, axes: Vec::new() }
+    }
+}
+
+/// Prepares a model from the text of a scenario, to play its matches in a program of your own.
+///
+/// ```
+/// use balance_sim::model::{Model, Nobody};
+/// use balance_sim::models::economy::Economy;
+///
+/// let economy: Economy = balance_sim::prepare("[economy]\ncapacity = 400")?;
+/// let outcome = economy.play(7, &mut Default::default(), &mut Nobody);
+/// assert!(outcome.credits_per_minute > 0.0);
+/// # Ok::<(), balance_sim::Error>(())
+/// ```
+pub fn prepare<M: Model>(scenario: &str) -> Result<M> {
+    let scenario = Scenario::read(Source::new("scenario", scenario), &[], &[engine::engine::<M>()])?;
+    let (mut params, part) = (M::Params::default(), &scenario.sections[0]);
+    if let Some(values) = &part.values {
+        params = M::defaults(values);
+        params.set(&[], values);
+    }
+    engine::prepare(&params, &mut M::Scratch::default()).map_err(|mistakes| {
+        let blame = |mistake| scenario.blame(0, 0, mistake, params.get(&mistake.address(0).path));
+        Error::Input(mistakes.0.iter().map(blame).collect())
     })
 }

@@ -56,20 +56,35 @@ impl Node {
         self.entries().iter().find(|entry| &*entry.key == key).map(|entry| &entry.node)
     }
 
-    /// The node at a path, or the deepest one on the way to it.
-    pub fn nearest(&self, path: &[Name]) -> &Node {
-        self.descend(path).0
+    pub fn get_mut(&mut self, key: &str) -> Option<&mut Node> {
+        self.entries_mut()?.iter_mut().find(|entry| &*entry.key == key).map(|entry| &mut entry.node)
     }
 
-    /// Follows a path as far as it leads: the node reached, and how many keys that took.
-    pub fn descend(&self, path: &[Name]) -> (&Node, usize) {
+    pub fn entries_mut(&mut self) -> Option<&mut Vec<Entry>> {
+        if let Kind::Table(entries) = &mut self.kind { Some(entries) } else { None }
+    }
+
+    /// The number, whole or real.
+    pub fn number(&self) -> Option<f64> {
+        match self.kind {
+            Kind::Whole(whole) => Some(whole as f64),
+            Kind::Real(real) => Some(real),
+            _ => None,
+        }
+    }
+
+    /// What must be text.
+    pub fn text(&self, path: &str) -> Result<&str> {
+        if let Kind::Text(text) = &self.kind { Ok(text) } else { Err(self.expected(path, "text")) }
+    }
+
+    /// The node at a path, or the deepest one on the way to it.
+    pub fn nearest(&self, path: &[Name]) -> &Node {
         let child = path.first().and_then(|key| match &self.kind {
             Kind::List(items) => items.get(position(key)?),
             _ => self.get(key),
         });
-        let Some(child) = child else { return (self, 0) };
-        let (node, depth) = child.descend(&path[1..]);
-        (node, depth + 1)
+        child.map_or(self, |child| child.nearest(&path[1..]))
     }
 
     /// The entries of what must be a table.

@@ -1,0 +1,57 @@
+//! `params` and `init`
+
+use clap::Args;
+
+use super::{Cli, Outcome};
+use crate::error::Result;
+use crate::report::reference::Reference;
+use crate::scenario;
+use crate::terminal;
+
+const MANUAL_HEAD: &str = "# Parameters and metrics\n\n\
+    Written by `balance-sim params --markdown`. In a key, `NAME` is a name of your choice and `N` a place in an\n\
+    array, from 1. A default marked † is an assumption; the others are the game's own values.\n";
+
+/// List every parameter, with its default, unit, limits and meaning, and every metric
+#[derive(Args)]
+#[command(after_help = "Example:\n  balance-sim params economy")]
+pub(super) struct Params {
+    /// Only this model's
+    model: Option<String>,
+    /// Write the tables of the manual
+    #[arg(long)]
+    markdown: bool,
+}
+
+impl Params {
+    pub fn run(self, cli: Cli) -> Result<Outcome> {
+        let references: Vec<Reference> = match &self.model {
+            Some(model) => vec![Reference::of_model(cli.engine(model)?)],
+            None => {
+                let tables = scenario::described_tables().into_iter();
+                let tables = tables
+                    .map(|table| Reference::of_table(table.name, table.summary, &table.shape, table.defaults.as_ref()));
+                cli.engines.iter().map(|engine| Reference::of_model(&**engine)).chain(tables).collect()
+            }
+        };
+        let pages = references.iter().map(if self.markdown { Reference::markdown } else { Reference::plain });
+        let head = self.markdown.then(|| MANUAL_HEAD.into());
+        terminal::print(head.into_iter().chain(pages).collect::<Vec<_>>().join("\n"))?;
+        Ok(Outcome::Done)
+    }
+}
+
+/// Print a commented starter scenario that runs as it is
+#[derive(Args)]
+#[command(after_help = "Example:\n  balance-sim init economy > economy.toml")]
+pub(super) struct Init {
+    /// The model to start from
+    model: String,
+}
+
+impl Init {
+    pub fn run(self, cli: Cli) -> Result<Outcome> {
+        terminal::print(Reference::of_model(cli.engine(&self.model)?).starter(&terminal::program()))?;
+        Ok(Outcome::Done)
+    }
+}

@@ -1,0 +1,72 @@
+//! The options that several commands share.
+
+use std::path::{Path, PathBuf};
+
+use clap::Args;
+use clap::builder::RangedU64ValueParser;
+
+use super::Cli;
+use crate::error::Result;
+use crate::plan::Plan;
+use crate::runner::Threads;
+use crate::scenario::Scenario;
+use crate::source::Source;
+
+/// For every command that plays matches.
+#[derive(Args)]
+pub(crate) struct Play {
+    /// The scenario, a TOML file
+    pub scenario: PathBuf,
+    /// Set a parameter over the scenario and its axes; repeatable
+    #[arg(long, value_name = "PATH=VALUE")]
+    pub set: Vec<String>,
+    /// Threads to play on [default: one for each core]
+    #[arg(long, value_name = "N", value_parser = RangedU64ValueParser::<usize>::new().range(1..=1024))]
+    pub threads: Option<usize>,
+    /// Show no progress
+    #[arg(long, short)]
+    pub quiet: bool,
+}
+
+/// For every command that plays many.
+#[derive(Args)]
+pub(crate) struct PlayMany {
+    #[command(flatten)]
+    pub play: Play,
+    /// Matches a point, in place of run.seeds
+    #[arg(long, value_name = "N")]
+    pub seeds: Option<u64>,
+    /// The folder to write [default: under results/, named after the scenario]
+    #[arg(long, value_name = "DIR")]
+    pub out: Option<PathBuf>,
+    /// Start afresh, deleting what this tool wrote in the folder
+    #[arg(long)]
+    pub overwrite: bool,
+}
+
+impl Play {
+    /// Reads the scenario under `--set`, and then `more` options with their assignments.
+    pub fn read(&self, cli: Cli, more: Option<(&str, String)>) -> Result<Scenario> {
+        let assignments: Vec<_> = self.set.iter().map(|set| ("--set", set.clone())).chain(more).collect();
+        Scenario::read(Source::read(&self.scenario)?, &assignments, &cli.engines)
+    }
+}
+
+impl PlayMany {
+    pub fn read(&self, cli: Cli) -> Result<Scenario> {
+        self.play.read(cli, self.seeds.map(|seeds| ("--seeds", format!("run.seeds={seeds}"))))
+    }
+
+    /// Starts the threads, and checks every point of the scenario on them.
+    pub fn plan(&self, scenario: Scenario) -> Result<(Plan, Threads)> {
+        let (threads, points) = (Threads::new(self.play.threads)?, 0..scenario.points());
+        Ok((threads.install(|| Plan::new(scenario, points))?, threads))
+    }
+
+    /// `--out`, or else `results/<scenario's stem><suffix>`.
+    pub fn dir(&self, suffix: &str) -> PathBuf {
+        let mut name = self.play.scenario.file_stem().unwrap_or_default().to_owned();
+        name.push(suffix);
+        self.out.clone().unwrap_or_else(|| Path::new("results").join(name))
+    }
+}

@@ -1,0 +1,183 @@
+//! A model with its types erased, which is how everything outside `models` sees one.
+
+use std::marker::PhantomData;
+
+use super::{Metric, Metrics, Model, Nobody, Picture, TraceRow};
+use crate::params::{Mistake, Mistakes, Name, Param, Shape, Value};
+
+/// A model that a scenario may have a section for.
+pub(crate) trait Engine: Send + Sync {
+    fn about(&self) -> About;
+
+    /// Its defaults, with the checked table that a scenario writes laid over them.
+    fn section(&self, written: &Value) -> Box<dyn Section>;
+}
+
+/// What there is to know of a model without playing it.
+pub(crate) struct About {
+    pub name: &'static str,
+    pub summary: &'static str,
+    pub starter_sweep: &'static str,
+    pub shape: Shape,
+    /// Empty for an outside program, which names its metrics in its first reply.
+    pub metrics: Vec<Metric>,
+    pub timeline: Option<Metric>,
+    /// The command line of an outside program, whose rules may change without this build changing.
+    pub program: Option<Vec<String>>,
+}
+
+/// A model with a scenario's own values.
+pub(crate) trait Section: Send + Sync {
+    fn set(&mut self, path: &[Name], value: &Value);
+    fn get(&self, path: &[Name]) -> Option<Value>;
+    fn player(&self) -> Box<dyn Player>;
+}
+
+/// One thread's copy of a section: given a point's values, prepared, then played on any number of seeds.
+pub(crate) trait Player: Send {
+    /// Goes back to the section's own values.
+    fn reset(&mut self);
+    fn set(&mut self, path: &[Name], value: &Value);
+    fn get(&self, path: &[Name]) -> Option<Value>;
+    fn prepare(&mut self) -> Result<Prepared, Mistakes>;
+
+    /// The columns that `play` fills. An outside program plays `seed` to find out.
+    fn metrics(&mut self, seed: u64) -> Result<Vec<Metric>, String>;
+
+    /// Plays one match into `row`, or says why it could not. `timeline` hears the time and size of each
+    /// change in the model's timeline quantity.
+    fn play(&mut self, seed: u64, row: &mut [f64], timeline: Option<&mut dyn FnMut(f64, f64)>) -> Result<(), String>;
+
+    /// The match's events with their times.
+    fn trace(&mut self, _seed: u64) -> Vec<(f64, TraceRow)> {
+        Vec::new()
+    }
+
+    fn draw(&mut self, _seed: u64) -> Option<Picture> {
+        None
+    }
+}
+
+#[derive(Debug, Clone, Copy)]
+pub(crate) struct Prepared {
+    pub random: bool,
+    pub duration_s: f64,
+}
+
+/// The engine of a model written in Rust.
+pub(crate) fn engine<M: Model>() -> Box<dyn Engine> {
+    Box::new(Native::<M>(PhantomData))
+}
+
+struct Native<M>(PhantomData<fn() -> M>);
+
+impl<M: Model> Engine for Native<M> {
+    fn about(&self) -> About {
+        About {
+            name: M::NAME,
+            summary: M::ABOUT,
+            starter_sweep: M::STARTER_SWEEP,
+            shape: M::Params::shape(),
+            metrics: M::Metrics::describe(),
+            timeline: M::TIMELINE,
+            program: None,
+        }
+    }
+
+    fn section(&self, written: &Value) -> Box<dyn Section> {
+        let mut params = M::defaults(written);
+        params.set(&[], written);
+        Box::new(NativeSection::<M>(params))
+    }
+}
+
+struct NativeSection<M: Model>(M::Params);
+
+impl<M: Model> Section for NativeSection<M> {
+    fn set(&mut self, path: &[Name], value: &Value) {
+        self.0.set(path, value);
+    }
+
+    fn get(&self, path: &[Name]) -> Option<Value> {
+        self.0.get(path)
+    }
+
+    fn player(&self) -> Box<dyn Player> {
+        let (own, params) = (self.0.clone(), self.0.clone());
+        Box::new(NativePlayer::<M> { own, params, model: None, scratch: M::Scratch::default() })
+    }
+}
+
+struct NativePlayer<M: Model> {
+    own: M::Params,
+    params: M::Params,
+    model: Option<M>,
+    scratch: M::Scratch,
+}
+
+/// [`Model::prepare`], once every required parameter is known to be there.
+pub(crate) fn prepare<M: Model>(params: &M::Params, scratch: &mut M::Scratch) -> Result<M, Mistakes> {
+    let Some(mut unset) = params.first_unset() else { return M::prepare(params, scratch) };
+    unset.reverse();
+    Err(Mistake::new(unset.join("."), "it is missing, and has no default").into())
+}
+
+const PREPARED: &str = "a player is prepared before it plays";
+
+impl<M: Model> Player for NativePlayer<M> {
+    fn reset(&mut self) {
+        self.params.clone_from(&self.own);
+    }
+
+    fn set(&mut self, path: &[Name], value: &Value) {
+        self.params.set(path, value);
+    }
+
+    fn get(&self, path: &[Name]) -> Option<Value> {
+        self.params.get(path)
+    }
+
+    fn prepare(&mut self) -> Result<Prepared, Mistakes> {
+        self.model = None;
+        let model = self.model.insert(prepare(&self.params, &mut self.scratch)?);
+        Ok(Prepared { random: model.is_random(), duration_s: model.duration_s() })
+    }
+
+    fn metrics(&mut self, _: u64) -> Result<Vec<Metric>, String> {
+        Ok(M::Metrics::describe())
+    }
+
+    fn play(&mut self, seed: u64, row: &mut [f64], timeline: Option<&mut dyn FnMut(f64, f64)>) -> Result<(), String> {
+        let model = self.model.as_ref().expect(PREPARED);
+        let metrics = match timeline {
+            None => model.play(seed, &mut self.scratch, &mut Nobody),
+            Some(timeline) => listen(model, seed, &mut self.scratch, &mut |time_s, event| {
+                timeline(time_s, M::timeline_change(&event))
+            }),
+        };
+        metrics.write(row);
+        Ok(())
+    }
+
+    fn trace(&mut self, seed: u64) -> Vec<(f64, TraceRow)> {
+        let (model, mut rows) = (self.model.as_ref().expect(PREPARED), Vec::new());
+        listen(model, seed, &mut self.scratch, &mut |time_s, event| rows.push((time_s, model.describe(&event))));
+        rows
+    }
+
+    fn draw(&mut self, seed: u64) -> Option<Picture> {
+        let (model, mut events) = (self.model.as_ref().expect(PREPARED), Vec::new());
+        listen(model, seed, &mut self.scratch, &mut |time_s, event| events.push((time_s, event)));
+        model.draw(seed, &events)
+    }
+}
+
+/// Plays to a listener. Going through `dyn` compiles the model once for all listeners.
+fn listen<M: Model>(
+    model: &M,
+    seed: u64,
+    scratch: &mut M::Scratch,
+    mut listener: &mut dyn FnMut(f64, M::Event),
+) -> M::Metrics {
+    model.play(seed, scratch, &mut listener)
+}

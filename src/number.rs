@@ -1,0 +1,167 @@
+//! Numbers as results hold them: rounded once, and written so that reading them gives the same bits.
+
+/// Significant digits kept. Digits before the point are always kept.
+const DIGITS: i32 = 9;
+
+/// The powers of ten that an `f64` holds exactly.
+const TENS: [f64; 23] = [
+    1e0, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8, 1e9, 1e10, 1e11, 1e12, 1e13, 1e14, 1e15, 1e16, 1e17, 1e18, 1e19, 1e20,
+    1e21, 1e22,
+];
+
+/// `value` to nine significant digits. What is not finite becomes NaN, the empty cell.
+#[inline]
+pub(crate) fn round(value: f64) -> f64 {
+    if value as i64 as f64 == value {
+        // Adding zero turns -0 into 0.
+        return value + 0.0;
+    }
+    match decimal(value) {
+        // Both numbers are exact, so the quotient is the `f64` nearest the decimal, as parsing gives.
+        Some((digits, places)) => (digits as f64 / TENS[places]).copysign(value),
+        None => round_extreme(value),
+    }
+}
+
+#[cold]
+fn round_extreme(value: f64) -> f64 {
+    match value.abs() {
+        size if size < 1.0 => format!("{value:.*e}", DIGITS as usize - 1).parse().unwrap_or(0.0),
+        size if size.is_finite() => value,
+        _ => f64::NAN,
+    }
+}
+
+/// The size of `value` as whole digits and how many of them follow the point, unless it is extreme.
+#[inline]
+fn decimal(value: f64) -> Option<(u64, usize)> {
+    let size = value.abs();
+    if !(1e-13..1e15).contains(&size) {
+        return None;
+    }
+    // 1233 / 4096 is log10(2), so this is the decimal exponent or one less.
+    let exponent = (((size.to_bits() >> 52) as i32 - 1023) * 1233) >> 12;
+    let mut places = (DIGITS - 1 - exponent).clamp(0, 22) as usize;
+    places -= usize::from(places > 0 && size * TENS[places] >= TENS[DIGITS as usize]);
+    Some(((size * TENS[places] + 0.5) as i64 as u64, places))
+}
+
+/// Appends `value`, rounded, as a plain decimal; or nothing if it is not finite.
+#[inline]
+pub(crate) fn write(out: &mut Vec<u8>, value: f64) {
+    if value as u32 as f64 == value {
+        return write_whole(out, value as u64);
+    }
+    let Some((mut digits, mut places)) = decimal(value) else {
+        if value.is_finite() {
+            out.extend_from_slice(round(value).to_string().as_bytes());
+        }
+        return;
+    };
+    for (zeros, ten) in [(4, 10_000), (4, 10_000), (2, 100), (1, 10)] {
+        if places >= zeros && digits % ten == 0 {
+            (digits, places) = (digits / ten, places - zeros);
+        }
+    }
+    if value < 0.0 {
+        out.push(b'-');
+    }
+    let mut buffer = itoa::Buffer::new();
+    let digits = buffer.format(digits).as_bytes();
+    let (whole, fraction) = digits.split_at(digits.len().saturating_sub(places));
+    append(out, if whole.is_empty() { b"0" } else { whole });
+    if places > 0 {
+        out.push(b'.');
+        out.resize(out.len() + places - fraction.len(), b'0');
+        append(out, fraction);
+    }
+}
+
+#[inline]
+pub(crate) fn write_whole(out: &mut Vec<u8>, whole: u64) {
+    if whole < 10 { out.push(b'0' + whole as u8) } else { append(out, itoa::Buffer::new().format(whole).as_bytes()) }
+}
+
+/// For a few bytes, a loop beats the call to `memcpy` that `extend_from_slice` makes.
+#[inline]
+fn append(out: &mut Vec<u8>, bytes: &[u8]) {
+    bytes.iter().for_each(|&byte| out.push(byte));
+}
+
+/// `value` to twelve digits, which removes the error that arithmetic on decimal fractions leaves.
+pub(crate) fn tidy(value: f64) -> f64 {
+    if value.fract() == 0.0 { value } else { format!("{value:.11e}").parse().unwrap_or(value) }
+}
+
+/// What [`write`] appends.
+pub(crate) fn text(value: f64) -> String {
+    let mut out = Vec::new();
+    write(&mut out, value);
+    out.into_iter().map(char::from).collect()
+}
+
+/// `value` to about four digits, for a person to read; a dash for an empty cell.
+pub(crate) fn brief(value: f64) -> String {
+    if !value.is_finite() {
+        return "-".into();
+    }
+    text(if value.abs() >= 1000.0 { value.round() } else { format!("{value:.3e}").parse().unwrap_or(value) })
+}
+
+/// A share as a percentage that reads as 0% or 100% only if it is.
+pub(crate) fn percent(share: f64) -> String {
+    match share * 100.0 {
+        percent if percent > 0.0 && percent < 0.05 => "<0.1%".into(),
+        percent if percent > 99.95 && percent < 100.0 => ">99.9%".into(),
+        percent => format!("{}%", text((percent * 10.0).round() / 10.0)),
+    }
+}
+
+/// A count with its noun: `1 point`, `12,000 matches`.
+pub(crate) fn count(count: u64, noun: &str) -> String {
+    let ending = match count {
+        1 => "",
+        _ if noun.ends_with("ch") => "es",
+        _ => "s",
+    };
+    format!("{} {noun}{ending}", indicatif::HumanCount(count))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::model::Stream;
+
+    #[test]
+    fn cells_are_plain_decimals_of_nine_digits() {
+        let cases = [
+            (0.1 + 0.2, "0.3"),
+            (-0.0, "0"),
+            (-12.0, "-12"),
+            (2.0 / 3.0, "0.666666667"),
+            (999.999_999_99, "1000"),
+            (0.099_999_999_999, "0.1"),
+            (-0.000_012_5, "-0.0000125"),
+            (123_456_789_012.0, "123456789012"),
+            (1.234_567_891_2e-20, "0.0000000000000000000123456789"),
+            (1e21, "1000000000000000000000"),
+            (f64::NAN, ""),
+            (f64::INFINITY, ""),
+        ];
+        for (value, cell) in cases {
+            assert_eq!(text(value), cell);
+        }
+    }
+
+    #[test]
+    fn a_cell_reads_back_as_the_rounded_value() {
+        let mut stream = Stream::new(1, "numbers");
+        for _ in 0..100_000 {
+            let value = stream.between(-1.0, 1.0) * libm::pow(10.0, stream.between(-16.0, 18.0));
+            let rounded = round(value);
+            assert!((rounded - value).abs() <= value.abs() * 5.1e-9, "{value} became {rounded}");
+            assert_eq!(text(rounded).parse(), Ok(rounded));
+            assert_eq!(text(rounded), text(value));
+        }
+    }
+}

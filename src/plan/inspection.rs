@@ -1,0 +1,126 @@
+//! Finds out, before any match is played, which points can be.
+
+use std::ops::Range;
+use std::sync::atomic::{AtomicU8, Ordering::Relaxed};
+
+use rayon::prelude::*;
+
+use crate::error::{Error, Result};
+use crate::model::engine::Player;
+use crate::number;
+use crate::params::Mistake;
+use crate::scenario::Scenario;
+use crate::scenario::formula::{Formula, Input};
+use crate::stats::Sampling;
+
+const MOST_TIMELINE_ROWS: usize = 100_000;
+
+/// A point's verdict is the last, in this order, of its sections'.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) enum Verdict {
+    Fixed = 1,
+    Random,
+    Unplayable,
+    Excluded,
+    Mistaken,
+}
+
+/// Asks the models about every point, and about each of a section's variants only once.
+pub(super) struct Inspection<'a> {
+    scenario: &'a Scenario,
+    only: Option<Formula>,
+    /// For each section and variant, its verdict, or 0 until it is known.
+    known: Vec<Vec<AtomicU8>>,
+}
+
+impl<'a> Inspection<'a> {
+    pub fn new(scenario: &'a Scenario) -> Result<Self> {
+        let only = scenario.root.get("run").and_then(|run| run.get("only"));
+        let only = only.map(|node| Formula::read(scenario, "run.only", node, &[])).transpose()?;
+        let unknown = |section| (0..scenario.variants(section)).map(|_| AtomicU8::new(0)).collect();
+        Ok(Self { scenario, only, known: (0..scenario.sections.len()).map(unknown).collect() })
+    }
+
+    fn players(&self) -> Vec<Box<dyn Player>> {
+        self.scenario.sections.iter().map(|part| part.section.player()).collect()
+    }
+
+    pub fn judge_all(&self, points: Range<u32>) -> Result<Vec<Verdict>> {
+        let mut verdicts = vec![Verdict::Fixed; points.len()];
+        // Few large shares, as a fresh player may have a large map to read.
+        let share = points.len().div_ceil(4 * rayon::current_num_threads());
+        let first_mistaken = verdicts.par_chunks_mut(share).enumerate().find_map_first(|(nth, verdicts)| {
+            let mut players = self.players();
+            (points.start + (nth * share) as u32..).zip(verdicts).find_map(|(point, verdict)| {
+                *verdict = self.judge(&mut players, point);
+                (*verdict == Verdict::Mistaken).then_some(point)
+            })
+        });
+        first_mistaken.map_or(Ok(verdicts), |point| Err(self.explain(point)))
+    }
+
+    fn judge(&self, players: &mut [Box<dyn Player>], point: u32) -> Verdict {
+        if self.only.as_ref().is_some_and(|only| !self.holds(only, players, point)) {
+            return Verdict::Excluded;
+        }
+        let verdicts = players.iter_mut().enumerate().map(|(section, player)| {
+            let known = &self.known[section][self.scenario.variant(section, point) as usize];
+            let verdict = match known.load(Relaxed) {
+                1 => return Verdict::Fixed,
+                2 => return Verdict::Random,
+                _ => match self.try_section(&mut **player, section, point) {
+                    Ok(random) => [Verdict::Fixed, Verdict::Random][usize::from(random)],
+                    Err(mistakes) if self.scenario.spares(point, section, &mistakes) => Verdict::Unplayable,
+                    Err(_) => Verdict::Mistaken,
+                },
+            };
+            known.store(verdict as u8, Relaxed);
+            verdict
+        });
+        verdicts.max().unwrap_or(Verdict::Fixed)
+    }
+
+    fn holds(&self, only: &Formula, players: &mut [Box<dyn Player>], point: u32) -> bool {
+        for (section, player) in players.iter_mut().enumerate() {
+            self.scenario.configure(&mut **player, section, point, &[]);
+        }
+        let inputs = only.inputs.iter().map(|input| match input {
+            Input::Parameter(address, absent) => Input::number(players[address.section].get(&address.path), *absent),
+            Input::Metric(_) => f64::NAN,
+        });
+        only.value(&inputs.collect::<Vec<_>>()).abs() > 0.0
+    }
+
+    /// Whether a section draws random numbers at a point, or else what is wrong with it there.
+    fn try_section(&self, player: &mut dyn Player, section: usize, point: u32) -> Result<bool, Vec<Mistake>> {
+        self.scenario.configure(player, section, point, &[]);
+        let prepared = player.prepare().map_err(|mistakes| mistakes.0)?;
+        let sampling =
+            self.scenario.run.timeline_s.map(|every_s| Sampling { every_s, duration_s: prepared.duration_s });
+        if sampling.is_some_and(|sampling| sampling.samples() > MOST_TIMELINE_ROWS) {
+            let limit = number::count(MOST_TIMELINE_ROWS as u64, "row");
+            return Err(vec![Mistake::new(
+                "",
+                format!("at this `run.timeline_s` a match is over the limit of {limit}"),
+            )]);
+        }
+        Ok(prepared.random)
+    }
+
+    pub fn explain(&self, point: u32) -> Error {
+        let sections = self.players().into_iter().enumerate().map(|(section, mut player)| {
+            let outcome = self.try_section(&mut *player, section, point);
+            outcome.map_err(|mistakes| self.scenario.refuse(point, section, &mistakes, &*player))
+        });
+        crate::error::gather(sections)
+            .err()
+            .unwrap_or_else(|| Error::input("a model refused a point, then accepted it"))
+    }
+
+    pub fn why_unplayable(&self, point: u32) -> Option<String> {
+        let mut players = self.players().into_iter().enumerate();
+        let mistakes =
+            players.find_map(|(section, mut player)| self.try_section(&mut *player, section, point).err())?;
+        Some(format!("{}: {}", self.scenario.describe_point(point), mistakes.first()?.message))
+    }
+}

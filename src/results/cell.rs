@@ -1,0 +1,54 @@
+//! Cells of the CSV files that we write.
+
+use std::borrow::Cow;
+
+use crate::params::Value;
+
+/// A user's text on one line, with an apostrophe before anything that a spreadsheet would run.
+pub(crate) fn harmless(text: &str) -> Cow<'_, str> {
+    let text: Cow<str> =
+        if text.contains(char::is_control) { text.replace(char::is_control, " ").into() } else { text.into() };
+    if looks_like_formula(&text) { format!("'{text}").into() } else { text }
+}
+
+/// The text that [`harmless`] was given, for where nothing can run it.
+pub(crate) fn original(cell: &str) -> &str {
+    cell.strip_prefix('\'').filter(|text| looks_like_formula(text)).unwrap_or(cell)
+}
+
+fn looks_like_formula(text: &str) -> bool {
+    let is_negative_number = || text.starts_with('-') && text.parse::<f64>().is_ok_and(f64::is_finite);
+    text.trim_start().starts_with(['=', '+', '-', '@']) && !is_negative_number()
+}
+
+/// Appends a cell of text. Rows are built as bytes, on many threads, so the quoting is done here.
+pub(crate) fn write_text(out: &mut Vec<u8>, text: &str) {
+    let text = harmless(text);
+    // A spreadsheet may be set to split at semicolons too.
+    if text.contains([',', ';', '"']) {
+        out.extend_from_slice(format!("\"{}\"", text.replace('"', "\"\"")).as_bytes());
+    } else {
+        out.extend_from_slice(text.as_bytes());
+    }
+}
+
+/// Appends a parameter's value, with all its digits.
+pub(crate) fn write_value(out: &mut Vec<u8>, value: &Value) {
+    match value {
+        Value::Whole(whole) => out.extend_from_slice(itoa::Buffer::new().format(*whole).as_bytes()),
+        Value::Real(real) if crate::number::round(*real) == *real => crate::number::write(out, *real),
+        other => write_text(out, &other.to_string()),
+    }
+}
+
+/// A whole row of text.
+pub(crate) fn row<S: AsRef<str>>(cells: impl IntoIterator<Item = S>) -> Vec<u8> {
+    let mut out = Vec::new();
+    for cell in cells {
+        write_text(&mut out, cell.as_ref());
+        out.push(b',');
+    }
+    out.pop();
+    out.push(b'\n');
+    out
+}

@@ -1,0 +1,242 @@
+//! `run.json`: what a folder was made from, what it holds, and whether it is finished.
+
+use std::collections::BTreeMap;
+use std::fs::{self, File};
+use std::io::{self, BufRead, BufReader, Read};
+use std::path::{Component, Path};
+
+use serde::{Deserialize, Serialize};
+use xxhash_rust::xxh3::Xxh3Default;
+
+use super::Shard;
+use crate::error::{Error, Result};
+use crate::model::Metric;
+use crate::params::Margin;
+use crate::plan::{LeftOut, Plan};
+use crate::scenario::axis::AxisKind;
+use crate::scenario::save::Saved;
+
+pub(super) const MANIFEST: &str = "run.json";
+/// Raise it, and migrate older folders in [`Manifest::read`], when a stored folder would read differently.
+const FORMAT: u32 = 1;
+
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub(crate) struct Manifest {
+    pub(super) format: u32,
+    /// The command whose folder it is.
+    pub command: String,
+    pub finished: bool,
+    /// The version and a hash of the executable, which covers the rules of a game built into it.
+    pub build: String,
+    /// A hash of the resolved scenario, the files that it reads, and whatever else decides the results.
+    pub inputs: String,
+    /// What the tables hold, if the folder is a sweep's.
+    pub sweep: Option<Sweep>,
+    /// Each file that the tool wrote or will write, with a mark if it must stay as written.
+    pub files: BTreeMap<String, Option<Mark>>,
+}
+
+/// The shape of a sweep's tables.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Sweep {
+    pub axes: Vec<AxisInfo>,
+    pub metrics: Vec<Metric>,
+    /// The quantities in `timeline.csv`, if there is one.
+    pub timelines: Vec<Metric>,
+    /// How many points are played, over all shards.
+    pub points: u32,
+    pub left_out: LeftOut,
+    pub first_seed: u64,
+    /// Seeds a point; the cap, with `precision`.
+    pub seeds: u32,
+    pub random: bool,
+    /// The column of the metric that stops a point, and how near it must be known.
+    pub precision: Option<(usize, Margin)>,
+    pub summary_only: bool,
+    pub shard: Option<Shard>,
+    /// Whether an outside program plays it. Its command line, which may hold secrets, is only hashed.
+    pub outside_program: bool,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub(crate) struct AxisInfo {
+    pub name: String,
+    pub kind: AxisKind,
+    pub levels: u32,
+    /// Each column's name and unit.
+    pub columns: Vec<(String, String)>,
+}
+
+/// The length and checksum of a file, or of its start.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Mark {
+    pub bytes: u64,
+    crc32: u32,
+}
+
+impl Mark {
+    pub fn of(bytes: &[u8]) -> Self {
+        Self::default().extended(bytes)
+    }
+
+    /// The mark once `bytes` are appended.
+    pub fn extended(self, bytes: &[u8]) -> Self {
+        let mut hasher = crc32fast::Hasher::new_with_initial(self.crc32);
+        hasher.update(bytes);
+        Self { bytes: self.bytes + bytes.len() as u64, crc32: hasher.finalize() }
+    }
+
+    /// The mark once all that `reader` gives is appended.
+    pub fn extended_by(mut self, reader: impl BufRead) -> io::Result<Self> {
+        for_each_chunk(reader, |chunk| self = self.extended(chunk))?;
+        Ok(self)
+    }
+
+    /// Whether the file at `path` is exactly what was marked.
+    pub fn matches(self, path: &Path) -> bool {
+        let read = |file: File| Self::default().extended_by(buffered(file).take(self.bytes + 1));
+        File::open(path).and_then(read).is_ok_and(|found| found == self)
+    }
+}
+
+pub(super) fn buffered<R: Read>(reader: R) -> BufReader<R> {
+    BufReader::with_capacity(1 << 16, reader)
+}
+
+fn for_each_chunk(mut reader: impl BufRead, mut take: impl FnMut(&[u8])) -> io::Result<()> {
+    while let chunk @ [_, ..] = reader.fill_buf()? {
+        take(chunk);
+        let length = chunk.len();
+        reader.consume(length);
+    }
+    Ok(())
+}
+
+impl Manifest {
+    /// The manifest of an unfinished folder for `command`. `more` is anything that decides its results
+    /// besides the saved scenario, and `files` are those that it will write besides that scenario's.
+    pub fn new(command: &str, plan: &Plan, saved: &Saved, more: &str, files: &[&str]) -> Result<Self> {
+        let mut hash = Xxh3Default::new();
+        let program = plan.scenario.program().unwrap_or_default().iter().map(String::as_bytes);
+        let inputs = saved.inputs.iter().flat_map(|(name, bytes)| [name.as_bytes(), bytes]);
+        for part in [saved.toml.as_bytes(), more.as_bytes()].into_iter().chain(inputs).chain(program) {
+            hash.update(&(part.len() as u64).to_le_bytes());
+            hash.update(part);
+        }
+        let names = saved.inputs.iter().map(|(name, _)| &**name).chain([super::SCENARIO]).chain(files.iter().copied());
+        Ok(Self {
+            format: FORMAT,
+            command: command.into(),
+            finished: false,
+            build: this_build()?,
+            inputs: format!("{:032x}", hash.digest128()),
+            sweep: None,
+            files: names.map(|name| (name.into(), None)).collect(),
+        })
+    }
+
+    /// The manifest in `dir`, if there is one.
+    pub fn read(dir: &Path) -> Result<Option<Self>> {
+        #[derive(Deserialize)]
+        struct Version {
+            format: u32,
+        }
+        let path = dir.join(MANIFEST);
+        let bytes = match fs::read(&path) {
+            Err(cause) if cause.kind() == io::ErrorKind::NotFound => return Ok(None),
+            read => read.map_err(Error::reading(&path))?,
+        };
+        let damaged = |why: &dyn std::fmt::Display| {
+            Error::input(format!("{} is damaged, or was not written by this tool: {why}", path.display()))
+        };
+        let Version { format } = serde_json::from_slice(&bytes).map_err(|why| damaged(&why))?;
+        if format != FORMAT {
+            let message =
+                format!("{} has format {format}, and this version reads {FORMAT}: upgrade the tool", dir.display());
+            return Err(Error::input(message));
+        }
+        let manifest: Self = serde_json::from_slice(&bytes).map_err(|why| damaged(&why))?;
+        let is_inside = |name: &String| Path::new(name).components().all(|part| matches!(part, Component::Normal(_)));
+        if !manifest.files.keys().all(is_inside) {
+            return Err(damaged(&"it lists a file outside its folder"));
+        } else if manifest.sweep.as_ref().is_some_and(|sweep| !sweep.is_sound()) {
+            return Err(damaged(&"its numbers do not agree"));
+        }
+        Ok(Some(manifest))
+    }
+
+    /// Whether the two were made from the same inputs, by the same build, to hold the same files.
+    pub fn is_same_run(&self, other: &Self) -> bool {
+        (&self.command, &self.build, &self.inputs, &self.sweep)
+            == (&other.command, &other.build, &other.inputs, &other.sweep)
+    }
+
+    /// The first marked file in `dir` that is no longer as it was written.
+    pub fn first_changed(&self, dir: &Path) -> Option<&str> {
+        let mut marked = self.files.iter().filter_map(|(name, mark)| Some((name, (*mark)?)));
+        marked.find(|(name, mark)| !mark.matches(&dir.join(name))).map(|(name, _)| &**name)
+    }
+}
+
+impl Sweep {
+    pub fn of(plan: &Plan, summary_only: bool, shard: Option<Shard>) -> Self {
+        let axes = plan.scenario.axes.iter().map(|axis| AxisInfo {
+            name: axis.name.clone(),
+            kind: axis.kind,
+            levels: axis.len,
+            columns: axis.columns.iter().map(|column| (column.name.clone(), column.unit.into())).collect(),
+        });
+        Self {
+            axes: axes.collect(),
+            metrics: plan.metrics.clone(),
+            timelines: plan.timelines().map(|(_, quantity)| quantity.clone()).collect(),
+            points: plan.points.len() as u32,
+            left_out: plan.left_out.clone(),
+            first_seed: plan.seeds.start,
+            seeds: plan.seeds_a_point(),
+            random: plan.random,
+            precision: plan.precision,
+            summary_only,
+            shard,
+            outside_program: plan.scenario.program().is_some(),
+        }
+    }
+
+    /// The names of the axes' columns.
+    pub fn columns(&self) -> impl Iterator<Item = &str> {
+        self.axes.iter().flat_map(|axis| &axis.columns).map(|(name, _)| &**name)
+    }
+
+    /// How many points the grid has, counting those left out.
+    pub fn grid(&self) -> u64 {
+        self.axes.iter().fold(1, |points, axis| u64::saturating_mul(points, axis.levels.into()))
+    }
+
+    /// How many points pass before an axis moves on a level.
+    pub fn stride(&self, axis: usize) -> u32 {
+        self.axes[axis + 1..].iter().map(|axis| axis.levels).product()
+    }
+
+    /// The metrics to show first: those that their models mark, or else the first.
+    pub fn headlines(&self) -> Vec<usize> {
+        let marked: Vec<usize> = (0..self.metrics.len()).filter(|&metric| self.metrics[metric].headline).collect();
+        if marked.is_empty() { vec![0] } else { marked }
+    }
+
+    fn is_sound(&self) -> bool {
+        (1..=crate::scenario::MOST_POINTS.into()).contains(&self.grid())
+            && !self.metrics.is_empty()
+            && self.precision.is_none_or(|(metric, _)| metric < self.metrics.len())
+            && self.shard.is_none_or(Shard::is_sound)
+    }
+}
+
+fn this_build() -> Result<String> {
+    // On Linux this is the running executable, even once a new build has replaced its file.
+    let running = Path::new("/proc/self/exe");
+    let file = if running.exists() { File::open(running) } else { std::env::current_exe().and_then(File::open) };
+    let mut hash = Xxh3Default::new();
+    file.and_then(|file| for_each_chunk(buffered(file), |chunk| hash.update(chunk)))
+        .map_err(|cause| Error::Failed(format!("cannot read this executable to identify its build: {cause}")))?;
+    Ok(format!("{}+{:016x}", env!("CARGO_PKG_VERSION"), hash.digest()))
+}

@@ -1,0 +1,180 @@
+//! Reads a finished sweep's tables, a row at a time.
+
+use std::fs::File;
+use std::io::{self, BufRead, BufReader, Seek, SeekFrom};
+use std::path::{Path, PathBuf};
+
+use csv::StringRecord;
+
+use super::{Folder, Manifest, Sweep, Table, cell};
+use crate::error::{Diagnostic, Error, Result};
+use crate::stats::Stats;
+
+/// A finished, whole sweep.
+pub(crate) struct Results {
+    pub dir: PathBuf,
+    pub manifest: Manifest,
+    pub sweep: Sweep,
+}
+
+impl Results {
+    /// Opens a folder that the user named, and checks that the `needed` tables are as they were written.
+    pub fn open(dir: &Path, needed: &[Table]) -> Result<Self> {
+        let manifest = Manifest::read(dir)?;
+        let results =
+            Self::new(dir, manifest.ok_or_else(|| Error::input(format!("{} holds no results", dir.display())))?)?;
+        for table in needed.iter().filter(|table| results.sweep.has(**table)) {
+            let (path, mark) = (dir.join(table.file()), results.manifest.files.get(table.file()).copied().flatten());
+            if !mark.is_some_and(|mark| mark.matches(&path)) {
+                let help = format!("running {} again restores it", dir.join(super::SCENARIO).display());
+                let message = format!("{} is missing, or has changed since it was written", path.display());
+                return Err(Diagnostic::new(message).help(help).into());
+            }
+        }
+        Ok(results)
+    }
+
+    /// The results in a folder that this process has just written or checked.
+    pub fn of(folder: &Folder) -> Result<Self> {
+        Self::new(&folder.dir, folder.manifest.clone())
+    }
+
+    fn new(dir: &Path, manifest: Manifest) -> Result<Self> {
+        let refuse = |why: &str| Err(Error::input(format!("{} {why}", dir.display())));
+        match manifest.sweep.clone() {
+            _ if !manifest.finished => refuse("is unfinished: the command that started it carries on"),
+            None => refuse(&format!("holds the output of `{}`, not a sweep", manifest.command)),
+            Some(Sweep { shard: Some(shard), .. }) => {
+                refuse(&format!("is only shard {shard}: `merge` the shards first"))
+            }
+            Some(sweep) => Ok(Self { dir: dir.into(), manifest, sweep }),
+        }
+    }
+
+    /// A table's rows, from the first.
+    pub fn rows(&self, table: Table) -> Result<Reader<'_>> {
+        self.rows_from(table, 0)
+    }
+
+    /// A table's rows, from the first of `point` or of the next point that has any.
+    ///
+    /// Rows are in order of point and no cell holds a line break, so this bisects the file.
+    pub fn rows_from(&self, table: Table, point: u32) -> Result<Reader<'_>> {
+        let path = self.dir.join(table.file());
+        let file = File::open(&path).and_then(|file| seek_point(file, point)).map_err(Error::reading(&path))?;
+        let csv = csv::ReaderBuilder::new().has_headers(false).buffer_capacity(1 << 15).from_reader(file);
+        let row = Row { sweep: &self.sweep, record: StringRecord::new(), columns: self.sweep.columns().count() };
+        Ok(Reader { path, csv, row })
+    }
+
+    /// The axes' cells at a point that was played.
+    pub fn cells_at(&self, point: u32) -> Result<Vec<String>> {
+        let mut rows = self.rows_from(Table::Summary, point)?;
+        Ok(rows.next()?.into_iter().flat_map(Row::cells).map(Into::into).collect())
+    }
+
+    /// Each metric's statistics at a point that was played.
+    pub fn stats_at(&self, point: u32) -> Result<Vec<Stats>> {
+        let (mut rows, mut stats) = (self.rows_from(Table::Stats, point)?, Vec::new());
+        while let Some(row) = rows.next()?.filter(|row| row.point() == point) {
+            stats.push(row.stats());
+        }
+        let lacking = || Error::input(format!("{} lacks point {}", rows.path.display(), point + 1));
+        (stats.len() == self.sweep.metrics.len()).then_some(stats).ok_or_else(lacking)
+    }
+}
+
+/// Leaves `file` at the start of the first row whose point is not before `point`.
+fn seek_point(file: File, point: u32) -> io::Result<File> {
+    let (mut low, mut high) = (0, if point == 0 { 0 } else { file.metadata()?.len() });
+    let mut reader = BufReader::with_capacity(1024, file);
+    let row_after = |reader: &mut BufReader<File>, offset| {
+        reader.seek(SeekFrom::Start(offset))?;
+        reader.skip_until(b'\n').map(|skipped| offset + skipped as u64)
+    };
+    while low < high {
+        let (middle, mut number) = (low.midpoint(high), Vec::new());
+        row_after(&mut reader, middle)?;
+        reader.read_until(b',', &mut number)?;
+        let number: Option<u32> = String::from_utf8_lossy(&number).trim_end_matches(',').parse().ok();
+        if number.is_some_and(|number| number <= point) { low = middle + 1 } else { high = middle }
+    }
+    let start = row_after(&mut reader, low)?;
+    let mut file = reader.into_inner();
+    file.seek(SeekFrom::Start(start))?;
+    Ok(file)
+}
+
+pub(crate) struct Reader<'a> {
+    path: PathBuf,
+    csv: csv::Reader<File>,
+    row: Row<'a>,
+}
+
+impl<'a> Reader<'a> {
+    /// The next row, which lasts until the one after is read.
+    pub fn next(&mut self) -> Result<Option<&Row<'a>>> {
+        let read = self.csv.read_record(&mut self.row.record).map_err(|why| Error::reading(&self.path)(why.into()))?;
+        Ok(read.then_some(&self.row))
+    }
+}
+
+/// A row of any table. Cells are parsed when asked for, and NaN is an empty one.
+#[derive(Clone)]
+pub(crate) struct Row<'a> {
+    sweep: &'a Sweep,
+    record: StringRecord,
+    /// How many columns the axes have.
+    columns: usize,
+}
+
+impl Row<'_> {
+    /// The point, from 0.
+    pub fn point(&self) -> u32 {
+        self.record.get(0).and_then(|point| point.parse::<u32>().ok()).unwrap_or_default().saturating_sub(1)
+    }
+
+    /// The axes' cells, as the user wrote them.
+    pub fn cells(&self) -> impl Iterator<Item = &str> {
+        self.record.iter().skip(1).take(self.columns).map(cell::original)
+    }
+
+    /// The cells after the axes'.
+    pub fn own_cells(&self) -> impl Iterator<Item = &str> {
+        self.record.iter().skip(1 + self.columns)
+    }
+
+    /// The `nth` cell after the axes', from 0.
+    pub fn text(&self, nth: usize) -> &str {
+        self.record.get(1 + self.columns + nth).unwrap_or_default()
+    }
+
+    pub fn number(&self, nth: usize) -> f64 {
+        self.text(nth).parse().unwrap_or(f64::NAN)
+    }
+
+    /// A metric's value in `matches.csv`, or its mean in `summary.csv`.
+    pub fn metric(&self, metric: usize) -> f64 {
+        self.number(1 + metric)
+    }
+
+    /// The seed in `matches.csv`, or the number of matches in `summary.csv`.
+    pub fn count(&self) -> u64 {
+        self.text(0).parse().unwrap_or_default()
+    }
+
+    /// A metric's missing share in `summary.csv`.
+    pub fn missing_share(&self, metric: usize) -> f64 {
+        let metrics = &self.sweep.metrics;
+        let earlier = || metrics[..metric].iter().filter(|earlier| earlier.optional).count();
+        if metrics[metric].optional { self.number(1 + metrics.len() + earlier()) } else { 0.0 }
+    }
+
+    /// A row of `stats.csv`. Each point has one for each metric, in order.
+    pub fn stats(&self) -> Stats {
+        let [n, missing, min_seed, max_seed] = [1, 2, 12, 13].map(|nth| self.text(nth).parse().ok());
+        let [mean, sd, ci_low, ci_high, min, p05, p50, p95, max] = std::array::from_fn(|nth| self.number(3 + nth));
+        let (n, missing) = (n.unwrap_or_default(), missing.unwrap_or_default());
+        Stats { n, missing, mean, sd, ci_low, ci_high, min, p05, p50, p95, max, min_seed, max_seed }
+    }
+}

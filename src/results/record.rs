@@ -1,0 +1,238 @@
+//! Plays a sweep into a folder.
+//!
+//! Threads format rows and tally values as they play, and finish on the spot any point that fits in their
+//! block. What reaches the recorder is bytes to append, and pieces of the points that did not fit.
+
+use std::path::Path;
+use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
+use std::time::{Duration, Instant};
+
+use super::journal::{Journal, Recovered, Witness};
+use super::piece::Piece;
+use super::tables::Rows;
+use super::{Claim, Folder, Manifest, REPORT, Sweep, precision};
+use crate::error::{Diagnostic, Result};
+use crate::number;
+use crate::plan::Plan;
+use crate::runner::{Blocks, Job, Played, Runner, interrupt};
+use crate::terminal::{self, Progress};
+
+/// The most work that `kill -9` can lose, beyond the matches being played.
+const CHECKPOINT_EVERY: Duration = Duration::from_millis(250);
+/// The first few matches stay as witnesses, and the last of these places follows the run.
+const WITNESSES: usize = 4;
+
+/// Where and how to record a sweep.
+pub(crate) struct Recording<'a> {
+    pub command: &'a str,
+    pub dir: &'a Path,
+    pub sweep: Sweep,
+    pub overwrite: bool,
+    pub quiet: bool,
+}
+
+/// Plays whatever the folder still lacks of the sweep. Returns it finished, with how it was found.
+pub(crate) fn record(runner: &Runner, recording: Recording) -> Result<(Folder, Claim)> {
+    let (Recording { command, dir, sweep, overwrite, quiet }, plan) = (recording, runner.plan);
+    let saved = plan.scenario.save(sweep.seeds);
+    let files: Vec<&str> =
+        sweep.tables().map(|table| table.file()).chain(sweep.shard.is_none().then_some(REPORT)).collect();
+    let manifest = Manifest { sweep: Some(sweep.clone()), ..Manifest::new(command, plan, &saved, "", &files)? };
+    interrupt::listen();
+    let (mut folder, claim) = Folder::claim(dir, manifest, overwrite, !sweep.outside_program)?;
+    if claim == Claim::Finished {
+        return Ok((folder, claim));
+    }
+    let recovered = if claim == Claim::Unfinished { Recovered::find(&folder, &sweep) } else { Recovered::default() };
+    replay_witnesses(runner, &recovered.checkpoint.witnesses, &folder.dir)?;
+    folder.write_scenario(&saved)?;
+    let journal = Journal::open(&folder, &sweep, &recovered)?;
+
+    let (points, total) = (recovered.checkpoint.points, sweep.matches_in(sweep.points));
+    let open_matches = recovered.open_point.as_ref().map_or(0, Piece::matches);
+    let done = sweep.matches_in(points) + open_matches;
+    if claim == Claim::Unfinished {
+        terminal::say(format!(
+            "Resuming {} at {}.",
+            folder.dir.display(),
+            number::percent(done as f64 / total.max(1) as f64)
+        ));
+    }
+    let ended = AtomicU32::new(points);
+    let jobs = jobs(runner, &sweep, open_matches, &ended);
+    let (saved, progress, checkpointed) = (recovered.open_point, Progress::new(done, total, quiet), Instant::now());
+    let mut recorder = Recorder {
+        sweep: &sweep,
+        journal,
+        saved,
+        unsaved: None,
+        ended: &ended,
+        progress,
+        checkpointed,
+        is_torn: false,
+    };
+    let blocks = if sweep.precision.is_some() { Blocks::OneJob } else { Blocks::Packed };
+    let digest = |batch: &mut Batch, played: Played| batch.add(plan, &sweep, &played);
+    if let Err(error) = runner.stream(jobs, blocks, digest, |batch| recorder.take(batch)) {
+        // The first error is the one to tell. If this fails too, the last checkpoint stands.
+        let _ = recorder.checkpoint();
+        return Err(error);
+    }
+    recorder.journal.end_points(sweep.points);
+    recorder.journal.finish(&mut folder)?;
+    Ok((folder, claim))
+}
+
+/// The matches still to play, after the `ended` points and `open_matches` of the next that has any.
+fn jobs(runner: &Runner, sweep: &Sweep, mut open_matches: u64, ended: &AtomicU32) -> impl Iterator<Item = Job> + Send {
+    let (plan, threads) = (runner.plan, runner.threads.count() as u64);
+    let points = (ended.load(Relaxed)..sweep.points).map(|nth| (nth, sweep.seeds_of(nth)));
+    points.filter(|(_, seeds)| !seeds.is_empty()).flat_map(move |(nth, seeds)| {
+        let mut next = seeds.start + std::mem::take(&mut open_matches);
+        std::iter::from_fn(move || {
+            // With a precision, threads play ahead of the decision to stop, so they go in small steps.
+            let (played, look) = (next - seeds.start, precision::next_look(next - seeds.start));
+            let step = sweep.precision.map_or(seeds.end - next, |_| (look - played).min(look / (5 * threads) + 4));
+            let job = Job::new(plan.points[nth as usize], next..seeds.end.min(next + step));
+            next = job.seeds.end;
+            (!job.seeds.is_empty() && ended.load(Relaxed) <= nth).then_some(job)
+        })
+    })
+}
+
+fn witness(point: u32, seed: u64, row: &[f64]) -> Witness {
+    Witness { point, seed, values: row.iter().map(|value| (!value.is_nan()).then_some(*value)).collect() }
+}
+
+fn replay_witnesses(runner: &Runner, witnesses: &[Witness], dir: &Path) -> Result<()> {
+    let jobs: Vec<Job> = witnesses.iter().map(|stored| Job::new(stored.point, stored.seed..stored.seed + 1)).collect();
+    for (stored, row) in witnesses.iter().zip(runner.collect(&jobs)?) {
+        if witness(stored.point, stored.seed, &row) != *stored {
+            let (point, seed) = (runner.plan.scenario.describe_point(stored.point), stored.seed);
+            let message =
+                format!("cannot resume {}: the program now gives other results at {point}, seed {seed}", dir.display());
+            let help = "it has changed, or it does not depend on the seed and parameters alone; give --out DIR to keep \
+                        the unfinished run, or --overwrite to discard it";
+            return Err(Diagnostic::new(message).help(help.to_owned()).into());
+        }
+    }
+    Ok(())
+}
+
+/// A block's matches, ready to append.
+#[derive(Default)]
+struct Batch {
+    parts: Vec<Part>,
+    witness: Option<Witness>,
+    /// Memory for the next piece.
+    spare: Piece,
+}
+
+/// Rows that end with the `nth` point played: all of it, or else the piece given.
+#[derive(Default)]
+struct Part {
+    nth: u32,
+    rows: Rows,
+    piece: Option<Piece>,
+}
+
+impl Batch {
+    fn add(&mut self, plan: &Plan, sweep: &Sweep, played: &Played) {
+        let (piece, width) = (&mut self.spare, sweep.metrics.len());
+        // Points are nearly always consecutive, which saves a search.
+        let next = self
+            .parts
+            .last()
+            .map(|part| part.nth + 1)
+            .filter(|&nth| plan.points.get(nth as usize) == Some(&played.point));
+        let nth = next.unwrap_or_else(|| plan.points.partition_point(|point| *point < played.point) as u32);
+        let is_whole = played.seeds == sweep.seeds_of(nth);
+        let mut part = self.parts.pop_if(|part| is_whole && part.piece.is_none()).unwrap_or_default();
+        piece.refill(&plan.scenario, width, played);
+        sweep.write_matches(piece, played, &mut part.rows);
+        if is_whole {
+            sweep.write_point(piece, &mut part.rows);
+        } else {
+            part.piece = Some(std::mem::take(piece));
+        }
+        self.parts.push(Part { nth, ..part });
+        if sweep.outside_program {
+            self.witness = Some(witness(played.point, played.seeds.start, &played.values[..width]));
+        }
+    }
+}
+
+struct Recorder<'a> {
+    sweep: &'a Sweep,
+    journal: Journal,
+    /// The open point's matches that a checkpoint holds, and those since.
+    saved: Option<Piece>,
+    unsaved: Option<Piece>,
+    /// How many points are behind, for the jobs to skip the rest of one that has stopped.
+    ended: &'a AtomicU32,
+    progress: Progress,
+    checkpointed: Instant,
+    /// A write failed, so the files are at no point that a checkpoint could describe.
+    is_torn: bool,
+}
+
+impl Recorder<'_> {
+    fn take(&mut self, batch: Batch) -> Result<()> {
+        self.is_torn = true;
+        batch.parts.into_iter().try_for_each(|part| self.take_part(part))?;
+        self.is_torn = false;
+        if let Some(witness) = batch.witness {
+            self.journal.boundary.witnesses.truncate(WITNESSES - 1);
+            self.journal.boundary.witnesses.push(witness);
+        }
+        self.progress.set(self.sweep.matches_in(self.ended.load(Relaxed)) + self.open_matches());
+        if self.checkpointed.elapsed() > CHECKPOINT_EVERY { self.checkpoint() } else { Ok(()) }
+    }
+
+    fn take_part(&mut self, part: Part) -> Result<()> {
+        if part.nth < self.ended.load(Relaxed) {
+            return Ok(());
+        }
+        self.journal.append_all(&part.rows)?;
+        if let Some(piece) = part.piece {
+            let is_last = piece.seeds.end == self.sweep.seeds_of(part.nth).end;
+            Piece::join(&mut self.unsaved, piece);
+            if !is_last && !self.is_precise() {
+                return Ok(());
+            }
+            self.keep_unsaved();
+            let mut rows = Rows::default();
+            self.saved.take().iter_mut().for_each(|whole| self.sweep.write_point(whole, &mut rows));
+            self.journal.append_all(&rows)?;
+        }
+        self.ended.store(part.nth + 1, Relaxed);
+        self.journal.end_points(part.nth + 1);
+        Ok(())
+    }
+
+    fn open_matches(&self) -> u64 {
+        self.saved.iter().chain(&self.unsaved).map(Piece::matches).sum()
+    }
+
+    fn is_precise(&self) -> bool {
+        let Some((metric, within)) = self.sweep.precision.filter(|_| precision::is_look(self.open_matches())) else {
+            return false;
+        };
+        let mut tally = crate::stats::Tally::default();
+        self.saved.iter().chain(&self.unsaved).for_each(|piece| tally.absorb(&piece.tallies[metric]));
+        precision::is_enough(&tally.stats(&self.sweep.metrics[metric]), within)
+    }
+
+    fn keep_unsaved(&mut self) {
+        self.unsaved.take().into_iter().for_each(|piece| Piece::join(&mut self.saved, piece));
+    }
+
+    fn checkpoint(&mut self) -> Result<()> {
+        if !std::mem::replace(&mut self.is_torn, true) {
+            self.journal.checkpoint(self.unsaved.as_mut())?;
+            self.keep_unsaved();
+            (self.is_torn, self.checkpointed) = (false, Instant::now());
+        }
+        Ok(())
+    }
+}

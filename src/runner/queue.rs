@@ -1,0 +1,166 @@
+//! Deals matches out to threads in blocks, and puts what comes back in order.
+//!
+//! A match's position is how many come before it in all the jobs. There is no writer thread: whoever hands
+//! in the next block due feeds the sink, while the others play on.
+
+use std::collections::{BTreeMap, VecDeque};
+use std::iter::{Enumerate, Fuse};
+use std::sync::{Condvar, Mutex, PoisonError};
+
+use super::{Blocks, Job, interrupt};
+use crate::error::{Error, Result};
+use crate::lock;
+
+/// How far, in blocks a thread, play may run ahead of a slow block or a slow disk.
+const LEAD: usize = 8;
+
+/// Consecutive matches, from position `start`. Each job has its place among those given.
+#[derive(Default)]
+pub(super) struct Block {
+    pub start: u64,
+    pub jobs: VecDeque<(usize, Job)>,
+}
+
+impl Block {
+    /// Takes up to `size` matches off the front, asking `more` for jobs when it has none.
+    fn split_off_front(&mut self, size: u64, blocks: Blocks, mut more: impl FnMut() -> Option<(usize, Job)>) -> Self {
+        let mut front = Self { start: self.start, jobs: VecDeque::new() };
+        while let room @ 1.. = front.start + size - self.start
+            && (blocks == Blocks::Packed || front.jobs.is_empty())
+            && let Some((index, mut job)) = self.jobs.pop_front().or_else(&mut more)
+        {
+            let end = job.seeds.end.min(job.seeds.start + room);
+            if end < job.seeds.end {
+                self.jobs.push_front((index, Job { seeds: end..job.seeds.end, ..job.clone() }));
+            }
+            job.seeds.end = end;
+            self.start += end - job.seeds.start;
+            front.jobs.extend((!job.seeds.is_empty()).then_some((index, job)));
+        }
+        front
+    }
+}
+
+pub(super) struct Queue<J, D, S> {
+    state: Mutex<State<J, D>>,
+    changed: Condvar,
+    sink: Mutex<S>,
+    blocks: Blocks,
+    most_waiting: usize,
+}
+
+struct State<J, D> {
+    jobs: Fuse<Enumerate<J>>,
+    /// The position of the next new match, and what is left of a job that was split.
+    fresh: Block,
+    given_back: BTreeMap<u64, Block>,
+    playing: usize,
+    /// Digests waiting their turn: by the position where each starts, the position where it ends.
+    waiting: BTreeMap<u64, (u64, D)>,
+    /// The position that the sink needs next. It moves once the sink is done, so only one thread feeds it.
+    due: u64,
+    /// The earliest failure, with its position.
+    failure: Option<(u64, Error)>,
+}
+
+impl<J: Iterator<Item = Job>, D, S: FnMut(D) -> Result<()>> Queue<J, D, S> {
+    pub fn new(jobs: J, blocks: Blocks, sink: S, threads: usize) -> Self {
+        let (fresh, given_back, waiting) = Default::default();
+        let state =
+            State { jobs: jobs.enumerate().fuse(), fresh, given_back, playing: 0, waiting, due: 0, failure: None };
+        let most_waiting = if blocks == Blocks::Packed { LEAD * threads } else { threads };
+        Self { state: Mutex::new(state), changed: Condvar::new(), sink: Mutex::new(sink), blocks, most_waiting }
+    }
+
+    /// The next block of up to `size` matches, or none when there will be no more.
+    pub fn take(&self, size: u64) -> Option<Block> {
+        let mut guard = lock(&self.state);
+        loop {
+            let state = &mut *guard;
+            if state.failure.is_some() || interrupt::check().is_err() {
+                return None;
+            }
+            let is_ahead = state.waiting.len() >= self.most_waiting;
+            let block = match state.given_back.first_entry() {
+                Some(entry) if !is_ahead || *entry.key() == state.due => {
+                    let mut rest = entry.remove();
+                    // What was given back is slower than this thread expects.
+                    let block = rest.split_off_front(size.min(4), self.blocks, || None);
+                    state.give_back(rest);
+                    block
+                }
+                _ if is_ahead => Block::default(),
+                _ => state.fresh.split_off_front(size, self.blocks, || state.jobs.next()),
+            };
+            if !block.jobs.is_empty() {
+                state.playing += 1;
+                return Some(block);
+            } else if state.playing == 0 {
+                return None;
+            }
+            guard = self.changed.wait(guard).unwrap_or_else(PoisonError::into_inner);
+        }
+    }
+
+    /// Takes back the digest of the matches from `start` up to `rest`, which were not played.
+    pub fn hand_in(&self, start: u64, digest: D, rest: Block, failure: Option<Error>) {
+        let mut state = lock(&self.state);
+        if rest.start > start {
+            state.waiting.insert(start, (rest.start, digest));
+        }
+        if let Some(error) = failure {
+            state.fail(rest.start, error);
+        }
+        state.give_back(rest);
+        while let due = state.due
+            && let Some((end, digest)) = state.waiting.remove(&due)
+        {
+            drop(state);
+            self.changed.notify_all();
+            let sunk = lock(&self.sink)(digest);
+            state = lock(&self.state);
+            match sunk {
+                Ok(()) => state.due = end,
+                Err(error) => state.fail(due, error),
+            }
+        }
+        state.playing -= 1;
+        self.changed.notify_all();
+    }
+
+    /// Keeps the other threads from waiting for ever on one that panics.
+    pub fn halt_on_panic(&self) -> impl Drop {
+        struct Guard<F: Fn()>(F);
+        impl<F: Fn()> Drop for Guard<F> {
+            fn drop(&mut self) {
+                if std::thread::panicking() {
+                    self.0();
+                }
+            }
+        }
+        Guard(|| {
+            lock(&self.state).fail(0, Error::Failed("a thread panicked".into()));
+            self.changed.notify_all();
+        })
+    }
+
+    /// A signal comes first, as it also reaches outside programs and makes them fail.
+    pub fn outcome(self) -> Result<()> {
+        interrupt::check()?;
+        lock(&self.state).failure.take().map_or(Ok(()), |(_, error)| Err(error))
+    }
+}
+
+impl<J, D> State<J, D> {
+    fn give_back(&mut self, block: Block) {
+        if !block.jobs.is_empty() {
+            self.given_back.insert(block.start, block);
+        }
+    }
+
+    fn fail(&mut self, position: u64, error: Error) {
+        if self.failure.as_ref().is_none_or(|(earliest, _)| position < *earliest) {
+            self.failure = Some((position, error));
+        }
+    }
+}

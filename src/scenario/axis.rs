@@ -1,0 +1,174 @@
+//! One dimension of a scenario's grid: what each of its levels sets, and how that reads in a cell.
+
+use std::ops::Range;
+
+use super::Scenario;
+use super::dial::{Dial, Setting};
+use super::domain::Domain;
+use super::node::{Entry, Kind, join};
+use super::target::Address;
+use crate::error::{Diagnostic, Result, gather};
+use crate::params::Value;
+use crate::source::Place;
+
+pub(crate) struct Axis {
+    pub name: String,
+    pub kind: AxisKind,
+    pub place: Place,
+    pub len: u32,
+    /// One for a sweep or cases; one a parameter for a table of points or a sample.
+    pub columns: Vec<Column>,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub(crate) enum AxisKind {
+    Points,
+    Sample,
+    Cases,
+    Sweep,
+}
+
+/// A checked value for each level, made when it is needed. `None` keeps the scenario's own.
+pub(crate) type Levels = Box<dyn Fn(u32) -> Option<Value> + Send + Sync>;
+
+pub(crate) struct Column {
+    pub name: String,
+    pub unit: &'static str,
+    pub place: Place,
+    levels: Levels,
+    effect: Effect,
+    /// Every parameter that some level replaces.
+    reach: Vec<Address>,
+    /// Where in the source of `place` each level is written, if each is.
+    spans: Vec<Range<usize>>,
+}
+
+enum Effect {
+    Nothing,
+    Turn(Dial),
+    Cases(Vec<Vec<Setting>>),
+}
+
+impl Column {
+    /// A column that only names the levels.
+    pub fn labels(name: &str, place: &Place, levels: Levels) -> Self {
+        let (name, place) = (name.into(), place.clone());
+        Self { name, unit: "", place, levels, effect: Effect::Nothing, reach: Vec::new(), spans: Vec::new() }
+    }
+
+    /// A column that turns a dial to the value of each of `len` levels.
+    pub fn turning(dial: Dial, len: u32, levels: Levels, spans: Vec<Range<usize>>) -> Self {
+        let mut reach = Vec::new();
+        for target in &dial.targets {
+            // Only a table that merges by key reaches other parameters at other levels.
+            let telling = if target.shape.merges() && matches!(levels(0), Some(Value::Table(_))) { len } else { 1 };
+            reach.extend((0..telling).flat_map(|level| target.reach(&levels(level).unwrap_or(Value::Flag(true)))));
+        }
+        let column = Self::labels(&dial.name, &dial.place, levels);
+        Self { unit: dial.unit(), reach: distinct(reach), spans, effect: Effect::Turn(dial), ..column }
+    }
+
+    /// The value that its cell shows.
+    pub fn cell(&self, level: u32) -> Option<Value> {
+        (self.levels)(level).or_else(|| if let Effect::Turn(dial) = &self.effect { dial.own() } else { None })
+    }
+
+    /// Calls `set` with each value that a level gives to a parameter of one section.
+    pub fn apply(&self, level: u32, section: usize, mut set: impl FnMut(&Address, &Value)) {
+        match &self.effect {
+            Effect::Nothing => {}
+            Effect::Turn(dial) => {
+                let Some(value) = (self.levels)(level) else { return };
+                let targets = dial.targets.iter().filter(|target| target.address.section == section);
+                targets.for_each(|target| set(&target.address, &dial.value_for(target, &value)));
+            }
+            Effect::Cases(cases) => {
+                let settings = cases[level as usize].iter().filter(|setting| setting.address.section == section);
+                settings.for_each(|setting| set(&setting.address, &setting.value));
+            }
+        }
+    }
+
+    /// Where a level's value for `address` is written, if it gives one.
+    pub fn place_of(&self, level: u32, address: &Address) -> Option<Place> {
+        self.reach.iter().find(|reached| reached.overlaps(address))?;
+        if let Effect::Cases(cases) = &self.effect {
+            let setting = cases[level as usize].iter().rfind(|setting| setting.address.overlaps(address))?;
+            return Some(setting.place.clone());
+        }
+        (self.levels)(level)?;
+        let span = self.spans.get(level as usize).unwrap_or(&self.place.span);
+        Some(Place::new(&self.place.source, span.clone()))
+    }
+
+    /// If `--set` decides all that this column would, it only shows the pinned value.
+    fn pin(&mut self, pinned: &[Address]) -> bool {
+        let Effect::Turn(dial) = &self.effect else { return false };
+        if !self.reach.iter().all(|reached| pinned.iter().any(|pinned| pinned.holds(reached))) {
+            return false;
+        }
+        let unscaled = Dial { scales: false, ..dial.clone() };
+        let each = || Value::List(dial.targets.iter().filter_map(|target| target.own.clone()).collect());
+        let value = unscaled.own().unwrap_or_else(each);
+        (self.unit, self.levels) = (unscaled.unit(), Box::new(move |_| Some(value.clone())));
+        self.effect = Effect::Nothing;
+        true
+    }
+}
+
+impl Axis {
+    /// The axis for one key of `[sweep]`.
+    pub(super) fn sweep(scenario: &Scenario, entry: &Entry) -> Result<Self> {
+        let (dial, node) = Dial::read(scenario, &entry.key, &entry.place, &entry.node)?;
+        let domain = Domain::read(&dial, node)?;
+        let len = domain.len_as_axis(&dial, node)?;
+        let items = if let Kind::List(items) = &node.kind { &items[..] } else { &[] };
+        let spans = items.iter().map(|item| item.place.span.clone()).collect();
+        // The key may come from a file that this one extends, and the values from this one.
+        let dial = Dial { place: node.place.clone(), ..dial };
+        let column = Column::turning(dial, len, Box::new(move |level| Some(domain.at(level.into()))), spans);
+        Ok(Self::of_one(AxisKind::Sweep, len, column))
+    }
+
+    /// The axis for one table of `[cases]`.
+    pub(super) fn cases(scenario: &Scenario, axis: &Entry) -> Result<Self> {
+        let path = join("cases", &axis.key);
+        let cases = axis.node.table(&path)?;
+        if cases.is_empty() {
+            return Err(Diagnostic::at(&axis.place, format!("`{path}`: the axis is empty")).into());
+        }
+        let assigned = gather(cases.iter().map(|case| {
+            let entries = case.node.table(&join(&path, &case.key))?;
+            Ok(gather(entries.iter().map(|entry| scenario.assign(&entry.key, &entry.place, &entry.node)))?.concat())
+        }))?;
+        let reach = distinct(assigned.iter().flatten().flat_map(|(_, reach)| reach.clone()).collect());
+        let settings = assigned.into_iter().map(|case| case.into_iter().map(|(setting, _)| setting).collect());
+        let labels: Vec<Value> = cases.iter().map(|case| Value::Text(case.key.clone())).collect();
+        let labels = Column::labels(&axis.key, &axis.place, Box::new(move |level| labels.get(level as usize).cloned()));
+        let column = Column { effect: Effect::Cases(settings.collect()), reach, ..labels };
+        Ok(Self::of_one(AxisKind::Cases, cases.len() as u32, column))
+    }
+
+    fn of_one(kind: AxisKind, len: u32, column: Column) -> Self {
+        Self { name: column.name.clone(), kind, place: column.place.clone(), len, columns: vec![column] }
+    }
+
+    /// Every parameter that some level replaces, with the column that does it.
+    pub fn reach(&self) -> impl Iterator<Item = (&Address, &Column)> {
+        self.columns.iter().flat_map(|column| column.reach.iter().map(move |address| (address, column)))
+    }
+
+    pub(super) fn pin(&mut self, pinned: &[Address]) {
+        let pinned_columns = self.columns.iter_mut().map(|column| column.pin(pinned)).filter(|pinned| *pinned).count();
+        if pinned_columns == self.columns.len() {
+            self.len = 1;
+        }
+    }
+}
+
+fn distinct(mut addresses: Vec<Address>) -> Vec<Address> {
+    addresses.sort();
+    addresses.dedup();
+    addresses
+}

@@ -1,0 +1,66 @@
+//! Finds where the user wrote the value that a model objects to.
+
+use super::Scenario;
+use super::node::Kind;
+use super::target::Address;
+use crate::error::{Diagnostic, Error};
+use crate::model::engine::Player;
+use crate::params::{Mistake, Name, Value};
+use crate::source::Place;
+
+impl Mistake {
+    pub(crate) fn address(&self, section: usize) -> Address {
+        Address { section, path: self.path.split('.').filter(|key| !key.is_empty()).map(Name::from).collect() }
+    }
+}
+
+impl Scenario {
+    /// A section's mistake at a point, placed in the topmost layer that wrote its path.
+    /// `value` is what stands at that path.
+    pub(crate) fn blame(&self, point: u32, section: usize, mistake: &Mistake, value: Option<Value>) -> Diagnostic {
+        let address = mistake.address(section);
+        let assigned = self.assigned.iter().rfind(|setting| setting.address.overlaps(&address));
+        let place = assigned.map(|setting| setting.place.clone()).or_else(|| self.swept_at(point, &address));
+        let written = self.root.nearest(&[&[self.sections[section].about.name.into()], &address.path[..]].concat());
+        let place = match (mistake.in_text, value, place) {
+            (Some((line, column)), Some(Value::File(file)), _) => Place::all_of(&file.0).inside(line, column),
+            (_, _, Some(place)) => place,
+            (Some((line, column)), _, None) if matches!(written.kind, Kind::Text(_)) => {
+                inside_string(&written.place, line, column)
+            }
+            _ => written.place.clone(),
+        };
+        let at_point = (!self.axes.is_empty()).then(|| format!("this is at {}", self.describe_point(point)));
+        Diagnostic::at(&place, format!("`{}`: {}", self.name_of(&address), mistake.message)).help(at_point)
+    }
+
+    /// The error for a player's mistakes at a point.
+    pub(crate) fn refuse(&self, point: u32, section: usize, mistakes: &[Mistake], player: &dyn Player) -> Error {
+        let blame = |mistake| self.blame(point, section, mistake, player.get(&mistake.address(section).path));
+        Error::Input(mistakes.iter().take(100).map(blame).collect())
+    }
+
+    /// Whether these mistakes only leave a point out, being in values that an axis gave.
+    pub(crate) fn spares(&self, point: u32, section: usize, mistakes: &[Mistake]) -> bool {
+        mistakes.iter().all(|mistake| mistake.spares_sweep && self.swept_at(point, &mistake.address(section)).is_some())
+    }
+
+    /// The error for a match that could not be played.
+    pub(crate) fn failure(&self, point: u32, section: usize, seed: u64, why: &str) -> Error {
+        let (model, point) = (self.sections[section].about.name, self.describe_point(point));
+        Error::Failed(format!("[{model}] failed at {point}, seed {seed}: {why}"))
+    }
+
+    /// Where the value that an axis gives to `address` at a point is written, if one does.
+    fn swept_at(&self, point: u32, address: &Address) -> Option<Place> {
+        self.columns_at(point).find_map(|(column, level)| column.place_of(level, address))
+    }
+}
+
+/// A line and column of a multi-line string. TOML drops the line break after its opening quotes.
+fn inside_string(string: &Place, line: usize, column: usize) -> Place {
+    match string.text().get(..4) {
+        Some("\"\"\"\n" | "'''\n") => string.inside(line + 1, column),
+        _ => string.clone(),
+    }
+}

@@ -1,0 +1,127 @@
+//! The values that a dial may take: a list, even steps, or anything between two ends.
+
+use rust_decimal::Decimal;
+
+use super::MOST_POINTS;
+use super::dial::Dial;
+use super::node::{Kind, Node, join};
+use crate::error::{Diagnostic, Result, gather};
+use crate::number;
+use crate::params::{Shape, Value};
+
+const RANGE_KEYS: [&str; 4] = ["from", "to", "step", "count"];
+
+#[derive(Debug, Clone)]
+pub(crate) enum Domain {
+    Listed(Vec<Value>),
+    Steps(Steps),
+    /// Any real number from the first to the second.
+    Between(f64, f64),
+}
+
+/// Evenly spaced values, worked out in decimal so that 0.1 + 0.7 is 0.8.
+#[derive(Debug, Clone)]
+pub(crate) struct Steps {
+    from: Decimal,
+    step: Decimal,
+    pub len: u64,
+    whole: bool,
+}
+
+impl Steps {
+    pub fn at(&self, index: u64) -> Value {
+        let value = self.from + self.step * Decimal::from(index);
+        // Only text turns a decimal into the nearest `f64`.
+        let value = value.round_sf(15).unwrap_or(value).to_string().parse().unwrap_or(f64::NAN);
+        if self.whole { Value::Whole(f64::round(value) as i64) } else { Value::Real(value) }
+    }
+}
+
+/// Whether a table under `[sweep]` gives values, rather than more keys of an unquoted path.
+pub(super) fn is_domain(table: &Node) -> bool {
+    let is_plain = |key| table.get(key).is_some_and(|node| !matches!(node.kind, Kind::List(_) | Kind::Table(_)));
+    table.get("times").is_some() || RANGE_KEYS.into_iter().any(is_plain)
+}
+
+impl Domain {
+    pub fn read(dial: &Dial, node: &Node) -> Result<Self> {
+        match &node.kind {
+            Kind::List(items) if items.is_empty() => {
+                Err(Diagnostic::at(&node.place, format!("`{}`: the axis is empty", dial.name)).into())
+            }
+            Kind::List(items) => Ok(Self::Listed(gather(items.iter().map(|item| dial.check(item)))?)),
+            Kind::Table(_) => Self::read_range(dial, node),
+            _ => Err(node.expected(&dial.name, "an array of values, or { from, to, step }")),
+        }
+    }
+
+    fn read_range(dial: &Dial, node: &Node) -> Result<Self> {
+        let path = &dial.name;
+        node.allow_keys(path, &RANGE_KEYS)?;
+        let refuse = |node: &Node, why: &str| Diagnostic::at(&node.place, format!("`{path}`: {why}"));
+        let (Some(from_node), Some(to_node)) = (node.get("from"), node.get("to")) else {
+            return Err(refuse(node, "a range needs `from` and `to`").into());
+        };
+        let (from, to) = (decimal(from_node, &join(path, "from"))?, decimal(to_node, &join(path, "to"))?);
+        let (first, last) = (dial.check(from_node)?, dial.check(to_node)?);
+        let is_free = !dial.scales && matches!(dial.targets[0].shape, Shape::Free);
+        let written_whole = node.entries().iter().all(|entry| matches!(entry.node.kind, Kind::Whole(_)));
+        let (step, len) = match (node.get("step"), node.get("count")) {
+            (Some(_), Some(count)) => return Err(refuse(count, "give `step` or `count`, not both").into()),
+            (Some(step_node), None) => {
+                let step = decimal(step_node, &join(path, "step"))?;
+                if step.is_zero() || (to != from && (to > from) != step.is_sign_positive()) {
+                    return Err(refuse(step_node, &format!("a step of {step} never gets from {from} to {to}")).into());
+                } else if dial.is_whole() && !step.is_integer() {
+                    return Err(step_node.expected(&join(path, "step"), "a whole number, as the parameter is"));
+                }
+                let steps = (to - from).checked_div(step).and_then(|steps| u64::try_from(steps.floor()).ok());
+                (step, steps.map_or(u64::MAX, |steps| steps.saturating_add(1)))
+            }
+            (None, Some(count)) => {
+                let least = if from == to { 1 } else { 2 };
+                let len = count.number().filter(|len| len.fract() == 0.0 && *len >= f64::from(least));
+                let expected = || count.expected(&join(path, "count"), &format!("a whole number from {least} up"));
+                let len = len.ok_or_else(expected)? as u64;
+                ((to - from) / Decimal::from((len - 1).max(1)), len)
+            }
+            (None, None) if from > to => return Err(refuse(node, "`from` is above `to`").into()),
+            (None, None) if !dial.is_whole() => {
+                return Ok(Self::Between(first.number().unwrap_or_default(), last.number().unwrap_or_default()));
+            }
+            (None, None) => (Decimal::ONE, u64::try_from(to - from).unwrap_or_default() + 1),
+        };
+        let whole = dial.is_whole() || is_free && written_whole && step.is_integer();
+        Ok(Self::Steps(Steps { from, step, len, whole }))
+    }
+
+    /// How many values there are, for an axis that plays every one.
+    pub fn len_as_axis(&self, dial: &Dial, node: &Node) -> Result<u32> {
+        let refuse = |why: String| Diagnostic::at(&node.place, format!("`{}`: {why}", dial.name)).into();
+        let is_spaced = ["step", "count"].iter().any(|key| node.get(key).is_some());
+        let len = match self {
+            Self::Listed(values) => values.len() as u64,
+            Self::Steps(steps) if is_spaced => steps.len,
+            _ => return Err(refuse("a swept range needs a `step` or a `count`".into())),
+        };
+        let limit = number::count(MOST_POINTS.into(), "point");
+        u32::try_from(len)
+            .ok()
+            .filter(|len| *len <= MOST_POINTS)
+            .ok_or_else(|| refuse(format!("over the limit of {limit}")))
+    }
+
+    /// The value at an index of a list or of steps.
+    pub fn at(&self, index: u64) -> Value {
+        match self {
+            Self::Listed(values) => values[index as usize].clone(),
+            Self::Steps(steps) => steps.at(index),
+            Self::Between(from, _) => Value::Real(*from),
+        }
+    }
+}
+
+fn decimal(node: &Node, path: &str) -> Result<Decimal> {
+    let number = node.number().filter(|number| number.abs() < 1e15);
+    number.and_then(|number| number.to_string().parse().ok()).ok_or_else(|| node.expected(path, "a number below 1e15"))
+}

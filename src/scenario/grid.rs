@@ -1,0 +1,113 @@
+//! The axes crossed. A point is an index into them, with the last axis varying fastest, so no point
+//! exists until it is asked for. Users number points from 1; here they count from 0.
+
+use super::axis::{Axis, Column};
+use super::dial::Setting;
+use super::target::Address;
+use super::{MOST_POINTS, Scenario};
+use crate::error::{Diagnostic, Result};
+use crate::model::engine::Player;
+use crate::number;
+
+const MOST_COLUMNS: usize = 200;
+
+impl Scenario {
+    /// How many points the grid has, counting any that are left out.
+    pub(crate) fn points(&self) -> u32 {
+        self.axes.iter().map(|axis| axis.len).product()
+    }
+
+    /// Each axis with its level at a point.
+    pub(crate) fn levels(&self, point: u32) -> impl Iterator<Item = (&Axis, u32)> {
+        self.axes.iter().zip(&self.strides).map(move |(axis, stride)| (axis, point / stride % axis.len))
+    }
+
+    pub(crate) fn columns(&self) -> impl Iterator<Item = &Column> {
+        self.axes.iter().flat_map(|axis| &axis.columns)
+    }
+
+    pub(crate) fn columns_at(&self, point: u32) -> impl Iterator<Item = (&Column, u32)> {
+        self.levels(point).flat_map(|(axis, level)| axis.columns.iter().map(move |column| (column, level)))
+    }
+
+    /// How many sets of values the axes give to a section.
+    pub(crate) fn variants(&self, section: usize) -> u32 {
+        self.sections[section].axes.iter().map(|&axis| self.axes[axis].len).product()
+    }
+
+    /// Which of them a point has. Points with the same variant get the same results from that section.
+    pub(crate) fn variant(&self, section: usize, point: u32) -> u32 {
+        self.section_levels(section, point).fold(0, |variant, (axis, level)| variant * axis.len + level)
+    }
+
+    fn section_levels(&self, section: usize, point: u32) -> impl Iterator<Item = (&Axis, u32)> {
+        let axes = self.sections[section].axes.iter();
+        axes.map(move |&axis| (&self.axes[axis], point / self.strides[axis] % self.axes[axis].len))
+    }
+
+    /// Gives a section's player the values of a point, with `overrides` in an axis's layer.
+    pub(crate) fn configure(&self, player: &mut dyn Player, section: usize, point: u32, overrides: &[Setting]) {
+        player.reset();
+        for (axis, level) in self.section_levels(section, point) {
+            for column in &axis.columns {
+                column.apply(level, section, |address, value| player.set(&address.path, value));
+            }
+        }
+        for setting in overrides.iter().chain(&self.pins).filter(|setting| setting.address.section == section) {
+            player.set(&setting.address.path, &setting.value);
+        }
+    }
+
+    pub(crate) fn is_swept(&self, address: &Address) -> bool {
+        self.axes.iter().flat_map(Axis::reach).any(|(reached, _)| reached.overlaps(address))
+    }
+
+    /// As in `point 3 (economy.capacity = 200, depot = forward)`.
+    pub(crate) fn describe_point(&self, point: u32) -> String {
+        let cells = self.columns_at(point).filter_map(|(column, level)| {
+            let cell = column.cell(level)?.to_string().replace(char::is_control, " ");
+            Some(format!("{} = {}", column.name, crate::terminal::shorten(&cell, 60)))
+        });
+        let cells = cells.collect::<Vec<_>>().join(", ");
+        format!("point {}{}", point + 1, if cells.is_empty() { cells } else { format!(" ({cells})") })
+    }
+
+    /// Checks that the axes can be crossed, and works out how.
+    pub(super) fn cross_axes(&mut self) -> Result<()> {
+        if let Some(column) = self.columns().nth(MOST_COLUMNS) {
+            return Err(Diagnostic::at(&column.place, format!("over the limit of {MOST_COLUMNS} swept paths")).into());
+        }
+        self.refuse_shared_paths()?;
+        let mut points = 1u64;
+        for axis in &self.axes {
+            points *= u64::from(axis.len);
+            if points > MOST_POINTS.into() {
+                let (points, limit) = (number::count(points, "point"), number::count(MOST_POINTS.into(), "point"));
+                let message = format!("with `{}` the grid has {points}, over the limit of {limit}", axis.name);
+                let help = "use coarser steps, or [sample] to explore a large space".to_owned();
+                return Err(Diagnostic::at(&axis.place, message).help(help).into());
+            }
+        }
+        let later = |axis: usize| self.axes[axis + 1..].iter().map(|axis| axis.len).product();
+        self.strides = (0..self.axes.len()).map(later).collect();
+        for (index, section) in self.sections.iter_mut().enumerate() {
+            let touches = |axis: &usize| self.axes[*axis].reach().any(|(address, _)| address.section == index);
+            section.axes = (0..self.axes.len()).filter(touches).collect();
+        }
+        Ok(())
+    }
+
+    fn refuse_shared_paths(&self) -> Result<()> {
+        let mut reach: Vec<_> = self.axes.iter().flat_map(Axis::reach).collect();
+        // Sorted, everything that a path holds follows it directly.
+        reach.sort_by_key(|(address, _)| *address);
+        for (index, (outer, first)) in reach.iter().enumerate() {
+            let mut held = reach[index + 1..].iter().take_while(|(inner, _)| outer.holds(inner));
+            if let Some((inner, second)) = held.find(|(_, second)| !std::ptr::eq(*first, *second)) {
+                let (path, axes) = (self.name_of(inner), format!("`{}` and `{}`", first.name, second.name));
+                return Err(Diagnostic::at(&second.place, format!("`{path}` is set by two axes: {axes}")).into());
+            }
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,163 @@
+//! Lays a file, the files that it extends and `--set` over one another, as one document.
+
+use std::collections::HashMap;
+use std::sync::Arc;
+
+use super::node::{Entry, Kind, Node, join};
+use crate::error::{Diagnostic, Error, Result};
+use crate::model::engine::About;
+use crate::params::Shape;
+use crate::source::Source;
+
+const MOST_EXTENDED: usize = 32;
+
+/// The document in `source`, over everything that it extends, with each path spelt out as one key.
+pub(super) fn read(source: &Arc<Source>, models: &[About]) -> Result<Node> {
+    let mut layers = vec![Node::parse(source)?];
+    while let Some(base) = layers.last().and_then(|layer| layer.get("extends")) {
+        if layers.len() > MOST_EXTENDED {
+            let message = format!("`extends` goes round in a circle, or through over {MOST_EXTENDED} files");
+            return Err(Diagnostic::at(&base.place, message).into());
+        }
+        layers.push(Node::parse(&Source::read_named(&base.place, "extends", base.text("extends")?)?)?);
+    }
+    let mut root = Node { kind: Kind::Table(Vec::new()), place: layers[0].place.clone() };
+    for mut layer in layers.into_iter().rev() {
+        spell_out_paths(&mut layer)?;
+        lay(&mut root, layer, Rule::Top(models));
+    }
+    Ok(root)
+}
+
+/// Lays one `PATH=VALUE` from the command line over the document.
+pub(super) fn set(root: &mut Node, option: &str, assignment: &str, models: &[About]) -> Result<()> {
+    let (path, value) = assignment.split_once('=').ok_or_else(|| {
+        Error::input(format!("{option} {assignment}: expected PATH=VALUE, as in `--set model.parameter=5`"))
+    })?;
+    let (path, value) = (path.trim(), value.trim());
+    // A word needs no quotes, which the shell would take off anyway.
+    let needs_quotes = value.parse::<toml_edit::Value>().is_err() && !value.starts_with(['{', '[']);
+    let value = if needs_quotes { toml_edit::Value::from(value).to_string() } else { value.into() };
+    let line = format!("{} = {value}", toml_edit::Value::from(path));
+    let mut layer = Node::parse(&Source::new(option, line))?;
+    let entry = layer.entries()[0].clone();
+
+    if let Some(cases) = root.get_mut("cases").and_then(|cases| cases.get_mut(path)) {
+        return keep_one_case(cases, &entry);
+    }
+    let keys: Vec<&str> = match path.split_once('.') {
+        Some((table, _)) if super::TABLES.contains(&table) => path.split('.').collect(),
+        _ => vec!["set", path],
+    };
+    layer = keys.into_iter().rev().fold(entry.node.clone(), |node, key| Node {
+        kind: Kind::Table(vec![Entry { key: key.into(), dotted: false, place: entry.place.clone(), node }]),
+        place: entry.place.clone(),
+    });
+    // The last assignment wins, so one that repeats an earlier path must move to the end.
+    if let Some(earlier) = root.get_mut("set").and_then(Node::entries_mut) {
+        earlier.retain(|earlier| &*earlier.key != path);
+    }
+    lay(root, layer, Rule::Top(models));
+    Ok(())
+}
+
+fn keep_one_case(cases: &mut Node, choice: &Entry) -> Result<()> {
+    let label = choice.node.text(&choice.key).unwrap_or(choice.node.place.text());
+    if cases.get(label).is_none() {
+        let known: Vec<&str> = cases.entries().iter().map(|case| &*case.key).collect();
+        let chosen = Entry { key: label.into(), place: choice.node.place.clone(), ..choice.clone() };
+        return Err(chosen.unknown(&join("cases", &choice.key), &known));
+    }
+    cases.entries_mut().into_iter().for_each(|cases| cases.retain(|case| &*case.key == label));
+    Ok(())
+}
+
+/// How the tables at one place in the document combine.
+#[derive(Clone, Copy)]
+enum Rule<'a> {
+    Top(&'a [About]),
+    /// As a model's parameters say.
+    Shaped(&'a Shape),
+    /// By key, for this many levels; below them a table is one value.
+    Levels(u8),
+}
+
+impl<'a> Rule<'a> {
+    fn merges(self) -> bool {
+        match self {
+            Self::Top(_) => true,
+            Self::Shaped(shape) => shape.merges(),
+            Self::Levels(levels) => levels > 0,
+        }
+    }
+
+    fn under(self, key: &str) -> Self {
+        match (self, key) {
+            (Self::Top(_), "sweep" | "set") => Self::Levels(1),
+            (Self::Top(_), "cases") => Self::Levels(3),
+            (Self::Top(models), _) => {
+                let model = models.iter().find(|model| model.name == key);
+                model.map_or(Self::Levels(2), |model| Self::Shaped(&model.shape))
+            }
+            (Self::Shaped(shape), _) => shape.child(key).map_or(Self::Levels(0), Self::Shaped),
+            (Self::Levels(levels), _) => Self::Levels(levels - 1),
+        }
+    }
+}
+
+fn lay(below: &mut Node, above: Node, rule: Rule) {
+    match (&mut below.kind, above.kind) {
+        (Kind::Table(entries), Kind::Table(above)) if rule.merges() => {
+            let index: HashMap<_, _> = entries.iter().map(|entry| entry.key.clone()).zip(0..).collect();
+            for entry in above {
+                match index.get(&entry.key) {
+                    Some(&at) => lay(&mut entries[at].node, entry.node, rule.under(&entry.key)),
+                    None => entries.push(entry),
+                }
+            }
+        }
+        (_, kind) => *below = Node { kind, place: above.place },
+    }
+}
+
+/// TOML reads `a.b = 1` as nested tables and `"a.b" = 1` as one key. Makes the first the second,
+/// wherever keys are paths.
+fn spell_out_paths(root: &mut Node) -> Result<()> {
+    let leads_to_axes = |entry: &Entry| !entry.node.entries().is_empty() && !super::domain::is_domain(&entry.node);
+    for table in root.entries_mut().into_iter().flatten() {
+        match &*table.key {
+            "sweep" => flatten(&mut table.node, leads_to_axes)?,
+            "set" => flatten(&mut table.node, |entry| entry.dotted)?,
+            "sample" | "tune" => table.node.get_mut("vary").map_or(Ok(()), |vary| flatten(vary, leads_to_axes))?,
+            "cases" => {
+                for axis in table.node.entries_mut().into_iter().flatten() {
+                    for case in axis.node.entries_mut().into_iter().flatten() {
+                        flatten(&mut case.node, |entry| entry.dotted)?;
+                    }
+                }
+            }
+            _ => {}
+        }
+    }
+    Ok(())
+}
+
+/// Replaces each entry that `is_nested` with its own entries, under their joined keys.
+pub(crate) fn flatten(table: &mut Node, is_nested: impl Fn(&Entry) -> bool) -> Result<()> {
+    let Some(entries) = table.entries_mut() else { return Ok(()) };
+    let mut pending = std::mem::take(entries);
+    while let Some(entry) = pending.pop() {
+        if !is_nested(&entry) {
+            entries.push(entry);
+            continue;
+        }
+        let children = entry.node.entries().iter().cloned();
+        pending.extend(children.map(|child| Entry { key: join(&entry.key, &child.key).into(), ..child }));
+    }
+    entries.sort_by_key(|entry| entry.place.span.start);
+    let mut seen = std::collections::HashSet::new();
+    match entries.iter().find(|entry| !seen.insert(&entry.key)) {
+        Some(twice) => Err(Diagnostic::at(&twice.place, format!("`{}` is written twice", twice.key)).into()),
+        None => Ok(()),
+    }
+}

@@ -1,0 +1,121 @@
+//! The scenario as run: one self-contained file, with every default spelt out and its inputs beside it.
+
+use std::sync::Arc;
+
+use toml_edit::{Array, DocumentMut, InlineTable, Item, Table};
+
+use super::Scenario;
+use super::node::{Kind, Node};
+use crate::params::Value;
+use crate::source::Source;
+
+/// A scenario's files, by their paths in a results folder.
+pub(crate) struct Saved {
+    /// The comment at the head of the scenario, which has no bearing on results.
+    pub heading: String,
+    pub toml: String,
+    pub inputs: Vec<(String, Vec<u8>)>,
+}
+
+impl Scenario {
+    /// What it takes to play the same matches again. The gate and the tuner's tables play none.
+    pub(crate) fn save(&self, seeds: u32) -> Saved {
+        let (mut document, mut inputs) = (DocumentMut::new(), Inputs::default());
+        let mut run = Table::new();
+        run["seeds"] = i64::from(seeds).into();
+        run["first_seed"] = self.run.first_seed.into();
+        for key in ["only", "points", "timeline_s", "precision"] {
+            let is_dropped = key == "precision" && self.run.precision.is_none();
+            if let Some(node) = self.root.get("run").and_then(|run| run.get(key)).filter(|_| !is_dropped) {
+                run[key] = inputs.node(node).into();
+            }
+        }
+        document["run"] = run.into();
+        for section in &self.sections {
+            let values = section.values.as_ref().map(|values| inputs.value(values));
+            document[section.about.name] = unfold(values.unwrap_or(InlineTable::new().into()), 2);
+        }
+        for (key, depth) in [("sample", 2), ("cases", 2), ("sweep", 1), ("derived", 1)] {
+            if let Some(node) = self.root.get(key) {
+                document[key] = unfold(inputs.node(node), depth);
+            }
+        }
+        if !self.pins.is_empty() {
+            let pins = self.pins.iter().map(|pin| (self.name_of(&pin.address), inputs.value(&pin.value)));
+            document["set"] = pins.collect::<Table>().into();
+        }
+        let lines = self.source.text().lines().take_while(|line| line.starts_with('#'));
+        let heading: String = lines.filter(|line| !line.starts_with("#:")).flat_map(|line| [line, "\n"]).collect();
+        Saved { heading, toml: document.to_string(), inputs: inputs.into_files() }
+    }
+}
+
+/// Writes the outer `depth` levels of tables under headers, and deeper ones inline.
+fn unfold(value: toml_edit::Value, depth: u8) -> Item {
+    let toml_edit::Value::InlineTable(inline) = value else { return value.into() };
+    let is_nested = inline.iter().any(|(_, value)| value.is_inline_table());
+    let entries = inline.into_iter().map(|(key, value)| {
+        let is_large =
+            value.as_inline_table().is_some_and(|table| table.iter().any(|(_, inner)| inner.is_inline_table()));
+        (key, if depth > 1 && is_large { unfold(value, depth - 1) } else { value.into() })
+    });
+    let mut table: Table = entries.collect();
+    table.set_implicit(is_nested);
+    table.into()
+}
+
+/// The files met while writing a scenario, each with its path under `inputs/`.
+#[derive(Default)]
+struct Inputs(Vec<(String, Arc<Source>)>);
+
+impl Inputs {
+    fn path_for(&mut self, file: &Arc<Source>) -> String {
+        let name = file.path.file_name().unwrap_or_default();
+        let mut namesakes = self.0.iter().filter(|(_, other)| other.path.file_name() == Some(name));
+        if let Some((path, _)) = namesakes.clone().find(|(_, other)| other == file) {
+            return path.clone();
+        }
+        // A file keeps its name, which a cell may show, so namesakes go in folders of their own.
+        let folder = namesakes.next().map_or(String::new(), |_| format!("{}/", namesakes.count() + 2));
+        let path = format!("{folder}{}", name.to_string_lossy());
+        self.0.push((path.clone(), file.clone()));
+        path
+    }
+
+    fn reference(&mut self, file: &Arc<Source>) -> toml_edit::Value {
+        format!("inputs/{}", self.path_for(file)).into()
+    }
+
+    fn value(&mut self, value: &Value) -> toml_edit::Value {
+        value.to_toml(&mut |file| self.reference(&file.0))
+    }
+
+    fn node(&mut self, node: &Node) -> toml_edit::Value {
+        match &node.kind {
+            Kind::Flag(flag) => (*flag).into(),
+            Kind::Whole(whole) => (*whole).into(),
+            Kind::Real(real) => (*real).into(),
+            Kind::Text(text) => node.place.named_file().map_or_else(|| (&**text).into(), |file| self.reference(&file)),
+            Kind::List(items) => items.iter().map(|item| self.node(item)).collect::<Array>().into(),
+            Kind::Table(entries) => {
+                entries.iter().map(|entry| (&*entry.key, self.node(&entry.node))).collect::<InlineTable>().into()
+            }
+        }
+    }
+
+    /// Each file as it was saved, unless it names others, as a table of points may name maps.
+    fn into_files(mut self) -> Vec<(String, Vec<u8>)> {
+        let mut files = Vec::new();
+        while let Some((path, file)) = self.0.get(files.len()).cloned() {
+            let (mut text, mut copied) = (String::new(), 0);
+            let up = if path.contains('/') { "../" } else { "" };
+            for (span, named) in file.named_files() {
+                text += &format!("{}{up}{}", &file.text()[copied..span.start], self.path_for(&named));
+                copied = span.end;
+            }
+            let bytes = if copied == 0 { file.bytes.clone() } else { (text + &file.text()[copied..]).into() };
+            files.push((format!("inputs/{path}"), bytes));
+        }
+        files
+    }
+}

@@ -1,0 +1,184 @@
+//! Finds the parameters that a path names.
+
+use super::node::Node;
+use super::{Scenario, check};
+use crate::error::{Diagnostic, Result, suggest};
+use crate::params::{Limits, Name, Shape, Value};
+use crate::source::Place;
+
+/// One parameter of one section.
+#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) struct Address {
+    pub section: usize,
+    pub path: Vec<Name>,
+}
+
+impl Address {
+    /// Whether `other` is this parameter, or a part of it.
+    pub fn holds(&self, other: &Self) -> bool {
+        self.section == other.section && other.path.starts_with(&self.path)
+    }
+
+    pub fn overlaps(&self, other: &Self) -> bool {
+        self.holds(other) || other.holds(self)
+    }
+}
+
+/// A parameter, with what may be written for it.
+#[derive(Debug, Clone)]
+pub(crate) struct Target {
+    pub address: Address,
+    /// Its whole path, with no `*`.
+    pub name: String,
+    pub shape: Shape,
+    pub limits: Limits,
+    pub unit: &'static str,
+    /// The scenario's own value.
+    pub own: Option<Value>,
+    /// It is a key of a table that is one value, such as a mix, where absent means zero.
+    pub is_part: bool,
+}
+
+impl Target {
+    pub fn check(&self, node: &Node) -> Result<Value> {
+        check::check(node, &self.name, &self.shape, self.limits)
+    }
+
+    pub fn is_whole(&self) -> bool {
+        matches!(self.shape.plain(), Shape::Whole { .. })
+    }
+
+    /// What writing `value` here replaces, given that tables merge by key.
+    pub fn reach(&self, value: &Value) -> Vec<Address> {
+        fn collect(address: Address, shape: &Shape, value: &Value, reached: &mut Vec<Address>) {
+            let Some(entries) = matches!(value, Value::Table(_)).then(|| value.entries()).filter(|_| shape.merges())
+            else {
+                return reached.push(address);
+            };
+            for (key, value) in entries {
+                let path = [&address.path[..], std::slice::from_ref(key)].concat();
+                collect(Address { path, ..address }, shape.child(key).unwrap_or(&Shape::Free), value, reached);
+            }
+        }
+        let mut reached = Vec::new();
+        collect(self.address.clone(), &self.shape, value, &mut reached);
+        reached
+    }
+
+    /// Itself if its own value is a number, or else each number inside it.
+    pub fn numbers(self) -> Vec<Self> {
+        match self.own.as_ref().map(Value::number) {
+            None => Vec::new(),
+            Some(Some(_)) => vec![self],
+            Some(None) => self.keys().iter().filter_map(|key| self.child(key)).flat_map(Self::numbers).collect(),
+        }
+    }
+
+    fn child(&self, key: &str) -> Option<Self> {
+        let mut child = Self {
+            name: format!("{}.{key}", self.name),
+            shape: self.shape.child(key)?.clone(),
+            own: self.own.as_ref().and_then(|own| own.child(key)).cloned(),
+            is_part: matches!((&self.shape, self.shape.interior()), (Shape::OneValue(_), Shape::Named { .. })),
+            address: self.address.clone(),
+            ..*self
+        };
+        child.address.path.push(key.into());
+        if let Some(field) = self.shape.field(key) {
+            (child.limits, child.unit) = (field.limits, field.unit);
+        }
+        Some(child)
+    }
+
+    /// The keys that stand here in the scenario, or could.
+    fn keys(&self) -> Vec<String> {
+        match (self.shape.interior(), &self.own) {
+            (Shape::Record(fields), _) => fields.iter().map(|field| field.key.into()).collect(),
+            (_, Some(Value::List(items))) => (1..=items.len()).map(|nth| nth.to_string()).collect(),
+            (_, own) => own.iter().flat_map(Value::entries).map(|(key, _)| key.to_string()).collect(),
+        }
+    }
+}
+
+impl Scenario {
+    /// The parameters that `path` names: one, or with `*` every one that the scenario has.
+    pub(crate) fn targets(&self, path: &str, place: &Place) -> Result<Vec<Target>> {
+        let refuse = |help: String| Diagnostic::at(place, format!("unknown parameter `{path}`")).help(help);
+        let keys: Vec<&str> = path.split('.').map(str::trim).collect();
+        let sections = (0..self.sections.len()).map(|section| self.root_target(section));
+        let mut found: Vec<Target> = sections.filter(|root| keys[0] == "*" || keys[0] == root.name).collect();
+        if found.is_empty() {
+            return Err(refuse(self.help_with_section(&keys)).into());
+        }
+        for (depth, &key) in keys.iter().enumerate().skip(1) {
+            let (is_last, after_star) = (depth + 1 == keys.len(), keys[..depth].contains(&"*"));
+            let step = |parent: &Target| -> Vec<Target> {
+                let named = if key == "*" { parent.keys() } else { vec![key.into()] };
+                let children = named.iter().filter_map(|key| parent.child(key));
+                children.filter(|child| self.can_reach(parent, child, is_last, after_star)).collect()
+            };
+            let children: Vec<Target> = found.iter().flat_map(step).collect();
+            if children.is_empty() {
+                return Err(refuse(help_with_key(&found[0], key)).into());
+            }
+            found = children;
+        }
+        Ok(found)
+    }
+
+    fn root_target(&self, section: usize) -> Target {
+        let part = &self.sections[section];
+        Target {
+            address: Address { section, path: Vec::new() },
+            name: part.about.name.into(),
+            shape: part.about.shape.clone(),
+            limits: Limits::NONE,
+            unit: "",
+            own: part.values.clone(),
+            is_part: false,
+        }
+    }
+
+    /// A path may add a name only where a misspelling could not pass unnoticed as a new thing.
+    fn can_reach(&self, parent: &Target, child: &Target, is_last: bool, after_star: bool) -> bool {
+        let key = child.address.path.last().map_or("", |key| key);
+        let made_by_a_case = || self.axes.iter().any(|axis| axis.reach().any(|(made, _)| child.address.holds(made)));
+        match parent.shape.interior() {
+            Shape::Record(_) => true,
+            _ if child.own.is_some() => true,
+            Shape::Named { entry, .. } if !after_star && !key.is_empty() => {
+                is_last || !entry.merges() || made_by_a_case()
+            }
+            Shape::Free if !after_star && !key.is_empty() && !matches!(parent.own, Some(Value::List(_))) => {
+                key.len() < 4 || !parent.keys().iter().any(|known| is_slip(known, key))
+            }
+            _ => false,
+        }
+    }
+
+    fn help_with_section(&self, keys: &[&str]) -> String {
+        let names = || self.sections.iter().map(|section| section.about.name);
+        let roots = (0..self.sections.len()).map(|section| self.root_target(section));
+        match roots.into_iter().find(|root| root.keys().iter().any(|key| key == keys[0])) {
+            Some(root) => format!("did you mean `{}.{}`?", root.name, keys.join(".")),
+            None => format!("the scenario has no [{}] section; {}", keys[0], suggest(keys[0], names())),
+        }
+    }
+}
+
+/// Whether `typed` is `known` but for a letter. Names that differ by a digit are a series.
+fn is_slip(known: &str, typed: &str) -> bool {
+    let letters = |name: &str| name.replace(|c: char| c.is_ascii_digit(), "");
+    strsim::damerau_levenshtein(&letters(known), &letters(typed)) == 1
+}
+
+fn help_with_key(parent: &Target, key: &str) -> String {
+    let (name, keys) = (&parent.name, parent.keys());
+    match parent.shape.interior() {
+        Shape::Named { .. } if key != "*" => {
+            format!("`{name}` has no `{key}`, and a new one needs a table of its own; {}", suggest(key, keys))
+        }
+        _ if keys.is_empty() => format!("there is nothing under `{name}`"),
+        _ => format!("`{name}` has no `{key}`; {}", suggest(key, keys)),
+    }
+}

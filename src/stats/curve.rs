@@ -1,0 +1,88 @@
+//! One quantity over match time, across some matches.
+
+use serde::{Deserialize, Serialize};
+
+/// Quantities are summed as whole millionths, so that the order of the sum cannot matter.
+const PARTS: f64 = 1e6;
+
+/// The times at which a timeline has a row: 0, each multiple of `every_s`, and the end.
+#[derive(Debug, Clone, Copy, Default, Serialize, Deserialize)]
+pub(crate) struct Sampling {
+    pub every_s: f64,
+    pub duration_s: f64,
+}
+
+impl Sampling {
+    pub fn samples(self) -> usize {
+        self.first_at_or_after(self.duration_s).saturating_add(1)
+    }
+
+    /// The first sample that sees something which happened at `time_s`.
+    pub fn first_at_or_after(self, time_s: f64) -> usize {
+        (time_s.min(self.duration_s) / self.every_s - 1e-9).ceil() as usize
+    }
+}
+
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
+pub(crate) struct Curve {
+    sampling: Sampling,
+    matches: u32,
+    samples: Vec<Sums>,
+}
+
+/// The squares may wrap round. What is taken from them wraps too, and leaves the true, smaller, spread.
+#[derive(Debug, Clone, Copy, Serialize, Deserialize)]
+struct Sums {
+    total: i128,
+    squares: i128,
+    min: i64,
+    max: i64,
+}
+
+impl Sums {
+    const NONE: Self = Self { total: 0, squares: 0, min: i64::MAX, max: i64::MIN };
+
+    fn add(&mut self, other: Self) {
+        (self.total, self.squares) = (self.total + other.total, self.squares.wrapping_add(other.squares));
+        (self.min, self.max) = (self.min.min(other.min), self.max.max(other.max));
+    }
+}
+
+impl Curve {
+    pub fn new(sampling: Sampling) -> Self {
+        Self { sampling, matches: 0, samples: vec![Sums::NONE; sampling.samples()] }
+    }
+
+    /// Adds a match, given how much the quantity changed up to each sample from the one before.
+    pub fn add_match(&mut self, changes: &[f64]) {
+        let mut quantity = 0.0;
+        for (sums, change) in self.samples.iter_mut().zip(changes) {
+            quantity += change;
+            let parts = (quantity * PARTS + 0.5f64.copysign(quantity)) as i64;
+            sums.add(Sums { total: parts.into(), squares: i128::from(parts).pow(2), min: parts, max: parts });
+        }
+        self.matches += 1;
+    }
+
+    pub fn absorb(&mut self, other: &Self) {
+        if self.matches == 0 {
+            return self.clone_from(other);
+        }
+        self.samples.iter_mut().zip(&other.samples).for_each(|(sums, other)| sums.add(*other));
+        self.matches += other.matches;
+    }
+
+    /// For each sample: its time, and the quantity's mean, standard deviation, least and greatest.
+    pub fn rows(&self) -> impl Iterator<Item = [f64; 5]> {
+        let (n, Sampling { every_s, duration_s }) = (i128::from(self.matches), self.sampling);
+        self.samples.iter().enumerate().map(move |(index, sums)| {
+            // With total = n q + r:  Σ(x - mean)² = Σx² - q (total + r) - r² / n.
+            let (q, r) = (sums.total / n, sums.total % n);
+            let spread = sums.squares.wrapping_sub(q.wrapping_mul(sums.total + r)) as f64 - (r * r) as f64 / n as f64;
+            let parts =
+                [sums.total as f64 / n as f64, (spread / (n - 1) as f64).sqrt(), sums.min as f64, sums.max as f64];
+            let [mean, sd, min, max] = parts.map(|parts| parts / PARTS);
+            [(index as f64 * every_s).min(duration_s), mean, sd, min, max]
+        })
+    }
+}

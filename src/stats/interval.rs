@@ -1,0 +1,64 @@
+//! Confidence intervals of a mean.
+
+use std::sync::OnceLock;
+
+use statrs::distribution::{ContinuousCDF, StudentsT};
+
+/// The standard normal's 97.5th percentile.
+pub(crate) const Z_95: f64 = 1.959_963_984_540_054;
+
+/// Student's 95% interval, or NaN at both ends for fewer than two values.
+pub(crate) fn student(mean: f64, sd: f64, n: u64) -> [f64; 2] {
+    if n < 2 {
+        return [f64::NAN; 2];
+    }
+    let half = t_95(n - 1) * sd / (n as f64).sqrt();
+    [mean - half, mean + half]
+}
+
+/// Wilson's 95% interval of a share, which has width even at 0 and 1.
+pub(crate) fn wilson(share: f64, n: u64) -> [f64; 2] {
+    let (n, zz) = (n as f64, Z_95 * Z_95);
+    let centre = (share * n + zz / 2.0) / (n + zz);
+    let half = Z_95 * (share * (1.0 - share) * n + zz / 4.0).sqrt() / (n + zz);
+    // At the ends the algebra gives exactly 0 and 1, and the arithmetic does not.
+    [if share == 0.0 { 0.0 } else { centre - half }, if share == 1.0 { 1.0 } else { centre + half }]
+}
+
+/// The 97.5th percentile of Student's t.
+pub(crate) fn t_95(freedom: u64) -> f64 {
+    static SMALL: [OnceLock<f64>; 100] = [const { OnceLock::new() }; 100];
+    if let Some(known) = SMALL.get(freedom as usize) {
+        // The library uses the platform's logarithm; rounding hides its last bits.
+        let exact = || StudentsT::new(0.0, 1.0, freedom as f64).map_or(f64::NAN, |t| t.inverse_cdf(0.975));
+        return *known.get_or_init(|| (exact() * 1e10).round() / 1e10);
+    }
+    // The Cornish-Fisher series in 1 / freedom, good to 1e-10 from here up.
+    let (z, zz, r) = (Z_95, Z_95 * Z_95, 1.0 / freedom as f64);
+    let g1 = (zz + 1.0) / 4.0;
+    let g2 = ((5.0 * zz + 16.0) * zz + 3.0) / 96.0;
+    let g3 = (((3.0 * zz + 19.0) * zz + 17.0) * zz - 15.0) / 384.0;
+    let g4 = ((((79.0 * zz + 776.0) * zz + 1482.0) * zz - 1920.0) * zz - 945.0) / 92160.0;
+    z * (1.0 + r * (g1 + r * (g2 + r * (g3 + r * g4))))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn t_matches_published_tables() {
+        let table =
+            [(1, 12.706_204_736), (9, 2.262_157_163), (99, 1.984_216_952), (100, 1.983_971_519), (999, 1.962_341_461)];
+        for (freedom, t) in table {
+            assert!((t_95(freedom) - t).abs() < 2e-9, "{freedom}: {}", t_95(freedom));
+        }
+    }
+
+    #[test]
+    fn no_wins_in_a_hundred_has_an_upper_bound() {
+        let [low, high] = wilson(0.0, 100);
+        assert_eq!(low, 0.0);
+        assert!((high - 0.036_993_5).abs() < 1e-6);
+    }
+}

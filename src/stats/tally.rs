@@ -1,0 +1,202 @@
+//! One metric's values over some matches: each distinct value with its count.
+//!
+//! Most metrics take few distinct values, so millions of matches fit in kilobytes with their percentiles exact.
+
+use serde::{Deserialize, Serialize};
+
+use super::interval;
+use crate::model::Metric;
+
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
+pub(crate) struct Tally {
+    /// Values and their counts. The first `sorted` are distinct and rising.
+    runs: Vec<(f64, u32)>,
+    sorted: usize,
+    missing: u32,
+    /// The least and greatest values, each with the first seed that gave it.
+    extremes: Option<[(f64, u64); 2]>,
+}
+
+/// What `stats.csv` says of a metric at a point. NaN is an empty cell.
+#[derive(Debug, Clone, Copy)]
+pub(crate) struct Stats {
+    pub n: u64,
+    pub missing: u64,
+    pub mean: f64,
+    pub sd: f64,
+    pub ci_low: f64,
+    pub ci_high: f64,
+    pub min: f64,
+    pub p05: f64,
+    pub p50: f64,
+    pub p95: f64,
+    pub max: f64,
+    pub min_seed: Option<u64>,
+    pub max_seed: Option<u64>,
+}
+
+impl Stats {
+    pub fn missing_share(&self) -> f64 {
+        self.missing as f64 / (self.n + self.missing) as f64
+    }
+}
+
+impl Tally {
+    /// The tally of values from consecutive seeds, with NaN for a missing one.
+    pub fn of(first_seed: u64, values: impl ExactSizeIterator<Item = f64> + Clone) -> Self {
+        let mut tally = Self::default();
+        tally.refill(first_seed, values);
+        tally
+    }
+
+    /// [`Self::of`], reusing this one's memory.
+    pub fn refill(&mut self, first_seed: u64, values: impl ExactSizeIterator<Item = f64> + Clone) {
+        self.runs.clear();
+        if values.len() < 32 {
+            self.runs.extend(values.clone().map(|value| (value, 1)));
+        } else {
+            count_repeats(values.clone(), &mut self.runs);
+        }
+        self.missing = self.runs.extract_if(.., |(value, _)| value.is_nan()).map(|(_, count)| count).sum();
+        self.runs.sort_unstable_by(|a, b| a.0.total_cmp(&b.0));
+        self.join_equal_runs();
+        let first_with = |&(extreme, _): &(f64, u32)| {
+            (extreme, first_seed + values.clone().position(|value| value == extreme).unwrap_or_default() as u64)
+        };
+        self.extremes = self.runs.first().zip(self.runs.last()).map(|(min, max)| [first_with(min), first_with(max)]);
+    }
+
+    /// Adds the matches of later seeds.
+    pub fn absorb(&mut self, later: &Self) {
+        self.runs.extend(&later.runs);
+        self.missing += later.missing;
+        self.extremes = match (self.extremes, later.extremes) {
+            // A tie keeps the earlier seed.
+            (Some([min, max]), Some([low, high])) => {
+                Some([if low.0 < min.0 { low } else { min }, if high.0 > max.0 { high } else { max }])
+            }
+            (earlier, later) => earlier.or(later),
+        };
+        if self.runs.len() > 2 * self.sorted + 64 {
+            self.settle();
+        }
+    }
+
+    /// Sorts in what was absorbed. The stable sort merges stretches that are already in order.
+    pub fn settle(&mut self) {
+        if self.sorted < self.runs.len() {
+            self.runs.sort_by(|a, b| a.0.total_cmp(&b.0));
+            self.join_equal_runs();
+        }
+    }
+
+    fn join_equal_runs(&mut self) {
+        self.runs.dedup_by(|next, kept| {
+            let is_repeat = next.0 == kept.0;
+            kept.1 += if is_repeat { next.1 } else { 0 };
+            is_repeat
+        });
+        self.sorted = self.runs.len();
+    }
+
+    pub fn stats(&mut self, metric: &Metric) -> Stats {
+        self.settle();
+        let (n, missing) = (self.runs.iter().map(|run| u64::from(run.1)).sum::<u64>(), u64::from(self.missing));
+        let total =
+            |of: &dyn Fn(f64) -> f64| self.runs.iter().map(|&(value, count)| of(value) * f64::from(count)).sum::<f64>();
+        let (mean, sd) = match self.runs[..] {
+            [] => (f64::NAN, f64::NAN),
+            [(only, _)] => (only, if n > 1 { 0.0 } else { f64::NAN }),
+            _ => {
+                let mean = total(&|value| value) / n as f64;
+                (mean, (total(&|value| (value - mean) * (value - mean)) / (n - 1) as f64).sqrt())
+            }
+        };
+        let [ci_low, ci_high] = if metric.yes_no { interval::wilson(mean, n) } else { interval::student(mean, sd, n) };
+        // A time that never came is later than any that did.
+        let ranked = if metric.is_time() { n + missing } else { n };
+        let [p05, p50, p95] = [5, 50, 95].map(|percent| self.percentile(percent, ranked));
+        let least = self.extremes.map(|[min, _]| min);
+        let greatest = self.extremes.filter(|_| ranked == n).map(|[_, max]| max);
+        let [min, max] = [least, greatest].map(|extreme| extreme.map_or(f64::NAN, |(value, _)| value));
+        let [min_seed, max_seed] = [least, greatest].map(|extreme| extreme.map(|(_, seed)| seed));
+        Stats { n, missing, mean, sd, ci_low, ci_high, min, p05, p50, p95, max, min_seed, max_seed }
+    }
+
+    /// `PERCENTILE.INC` of `ranked` matches, in which those past the values are missing.
+    fn percentile(&self, percent: u64, ranked: u64) -> f64 {
+        let hundredths = percent * ranked.saturating_sub(1);
+        let (rank, part) = (hundredths / 100, hundredths % 100);
+        let mut passed = 0;
+        for (index, &(value, count)) in self.runs.iter().enumerate() {
+            passed += u64::from(count);
+            if passed > rank + u64::from(part > 0) {
+                return value;
+            } else if passed > rank {
+                let next = self.runs.get(index + 1).map_or(f64::NAN, |run| run.0);
+                return value + (next - value) * part as f64 / 100.0;
+            }
+        }
+        f64::NAN
+    }
+}
+
+/// Counts most repeats before the sort, in a small cache with one value a slot. A value that loses its
+/// slot is passed on as it stands, and joined to its repeats after the sort.
+fn count_repeats(values: impl Iterator<Item = f64>, runs: &mut Vec<(f64, u32)>) {
+    const SLOT_BITS: u32 = 8;
+    let mut slots = [(0u64, 0u32); 1 << SLOT_BITS];
+    for bits in values.map(f64::to_bits) {
+        let hash = (bits ^ (bits >> 32)).wrapping_mul(0x9e37_79b9_7f4a_7c15);
+        let slot = &mut slots[(hash >> (64 - SLOT_BITS)) as usize];
+        if slot.0 != bits {
+            runs.extend((slot.1 > 0).then_some((f64::from_bits(slot.0), slot.1)));
+            *slot = (bits, 0);
+        }
+        slot.1 += 1;
+    }
+    runs.extend(slots.iter().filter(|slot| slot.1 > 0).map(|&(bits, count)| (f64::from_bits(bits), count)));
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::model::Stream;
+
+    const NEVER: f64 = f64::NAN;
+
+    fn stats(name: &'static str, values: &[f64]) -> Stats {
+        Tally::of(1, values.iter().copied()).stats(&Metric::new(name, "", ""))
+    }
+
+    #[test]
+    fn percentiles_interpolate_as_a_spreadsheet_does() {
+        let stats = stats("credits", &[40.0, 10.0, NEVER, 20.0, 10.0, 40.0]);
+        assert_eq!((stats.n, stats.missing, stats.mean), (5, 1, 24.0));
+        assert_eq!([stats.min, stats.p05, stats.p50, stats.p95, stats.max], [10.0, 10.0, 20.0, 40.0, 40.0]);
+        assert_eq!((stats.min_seed, stats.max_seed), (Some(2), Some(1)));
+        assert!((stats.sd - 230f64.sqrt()).abs() < 1e-12);
+    }
+
+    #[test]
+    fn a_time_that_never_came_ranks_last() {
+        let stats = stats("ttk_s", &[3.0, NEVER, 1.0, 2.0]);
+        assert_eq!([stats.p05, stats.p50], [1.15, 2.5]);
+        assert!(stats.p95.is_nan() && stats.max.is_nan() && stats.max_seed.is_none());
+    }
+
+    #[test]
+    fn how_the_matches_were_split_changes_nothing() {
+        let mut stream = Stream::new(1, "tally");
+        let draw = |_| if stream.chance(0.1) { NEVER } else { f64::from(stream.below(900)) / 7.0 };
+        let values: Vec<f64> = (0..5000).map(draw).collect();
+        for size in [1, 31, 700] {
+            let mut joined = Tally::default();
+            for (chunk, first_seed) in values.chunks(size).zip((1..).step_by(size)) {
+                joined.absorb(&Tally::of(first_seed, chunk.iter().copied()));
+            }
+            let joined = joined.stats(&Metric::new("x", "", ""));
+            assert_eq!(format!("{joined:?}"), format!("{:?}", stats("x", &values)));
+        }
+    }
+}
