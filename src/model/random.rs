@@ -50,4 +50,24 @@ impl Stream {
     pub fn chance(&mut self, probability: f64) -> bool {
         self.unit() < probability
     }
+
+    /// Uniform within the unit circle, and never its centre.
+    #[inline]
+    pub(crate) fn in_disc(&mut self) -> [f64; 2] {
+        loop {
+            let [x, y] = [self.between(-1.0, 1.0), self.between(-1.0, 1.0)];
+            if (f64::MIN_POSITIVE..1.0).contains(&(x * x + y * y)) {
+                return [x, y];
+            }
+        }
+    }
+
+    /// Two independent draws from the standard normal distribution, by Marsaglia's polar method.
+    #[inline]
+    pub fn normal_pair(&mut self) -> [f64; 2] {
+        let [x, y] = self.in_disc();
+        let square = x * x + y * y;
+        let scale = (-2.0 * libm::log(square) / square).sqrt();
+        [x * scale, y * scale]
+    }
 }

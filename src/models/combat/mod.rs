@@ -1,1 +1,113 @@
-//! The combat model.
+//! A first-person fight after Alien Breed 3D II: shots, capsules and time to kill.
+//!
+//! The rules go a frame at a time: aliens (`alien`), the player (`player`), projectiles (`projectile`).
+//! The code gives the same result from less work. Each of the three says when it next needs a turn, and
+//! `fight` goes straight to the earliest; `crowd` finds the few aliens that a shot could touch.
+
+mod agenda;
+mod alien;
+mod crowd;
+mod damage;
+mod event;
+mod fight;
+mod geometry;
+mod params;
+mod picture;
+mod player;
+mod projectile;
+mod rules;
+#[cfg(test)]
+mod tests;
+mod walls;
+
+pub use event::Event;
+pub use fight::Scratch;
+pub(crate) use fight::Supplies;
+pub use geometry::{Capsule, Point};
+pub(crate) use params::MOST_ALIENS;
+pub use params::{Alien, HitTest, Params, Player, Spawn, Wall, Weapon};
+pub use rules::Combat;
+
+use crate::metrics;
+use crate::model::{Metric, Model, Observer, Picture, TraceRow};
+use crate::params::Mistakes;
+
+/// A frame's number, from 0, or a count of frames.
+type Frame = u32;
+const NEVER: Frame = Frame::MAX;
+
+/// HP this low is none, so that ten hits of 0.1 take 1 HP although their sum in binary falls short.
+const NO_HP: f64 = 1e-9;
+
+metrics! {
+    /// How a fight went.
+    pub struct Outcome {
+        /// Time to kill: from the first shot to the last alien's death; empty unless all die.
+        ttk_s: Option<f64>, unit("seconds"), headline();
+        /// From the first shot to the first death; empty if none dies.
+        first_kill_s: Option<f64>, unit("seconds");
+        /// Whether all the aliens died.
+        win: bool, headline();
+        /// Aliens that died.
+        kills: u32, unit("aliens");
+        /// Pulls of the trigger.
+        shots: u64, unit("shots");
+        /// Bullets that hit an alien, splash aside.
+        hits: u64, unit("bullets");
+        /// Hits over bullets fired; empty if none was fired.
+        accuracy: Option<f64>;
+        /// Projectiles whose step crossed a capsule that the point test then never found.
+        tunnelled: u64, unit("bullets");
+        /// Bullets that walls stopped.
+        wall_hits: u64, unit("bullets");
+        /// Damage to aliens beyond 0 HP.
+        overkill: f64, unit("HP");
+        /// Damage to the player.
+        damage_taken: f64, unit("HP");
+        /// Times that an alien survived damage and flinched.
+        flinches: u64;
+        /// Times that an alien survived damage and responded at once.
+        aggros: u64;
+    }
+}
+
+impl Model for Combat {
+    const NAME: &'static str = "combat";
+    const ABOUT: &'static str = "One player against a group of aliens: shots, capsules and time to kill";
+    const STARTER_SWEEP: &'static str =
+        "\"combat.aliens.red.hp\" = [2, 4, 8]\n\"combat.aliens.red.radius\" = [0.25, 0.5, 1.0]\n";
+    const TIMELINE: Option<Metric> = Some(Metric::new("alien_hp_left", "The HP of all living aliens.", "HP"));
+
+    type Params = Params;
+    type Metrics = Outcome;
+    type Event = Event;
+    type Scratch = Scratch;
+
+    fn prepare(params: &Params, _: &mut Scratch) -> Result<Self, Mistakes> {
+        Self::new(params)
+    }
+
+    fn play(&self, seed: u64, scratch: &mut Scratch, observer: &mut impl Observer<Event>) -> Outcome {
+        self.fight(self.enemies(), &mut self.supplies(), seed, scratch, observer)
+    }
+
+    fn is_random(&self) -> bool {
+        self.draws_matter()
+    }
+
+    fn describe(&self, event: &Event) -> TraceRow {
+        event.row(self)
+    }
+
+    fn draw(&self, seed: u64, events: &[(f64, Event)]) -> Option<Picture> {
+        Some(picture::draw(self, seed, events))
+    }
+
+    fn duration_s(&self) -> f64 {
+        f64::from(self.frame_limit) / self.frame_rate
+    }
+
+    fn timeline_change(event: &Event) -> f64 {
+        event.hp_change()
+    }
+}

@@ -1,0 +1,341 @@
+//! The first part of a frame: aliens take their damage and act by their modes.
+//!
+//! Timers are kept as the frames at which they run out, and walks as straight legs, so an alien needs a
+//! turn only when something about it may change. A turn in any other frame does nothing.
+
+use super::event::{Event, Kind};
+use super::fight::Fight;
+use super::geometry::{Capsule, Flat, Point, SLACK};
+use super::rules::{Species, frames};
+use super::{Frame, NEVER, NO_HP};
+use crate::model::Observer;
+
+/// A straight walk of one step a frame, and then a standstill.
+#[derive(Debug, Clone, Copy)]
+pub(super) struct Leg {
+    from: Flat,
+    step: Flat,
+    /// The frame of its first step.
+    starts: Frame,
+    steps: u32,
+}
+
+impl Leg {
+    fn standing(at: Flat) -> Self {
+        Self { from: at, step: Flat::ORIGIN, starts: 0, steps: 0 }
+    }
+
+    /// Where it leads by the start of a frame, which need not be whole.
+    #[inline]
+    pub fn before(&self, frame: f64) -> Flat {
+        let (taken, steps) = (frame - f64::from(self.starts), f64::from(self.steps));
+        self.from + self.step * if taken < steps { taken } else { steps }
+    }
+
+    #[inline]
+    pub fn end(&self) -> Flat {
+        self.from + self.step * f64::from(self.steps)
+    }
+
+    /// The first frame without a step.
+    fn stops(&self) -> Frame {
+        self.starts.saturating_add(self.steps)
+    }
+}
+
+#[derive(Debug, Clone, Copy)]
+enum Mode {
+    /// The game's *default*.
+    Patrol {
+        turns: Frame,
+        responds: Frame,
+    },
+    Response {
+        attacks: Frame,
+    },
+    Followup {
+        gives_up: Frame,
+    },
+    /// The game's *take damage*.
+    Flinch {
+        recovers: Frame,
+    },
+    Dead {
+        fades: Frame,
+    },
+}
+
+#[derive(Debug, Clone)]
+pub(super) struct Alien {
+    pub species: usize,
+    /// Its species' capsule, kept at hand for the hit tests.
+    pub capsule: Capsule,
+    pub leg: Leg,
+    pub in_sight: bool,
+    pub hp: f64,
+    /// Taken in this frame, to be consumed in the next.
+    pub damage: f64,
+    mode: Mode,
+    /// Frames in range that its next attack still needed when it last left *response*.
+    attack_wait: Frame,
+}
+
+impl Alien {
+    #[inline]
+    pub fn lives(&self) -> bool {
+        !matches!(self.mode, Mode::Dead { .. })
+    }
+
+    /// Where it stands once it has moved in this frame.
+    #[inline]
+    pub fn position(&self, frame: Frame) -> Flat {
+        self.leg.before(f64::from(frame + 1))
+    }
+
+    #[inline]
+    pub fn centre(&self, frame: Frame) -> Point {
+        self.position(frame).at_height(self.capsule.centre[1])
+    }
+
+    #[inline]
+    pub fn capsule_in(&self, frame: Frame) -> Capsule {
+        Capsule { centre: self.centre(frame), ..self.capsule }
+    }
+}
+
+impl<'a, O: Observer<Event>> Fight<'a, O> {
+    pub fn spawn(&mut self, species: usize, at: Flat) {
+        let Species { traits, capsule, .. } = &self.rules.species[species];
+        let index = self.crowd.aliens.len();
+        let in_sight = self.rules.walls.in_sight(Flat::ORIGIN, at);
+        self.crowd.aliens.push(Alien {
+            species,
+            capsule: *capsule,
+            leg: Leg::standing(at),
+            in_sight,
+            hp: traits.hp.into(),
+            damage: 0.0,
+            mode: patrol(0, in_sight, traits.reaction_frames),
+            attack_wait: traits.attack_frames,
+        });
+        self.living += 1;
+        self.seen += u32::from(in_sight);
+        self.agenda.set(index, 0);
+        self.report_alien(Kind::Spawn, index, Some(traits.hp.into()));
+    }
+
+    pub fn aliens_act(&mut self) {
+        while let (frame, index) = self.agenda.next()
+            && frame == self.frame
+        {
+            if self.crowd.aliens[index].damage > 0.0 {
+                self.consume_damage(index);
+            }
+            let next_turn = self.act(index).max(frame + 1);
+            self.agenda.set(index, if self.rules.takes_shortcuts() { next_turn } else { frame + 1 });
+        }
+    }
+
+    fn consume_damage(&mut self, index: usize) {
+        let (frame, alien) = (self.frame, &mut self.crowd.aliens[index]);
+        let (hp, damage) = (alien.hp, std::mem::take(&mut alien.damage));
+        alien.hp -= damage;
+        if alien.hp <= NO_HP {
+            self.report_alien(Kind::Damage, index, Some(hp));
+            return self.die(index, if damage - hp > NO_HP { damage - hp } else { 0.0 });
+        }
+        self.report_alien(Kind::Damage, index, Some(damage));
+        let alien = &mut self.crowd.aliens[index];
+        if self.dice.flinches.chance(self.rules.flinch_chance) {
+            if let Mode::Response { attacks } = alien.mode {
+                alien.attack_wait = attacks.saturating_sub(frame.max(alien.leg.stops())).saturating_add(1);
+            }
+            alien.mode = Mode::Flinch { recovers: frame + self.rules.flinch_frames };
+            self.outcome.flinches += 1;
+            self.walk(index, Flat::ORIGIN, 0);
+            self.report_alien(Kind::Flinch, index, None);
+        } else {
+            let responding = matches!(alien.mode, Mode::Response { .. });
+            self.outcome.aggros += 1;
+            self.report_alien(Kind::Aggro, index, None);
+            if !responding {
+                self.respond(index);
+            }
+        }
+    }
+
+    fn die(&mut self, index: usize, overkill: f64) {
+        self.walk(index, Flat::ORIGIN, 0);
+        self.set_sight(index, false);
+        self.crowd.aliens[index].mode = Mode::Dead { fades: self.frame + self.rules.fade_frames };
+        self.living -= 1;
+        self.outcome.kills += 1;
+        self.outcome.overkill += overkill;
+        self.first_kill = self.first_kill.min(self.frame);
+        self.report_alien(Kind::Death, index, Some(overkill));
+    }
+
+    /// Acts by the alien's mode, and gives the next frame in which a turn could change anything.
+    fn act(&mut self, index: usize) -> Frame {
+        let frame = self.frame;
+        loop {
+            let Alien { mode, in_sight, .. } = self.crowd.aliens[index];
+            match mode {
+                Mode::Patrol { responds, .. } if frame >= responds => self.respond(index),
+                Mode::Patrol { turns, responds } => return self.patrol(index, turns, responds),
+                Mode::Response { attacks } => return self.attack(index, attacks),
+                Mode::Followup { .. } if in_sight => self.respond(index),
+                Mode::Followup { gives_up } if frame < gives_up => return self.follow_up(index),
+                Mode::Flinch { recovers } if frame < recovers => return recovers,
+                Mode::Followup { .. } | Mode::Flinch { .. } => {
+                    self.crowd.aliens[index].mode = patrol(frame, in_sight, self.kind(index).traits.reaction_frames);
+                }
+                Mode::Dead { fades } => {
+                    if frame == fades {
+                        self.report_alien(Kind::Faded, index, None);
+                    }
+                    return if O::LISTENING && frame < fades { fades } else { NEVER };
+                }
+            }
+        }
+    }
+
+    fn patrol(&mut self, index: usize, mut turns: Frame, responds: Frame) -> Frame {
+        let frame = self.frame;
+        if frame >= turns {
+            turns = self.take_new_heading(index);
+        }
+        let reaction_frames = self.kind(index).traits.reaction_frames;
+        let responds = if self.look(index) { responds.min(frame + reaction_frames) } else { NEVER };
+        let alien = &mut self.crowd.aliens[index];
+        alien.mode = Mode::Patrol { turns, responds };
+        let Leg { from, step, starts, steps } = alien.leg;
+        let edge = self.rules.walls.next_shadow_edge(from, step, f64::from(frame + 1 - starts));
+        // Step n is taken in frame `starts` + n − 1, so step ⌊edge⌋ + 1 is the first past the edge.
+        let looks = if edge < f64::from(steps) + SLACK { starts + (edge - SLACK) as Frame } else { NEVER };
+        turns.min(responds).min(looks)
+    }
+
+    /// Sets off in a random direction, to stop short of a wall or the arena's edge. Gives the frame of
+    /// the next new heading.
+    fn take_new_heading(&mut self, index: usize) -> Frame {
+        let (rules, pace) = (self.rules, self.kind(index).patrol_step);
+        self.report_alien(Kind::Patrol, index, None);
+        if pace == 0.0 {
+            self.walk(index, Flat::ORIGIN, 0);
+            return NEVER;
+        }
+        let step = Flat::new(self.dice.patrols.in_disc()).unit() * pace;
+        let duration = frames(self.dice.patrols.between(1.0, 2.0), rules.frame_rate);
+        let from = self.start_of_frame(index);
+        // One that spawned outside the arena may walk anywhere that is no farther out.
+        let to_edge = match from.through_circle(step, rules.arena_radius) {
+            Some([enters, leaves]) if enters <= 0.0 => leaves,
+            _ => -2.0 * from.dot(step) / (pace * pace),
+        };
+        let room = to_edge.min(rules.walls.steps_ahead(from, step)) - SLACK;
+        self.walk(index, step, duration.min(room as u32));
+        self.frame + duration
+    }
+
+    /// Enters *response*, which out of sight gives way to *followup* at once. A charge follows the line
+    /// of sight, so it meets no wall and never loses sight.
+    fn respond(&mut self, index: usize) {
+        let Species { traits, charge_step, .. } = self.kind(index);
+        if !self.crowd.aliens[index].in_sight {
+            self.crowd.aliens[index].mode = Mode::Followup { gives_up: self.frame + traits.followup_frames };
+            return;
+        }
+        self.report_alien(Kind::Response, index, None);
+        let from = self.start_of_frame(index);
+        let distance = from.length();
+        let gap = distance - traits.attack_range;
+        if gap <= SLACK {
+            self.walk(index, Flat::ORIGIN, 0);
+        } else {
+            let steps = (((gap - SLACK) / charge_step) as u32).saturating_add(1);
+            // Where whole steps would carry it through the player, shorter ones bring it just into range.
+            let pace = if f64::from(steps) * charge_step < distance { *charge_step } else { gap / f64::from(steps) };
+            self.walk(index, from * (-pace / distance), steps);
+        }
+        let alien = &mut self.crowd.aliens[index];
+        alien.mode = Mode::Response { attacks: alien.leg.stops().saturating_add(alien.attack_wait - 1) };
+    }
+
+    fn attack(&mut self, index: usize, mut attacks: Frame) -> Frame {
+        let (frame, arrives) = (self.frame, self.crowd.aliens[index].leg.stops());
+        if frame < arrives {
+            return arrives;
+        } else if frame == arrives {
+            self.crowd.note_change(index);
+        }
+        if !self.rules.aliens_attack {
+            return NEVER;
+        }
+        if frame == attacks && self.supplies.health > NO_HP {
+            let traits = &self.kind(index).traits;
+            let damage = if self.dice.attacks.chance(traits.attack_accuracy) { traits.attack_damage } else { 0.0 };
+            self.supplies.health -= damage;
+            self.outcome.damage_taken += damage;
+            self.report_alien(Kind::Attack, index, Some(damage));
+            attacks += traits.attack_frames;
+            self.crowd.aliens[index].mode = Mode::Response { attacks };
+        }
+        attacks
+    }
+
+    fn follow_up(&mut self, index: usize) -> Frame {
+        self.report_alien(Kind::Followup, index, None);
+        let from = self.start_of_frame(index);
+        let step = from.unit() * -self.kind(index).charge_step.min(from.length());
+        self.walk(index, self.rules.walls.slide(from, step), 1);
+        self.look(index);
+        self.frame + 1
+    }
+
+    /// Starts a new leg, whose first step is in this frame.
+    #[inline]
+    fn walk(&mut self, index: usize, step: Flat, steps: u32) {
+        self.crowd.aliens[index].leg = Leg { from: self.start_of_frame(index), step, starts: self.frame, steps };
+        self.crowd.note_change(index);
+    }
+
+    #[inline]
+    fn look(&mut self, index: usize) -> bool {
+        let in_sight = self.rules.walls.in_sight(Flat::ORIGIN, self.crowd.aliens[index].position(self.frame));
+        self.set_sight(index, in_sight);
+        in_sight
+    }
+
+    #[inline]
+    fn set_sight(&mut self, index: usize, in_sight: bool) {
+        if std::mem::replace(&mut self.crowd.aliens[index].in_sight, in_sight) != in_sight {
+            self.seen = if in_sight { self.seen + 1 } else { self.seen - 1 };
+            self.crowd.note_change(index);
+        }
+    }
+
+    #[inline]
+    fn start_of_frame(&self, index: usize) -> Flat {
+        self.crowd.aliens[index].leg.before(self.frame.into())
+    }
+
+    #[inline]
+    fn kind(&self, index: usize) -> &'a Species {
+        &self.rules.species[self.crowd.aliens[index].species]
+    }
+
+    /// Reports what an alien does from where it stood at the start of this frame.
+    #[inline]
+    pub fn report_alien(&mut self, kind: Kind, index: usize, value: Option<f64>) {
+        if O::LISTENING {
+            let at = self.start_of_frame(index).at_height(self.kind(index).traits.altitude);
+            self.report(kind, Some(index), at, value);
+        }
+    }
+}
+
+/// *Default* as it starts: a new heading now, and a fresh count of frames in sight.
+fn patrol(frame: Frame, in_sight: bool, reaction_frames: Frame) -> Mode {
+    Mode::Patrol { turns: frame, responds: if in_sight { frame + reaction_frames } else { NEVER } }
+}

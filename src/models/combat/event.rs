@@ -1,0 +1,105 @@
+//! What happens in a fight, and how it reads in a trace.
+
+use super::Combat;
+use super::geometry::Point;
+use crate::model::TraceRow;
+
+/// Something that happened in a fight. [`Model::describe`](crate::Model::describe) puts it into words.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub struct Event {
+    pub(super) kind: Kind,
+    /// The alien that it concerns: its place in the order of spawning, and its species.
+    pub(super) alien: Option<(u32, u32)>,
+    pub(super) at: Point,
+    pub(super) value: Option<f64>,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(super) enum Kind {
+    Spawn,
+    Patrol,
+    Response,
+    Followup,
+    Attack,
+    Damage,
+    Flinch,
+    Aggro,
+    Death,
+    Faded,
+    Target,
+    Shot,
+    Hit,
+    WallHit,
+    Miss,
+    Fuse,
+    Tunnelled,
+    Explosion,
+    Splash,
+    Unspent,
+    Survivor,
+    Won,
+    PlayerDied,
+    OutOfAmmo,
+    TimeLimit,
+}
+
+impl Kind {
+    /// Its name in a trace, and what its value or its place means.
+    fn words(self) -> (&'static str, &'static str) {
+        match self {
+            Self::Spawn => ("spawn", "HP"),
+            Self::Patrol => ("patrol", ""),
+            Self::Response => ("response", ""),
+            Self::Followup => ("followup", ""),
+            Self::Attack => ("attack", "damage to the player"),
+            Self::Damage => ("damage", "HP lost"),
+            Self::Flinch => ("flinch", ""),
+            Self::Aggro => ("aggro", ""),
+            Self::Death => ("death", "overkill"),
+            Self::Faded => ("faded", ""),
+            Self::Target => ("target", ""),
+            Self::Shot => ("shot", "aimed here"),
+            Self::Hit => ("hit", "damage"),
+            Self::WallHit => ("wall_hit", ""),
+            Self::Miss => ("miss", "out of range"),
+            Self::Fuse => ("miss", "the fuse ended"),
+            Self::Tunnelled => ("tunnelled", "jumped the capsule here"),
+            Self::Explosion => ("explosion", "radius"),
+            Self::Splash => ("splash", "damage"),
+            Self::Unspent => ("unspent", "outlasted the fight"),
+            Self::Survivor => ("survivor", "HP left"),
+            Self::Won => ("won", "health left"),
+            Self::PlayerDied => ("player_died", "health left"),
+            Self::OutOfAmmo => ("out_of_ammo", "health left"),
+            Self::TimeLimit => ("time_limit", "health left"),
+        }
+    }
+}
+
+impl Event {
+    pub(super) fn row(&self, combat: &Combat) -> TraceRow {
+        let ((name, detail), [x, y, z]) = (self.kind.words(), self.at);
+        let row = TraceRow::new(name).at_3d(x, y, z).subject(self.subject(combat)).detail(detail);
+        match self.value {
+            Some(value) => row.value(value),
+            None => row,
+        }
+    }
+
+    /// An alien goes by its type and its place among all the aliens, as in `red 3`.
+    pub(super) fn subject(&self, combat: &Combat) -> String {
+        match self.alien {
+            Some((index, species)) => format!("{} {}", combat.species[species as usize].name, index + 1),
+            None => "player".into(),
+        }
+    }
+
+    /// What it adds to the aliens' HP.
+    pub(super) fn hp_change(&self) -> f64 {
+        match (self.kind, self.value) {
+            (Kind::Spawn, Some(hp)) => hp,
+            (Kind::Damage, Some(hp)) => -hp,
+            _ => 0.0,
+        }
+    }
+}

@@ -1,0 +1,193 @@
+//! One fight, from the spawn to the end. The files beside this one play the parts of a frame.
+
+use super::agenda::Agenda;
+use super::crowd::Crowd;
+use super::event::{Event, Kind};
+use super::geometry::{Flat, Point};
+use super::player::Attention;
+use super::projectile::Projectile;
+use super::{Combat, Frame, NEVER, NO_HP, Outcome};
+use crate::model::{Observer, Stream};
+
+/// What the player brings to a fight, and has left after it.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub(crate) struct Supplies {
+    pub shots: u64,
+    pub health: f64,
+}
+
+/// Memory that one fight leaves for the next, so that playing allocates nothing.
+#[derive(Debug, Default)]
+pub struct Scratch {
+    crowd: Crowd,
+    agenda: Agenda,
+    projectiles: Vec<Projectile>,
+    splashed: Vec<(usize, f64)>,
+}
+
+/// A stream for each concern. Spawns have another.
+pub(super) struct Dice {
+    pub patrols: Stream,
+    pub flinches: Stream,
+    pub attacks: Stream,
+    pub aim: Stream,
+    pub jitter: Stream,
+}
+
+pub(super) struct Fight<'a, O> {
+    pub rules: &'a Combat,
+    observer: &'a mut O,
+    pub dice: Dice,
+    pub frame: Frame,
+
+    pub crowd: &'a mut Crowd,
+    pub agenda: &'a mut Agenda,
+    /// How many aliens live, and how many of those are in sight.
+    pub living: u32,
+    pub seen: u32,
+    /// The aliens that an explosion reaches, with their damage.
+    pub splashed: &'a mut Vec<(usize, f64)>,
+
+    pub attention: Attention,
+    pub supplies: Supplies,
+    pub projectiles: &'a mut Vec<Projectile>,
+    /// The next frame in which any projectile needs a turn.
+    pub projectiles_due: Frame,
+
+    pub outcome: Outcome,
+    pub first_shot: Frame,
+    pub first_kill: Frame,
+}
+
+impl Combat {
+    /// How many aliens of each type `enemies` asks for, in name order.
+    pub(crate) fn enemies(&self) -> &[u32] {
+        &self.counts
+    }
+
+    /// What `player.ammo` and `player.health` give the player. Endless ammo is `u64::MAX` shots.
+    pub(crate) fn supplies(&self) -> Supplies {
+        self.supplies
+    }
+
+    /// Plays a fight against other counts of the types in [`Self::enemies`], and takes what it costs from
+    /// `supplies`. The caller keeps the total within [`MOST_ALIENS`](super::MOST_ALIENS). A fight against
+    /// nobody is won, with no time to kill.
+    #[inline]
+    pub(crate) fn fight(
+        &self,
+        enemies: &[u32],
+        supplies: &mut Supplies,
+        seed: u64,
+        scratch: &mut Scratch,
+        observer: &mut impl Observer<Event>,
+    ) -> Outcome {
+        let Scratch { crowd, agenda, projectiles, splashed } = scratch;
+        crowd.aliens.clear();
+        projectiles.clear();
+        agenda.reset(enemies.iter().sum::<u32>() as usize);
+        let mut fight = Fight {
+            rules: self,
+            observer,
+            dice: Dice {
+                patrols: Stream::new(seed, "combat.patrols"),
+                flinches: Stream::new(seed, "combat.flinches"),
+                attacks: Stream::new(seed, "combat.attacks"),
+                aim: Stream::new(seed, "combat.aim"),
+                jitter: Stream::new(seed, "combat.jitter"),
+            },
+            frame: 0,
+            crowd,
+            agenda,
+            living: 0,
+            seen: 0,
+            splashed,
+            attention: Attention::default(),
+            supplies: *supplies,
+            projectiles,
+            projectiles_due: NEVER,
+            outcome: Outcome::default(),
+            first_shot: NEVER,
+            first_kill: NEVER,
+        };
+        fight.spawn_all(enemies, Stream::new(seed, "combat.spawns"));
+        let ending = fight.play_frames();
+        fight.finish(ending);
+        *supplies = fight.supplies;
+        fight.outcome
+    }
+}
+
+impl<O: Observer<Event>> Fight<'_, O> {
+    fn spawn_all(&mut self, enemies: &[u32], mut spawns: Stream) {
+        let Combat { spawn_distance: [nearest, farthest], half_arc_rad, .. } = *self.rules;
+        for (species, &count) in enemies.iter().enumerate() {
+            for _ in 0..count {
+                let bearing = Flat::angle(spawns.between(-half_arc_rad, half_arc_rad));
+                self.spawn(species, bearing * spawns.between(nearest, farthest));
+            }
+        }
+        self.crowd.gather(self.rules.takes_shortcuts());
+    }
+
+    /// Plays each frame in which anything can happen, and says how the fight ended.
+    fn play_frames(&mut self) -> Kind {
+        let rules = self.rules;
+        loop {
+            self.aliens_act();
+            if self.living == 0 {
+                return Kind::Won;
+            } else if self.supplies.health <= NO_HP {
+                self.supplies.health = 0.0;
+                return Kind::PlayerDied;
+            } else if self.nobody_can_strike() {
+                return Kind::OutOfAmmo;
+            }
+            let player_due = self.player_acts();
+            self.projectiles_move();
+            let next = if rules.takes_shortcuts() && !self.nobody_can_strike() {
+                self.agenda.next().0.min(player_due).min(self.projectiles_due).max(self.frame + 1)
+            } else {
+                self.frame + 1
+            };
+            self.frame = next.min(rules.frame_limit);
+            if self.frame == rules.frame_limit {
+                return Kind::TimeLimit;
+            }
+        }
+    }
+
+    /// If so, no metric can change once the aliens have consumed their damage.
+    fn nobody_can_strike(&self) -> bool {
+        self.supplies.shots == 0 && self.projectiles.is_empty() && !self.rules.aliens_attack
+    }
+
+    fn finish(&mut self, ending: Kind) {
+        self.abandon_projectiles();
+        if O::LISTENING {
+            for index in 0..self.crowd.aliens.len() {
+                if self.crowd.aliens[index].lives() {
+                    self.report_alien(Kind::Survivor, index, Some(self.crowd.aliens[index].hp));
+                }
+            }
+        }
+        self.report(ending, None, [0.0; 3], Some(self.supplies.health));
+        let since_first_shot = |frame: Frame| f64::from(frame - self.first_shot) / self.rules.frame_rate;
+        let outcome = &mut self.outcome;
+        outcome.win = self.living == 0;
+        if outcome.kills > 0 {
+            outcome.first_kill_s = Some(since_first_shot(self.first_kill));
+            outcome.ttk_s = outcome.win.then(|| since_first_shot(self.frame));
+        }
+        let bullets = outcome.shots * self.rules.gun.pellets.len() as u64;
+        outcome.accuracy = (bullets > 0).then(|| outcome.hits as f64 / bullets as f64);
+    }
+
+    #[inline]
+    pub fn report(&mut self, kind: Kind, alien: Option<usize>, at: Point, value: Option<f64>) {
+        if O::LISTENING {
+            let alien = alien.map(|index| (index as u32, self.crowd.aliens[index].species as u32));
+            self.observer.notice(f64::from(self.frame) / self.rules.frame_rate, Event { kind, alien, at, value });
+        }
+    }
+}

@@ -1,0 +1,169 @@
+//! Vectors on the floor, and the three ways to hit a capsule.
+
+use std::ops::{Add, Mul, Sub};
+
+/// A place or a direction in space: x, y (up) and z. The player's eye is at the origin.
+pub type Point = [f64; 3];
+
+/// A margin that is far more than rounding error and far less than anything a player could see.
+pub(super) const SLACK: f64 = 1e-6;
+
+/// A place or a direction seen from above. One of length 1 also stands for an angle: its cosine and sine.
+#[derive(Debug, Clone, Copy, Default, PartialEq)]
+pub(super) struct Flat {
+    pub x: f64,
+    pub z: f64,
+}
+
+impl Flat {
+    pub const ORIGIN: Self = Self { x: 0.0, z: 0.0 };
+
+    pub fn new([x, z]: [f64; 2]) -> Self {
+        Self { x, z }
+    }
+
+    pub fn under([x, _, z]: Point) -> Self {
+        Self { x, z }
+    }
+
+    pub fn angle(radians: f64) -> Self {
+        let (z, x) = libm::sincos(radians);
+        Self { x, z }
+    }
+
+    pub fn at_height(self, y: f64) -> Point {
+        [self.x, y, self.z]
+    }
+
+    pub fn dot(self, other: Self) -> f64 {
+        self.x * other.x + self.z * other.z
+    }
+
+    pub fn cross(self, other: Self) -> f64 {
+        self.x * other.z - self.z * other.x
+    }
+
+    pub fn length_squared(self) -> f64 {
+        self.dot(self)
+    }
+
+    pub fn length(self) -> f64 {
+        self.length_squared().sqrt()
+    }
+
+    /// This direction at length 1, or +x if it has none.
+    pub fn unit(self) -> Self {
+        let length = self.length();
+        if length > 0.0 { Self { x: self.x / length, z: self.z / length } } else { Self { x: 1.0, z: 0.0 } }
+    }
+
+    pub fn turned(self, angle: Self) -> Self {
+        Self { x: self.x * angle.x - self.z * angle.z, z: self.x * angle.z + self.z * angle.x }
+    }
+
+    pub fn min(self, other: Self) -> Self {
+        Self { x: self.x.min(other.x), z: self.z.min(other.z) }
+    }
+
+    pub fn max(self, other: Self) -> Self {
+        Self { x: self.x.max(other.x), z: self.z.max(other.z) }
+    }
+
+    /// How many `step`s from here a line enters and leaves a circle about the origin.
+    ///
+    /// |p + t·s|² = r² gives t = (−p·s ± √(|s|²r² − (p × s)²)) / |s|².
+    pub fn through_circle(self, step: Self, radius: f64) -> Option<[f64; 2]> {
+        let step_squared = step.length_squared();
+        if step_squared == 0.0 {
+            return (self.length_squared() <= radius * radius).then_some([f64::NEG_INFINITY, f64::INFINITY]);
+        }
+        let (middle, offset) = (-self.dot(step), self.cross(step));
+        let discriminant = step_squared * radius * radius - offset * offset;
+        (discriminant >= 0.0).then(|| [-1.0, 1.0].map(|sign| (middle + sign * discriminant.sqrt()) / step_squared))
+    }
+}
+
+impl Add for Flat {
+    type Output = Self;
+
+    fn add(self, other: Self) -> Self {
+        Self { x: self.x + other.x, z: self.z + other.z }
+    }
+}
+
+impl Sub for Flat {
+    type Output = Self;
+
+    fn sub(self, other: Self) -> Self {
+        Self { x: self.x - other.x, z: self.z - other.z }
+    }
+}
+
+impl Mul<f64> for Flat {
+    type Output = Self;
+
+    fn mul(self, factor: f64) -> Self {
+        Self { x: self.x * factor, z: self.z * factor }
+    }
+}
+
+/// What the game calls a capsule: an upright cylinder with flat ends.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub struct Capsule {
+    /// The middle of its axis.
+    pub centre: Point,
+    /// From the axis to the side.
+    pub radius: f64,
+    /// From the centre to either end.
+    pub half_height: f64,
+}
+
+impl Capsule {
+    /// The game's test for projectiles. The surface counts as inside.
+    #[inline]
+    pub fn contains(&self, point: Point) -> bool {
+        self.offset(point).length_squared() <= self.radius * self.radius && self.spans(point[1])
+    }
+
+    /// The game's test for hitscan: how far along `direction`, of length 1, the ray first meets the side,
+    /// if that is short of `range`. It never meets the ends.
+    #[inline]
+    pub fn ray(&self, origin: Point, direction: Point, range: f64) -> Option<f64> {
+        let [enters, leaves] = self.offset(origin).through_circle(Flat::under(direction), self.radius)?;
+        let distance = if enters >= 0.0 { enters } else { leaves };
+        ((0.0..range).contains(&distance) && self.spans(origin[1] + direction[1] * distance)).then_some(distance)
+    }
+
+    /// The share of the way at which a step first touches the solid capsule, ends included.
+    #[inline]
+    pub(super) fn sweep(&self, from: Point, to: Point) -> Option<f64> {
+        let [enters, leaves] = self.offset(from).through_circle(Flat::under(to) - Flat::under(from), self.radius)?;
+        let (enters, leaves) = (enters.max(0.0), leaves.min(1.0));
+        if enters > leaves {
+            return None;
+        }
+        let rise = to[1] - from[1];
+        let height = from[1] + rise * enters;
+        if self.spans(height) {
+            return Some(enters);
+        }
+        // It is over or under the capsule, and can only come in by the nearer end.
+        let end = self.centre[1] + self.half_height.copysign(height - self.centre[1]);
+        Some((end - from[1]) / rise).filter(|share| (enters..=leaves).contains(share))
+    }
+
+    /// How far a point is from the surface, or 0 if it is inside.
+    pub(super) fn gap_to(&self, point: Point) -> f64 {
+        let beside = self.offset(point).length() - self.radius;
+        let over = (point[1] - self.centre[1]).abs() - self.half_height;
+        Flat::new([beside, over]).max(Flat::ORIGIN).length()
+    }
+
+    fn offset(&self, point: Point) -> Flat {
+        Flat::under(point) - Flat::under(self.centre)
+    }
+
+    fn spans(&self, height: f64) -> bool {
+        (height - self.centre[1]).abs() <= self.half_height
+    }
+}

@@ -1,0 +1,141 @@
+//! The second part of a frame: the player picks a target, aims and fires.
+
+use super::event::{Event, Kind};
+use super::fight::Fight;
+use super::geometry::Flat;
+use super::projectile::FLOOR;
+use super::rules::Gun;
+use super::{Frame, NEVER};
+use crate::model::Observer;
+
+/// The direction of a bullet as it leaves the muzzle.
+#[derive(Debug, Clone, Copy)]
+pub(super) struct Aim {
+    /// Seen from above; of length 1.
+    pub heading: Flat,
+    /// The cosine of its pitch, never negative, and the sine.
+    pub out: f64,
+    pub up: f64,
+}
+
+/// What the player has in mind.
+#[derive(Debug, Default)]
+pub(super) struct Attention {
+    target: Option<usize>,
+    has_reacted: bool,
+    /// The first frame in which both the weapon and the player are ready.
+    ready: Frame,
+}
+
+impl<O: Observer<Event>> Fight<'_, O> {
+    /// Gives the next frame in which the player would act if no alien did.
+    pub fn player_acts(&mut self) -> Frame {
+        if self.supplies.shots == 0 {
+            return NEVER;
+        }
+        // The dead are never in sight.
+        if self.attention.target.is_none_or(|target| !self.crowd.aliens[target].in_sight) {
+            self.attention.target = self.pick_target();
+        }
+        let Some(target) = self.attention.target else { return NEVER };
+        if self.frame >= self.attention.ready {
+            self.fire(target);
+        }
+        self.attention.ready
+    }
+
+    fn pick_target(&mut self) -> Option<usize> {
+        if self.seen == 0 {
+            return None;
+        }
+        let frame = self.frame;
+        let (_, target) = self.crowd.least(
+            frame,
+            |bounds| Some(bounds.nearest_seen_squared),
+            |_, alien| alien.in_sight.then(|| alien.position(frame).length_squared()),
+        )?;
+        let attention = &mut self.attention;
+        let wait = if attention.has_reacted { self.rules.switch_frames } else { self.rules.reaction_frames };
+        attention.ready = attention.ready.max(frame + wait);
+        attention.has_reacted = true;
+        self.report(Kind::Target, Some(target), self.crowd.aliens[target].centre(frame), None);
+        Some(target)
+    }
+
+    fn fire(&mut self, target: usize) {
+        let gun = &self.rules.gun;
+        self.attention.ready = self.frame + gun.cooldown_frames;
+        self.supplies.shots -= 1;
+        self.outcome.shots += 1;
+        self.first_shot = self.first_shot.min(self.frame);
+        let aim = self.aim_at(target);
+        let first_share = if gun.jitters { 1.0 - self.dice.jitter.unit() } else { 1.0 };
+        for &yaw in &gun.pellets {
+            let aim = Aim { heading: aim.heading.turned(yaw), ..aim };
+            if gun.hitscan { self.cast_ray(aim) } else { self.launch(aim, first_share) }
+        }
+    }
+
+    fn aim_at(&mut self, target: usize) -> Aim {
+        let (rules, alien) = (self.rules, &self.crowd.aliens[target]);
+        let gun = &rules.gun;
+        let height = if gun.touches_aliens { alien.capsule.centre[1] } else { FLOOR };
+        let mut mark = alien.position(self.frame);
+        if gun.leads {
+            // The projectile has a start on the target: its first move, half a step on average with jitter.
+            let head_start = if gun.jitters { 0.5 } else { 1.0 };
+            // Each round shrinks the error by about the ratio of their speeds.
+            for _ in 0..20 {
+                let distance = mark.length();
+                let flight_frames = distance / (gun.step * pitch(gun, distance, height).x);
+                let last = mark;
+                mark = alien.leg.before(f64::from(self.frame + 1) + (flight_frames - head_start).max(0.0));
+                if (mark - last).length_squared() < 1e-6 {
+                    break;
+                }
+            }
+        }
+        self.report(Kind::Shot, Some(target), mark.at_height(height), None);
+        let (mut heading, mut pitch) = (mark.unit(), pitch(gun, mark.length(), height));
+        if rules.aim_error_rad > 0.0 {
+            let [yaw_error, pitch_error] = self.dice.aim.normal_pair();
+            heading = heading.turned(Flat::angle(yaw_error * rules.aim_error_rad));
+            pitch = pitch.turned(Flat::angle(pitch_error * rules.aim_error_rad));
+        }
+        // A pitch past the vertical points backwards.
+        Aim { heading: heading * pitch.x.signum(), out: pitch.x.abs(), up: pitch.z }
+    }
+
+    fn cast_ray(&mut self, Aim { heading, out, up }: Aim) {
+        let (frame, range) = (self.frame, self.rules.gun.range);
+        let direction = (heading * out).at_height(up);
+        let to_wall = self.rules.walls.steps_ahead(Flat::ORIGIN, heading * out);
+        let hit = self.crowd.least(
+            frame,
+            |bounds| bounds.first_touch(heading, [0.0, range.min(to_wall) * out]),
+            |_, alien| alien.capsule_in(frame).ray([0.0; 3], direction, range).filter(|&distance| distance <= to_wall),
+        );
+        let at = |distance: f64| direction.map(|part| part * distance);
+        match hit {
+            Some((distance, alien)) => self.hit(alien, at(distance)),
+            None if to_wall < range => self.hit_wall(at(to_wall)),
+            None => self.report(Kind::Miss, None, at(range), None),
+        }
+    }
+}
+
+/// The angle above the level that reaches a mark: straight at it, or on the low arc, or 45° if no arc does.
+///
+/// The low arc has tan θ = (v² − √D) / (g·x), where D = v⁴ − g·(g·x² + 2·y·v²). Multiplied through by
+/// v² + √D that is (g·x² + 2·y·v²) / (x·(v² + √D)), which loses no digits when gravity is slight.
+#[inline]
+fn pitch(gun: &Gun, distance: f64, height: f64) -> Flat {
+    let (gravity, speed_squared) = (gun.gravity, gun.step * gun.step);
+    if gravity == 0.0 {
+        return if height == 0.0 { Flat::new([1.0, 0.0]) } else { Flat::new([distance, height]).unit() };
+    }
+    let rise = gravity * distance * distance + 2.0 * height * speed_squared;
+    let discriminant = speed_squared * speed_squared - gravity * rise;
+    Flat::new(if discriminant < 0.0 { [1.0, 1.0] } else { [distance * (speed_squared + discriminant.sqrt()), rise] })
+        .unit()
+}

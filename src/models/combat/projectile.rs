@@ -1,0 +1,224 @@
+//! The last part of a frame: projectiles move and are tested.
+//!
+//! A flight is a function of time, and its end is known at launch. So a projectile needs a turn only when
+//! an alien could be near it.
+
+use super::crowd::Outline;
+use super::event::{Event, Kind};
+use super::fight::Fight;
+use super::geometry::{Flat, Point};
+use super::params::HitTest;
+use super::player::Aim;
+use super::{Frame, NEVER};
+use crate::model::Observer;
+
+/// The height at which a projectile under gravity comes to rest.
+pub(super) const FLOOR: f64 = -0.9;
+
+/// Its times are frames of flight, which need not be whole, and its speeds are units a frame.
+#[derive(Debug, Clone, Copy)]
+pub(super) struct Projectile {
+    heading: Flat,
+    speed_out: f64,
+    speed_up: f64,
+    gravity: f64,
+    fired: Frame,
+    /// The share of a step that its first move covers.
+    first_share: f64,
+    /// When it reaches the floor, a wall and its range; each infinite if it never does.
+    lands: f64,
+    meets_wall: f64,
+    vanishes: f64,
+    /// The frame whose move takes it to a wall or its range.
+    stops: Frame,
+    next_turn: Frame,
+    /// The first alien that it jumped, and where.
+    jumped: Option<(usize, Point)>,
+}
+
+impl Projectile {
+    /// The times at which its move in this frame starts and ends.
+    fn times(&self, frame: Frame) -> [f64; 2] {
+        let end = f64::from(frame - self.fired) + self.first_share;
+        [(end - 1.0).max(0.0), end]
+    }
+
+    /// How far out it is, seen from above.
+    #[inline]
+    fn out(&self, time: f64) -> f64 {
+        self.speed_out * time.min(self.lands)
+    }
+
+    #[inline]
+    fn at(&self, time: f64) -> Point {
+        let height = if time < self.lands { time * (self.speed_up - 0.5 * self.gravity * time) } else { FLOOR };
+        (self.heading * self.out(time)).at_height(height)
+    }
+
+    /// For how many more frames it cannot touch these aliens, if none moves more than `stride` a frame.
+    #[inline]
+    fn frames_clear_of(&self, aliens: Outline, time: f64, stride: f64) -> Frame {
+        let (out, speed) = (self.out(time), if time < self.lands { self.speed_out } else { 0.0 });
+        let ahead = aliens.near - aliens.radius - out;
+        let behind = out - aliens.far - aliens.radius;
+        if behind > stride && speed >= stride && self.gravity == 0.0 {
+            return NEVER;
+        }
+        (ahead / (speed + stride)).max(behind.max(aliens.aside - aliens.radius) / stride) as Frame
+    }
+}
+
+impl<O: Observer<Event>> Fight<'_, O> {
+    pub fn launch(&mut self, Aim { heading, out, up }: Aim, first_share: f64) {
+        let gun = &self.rules.gun;
+        let (speed_out, speed_up, gravity) = (gun.step * out, gun.step * up, gun.gravity);
+        // A lobbed projectile's range is measured along the floor.
+        let (lands, range_speed) =
+            if gravity > 0.0 { (time_to_floor(speed_up, gravity), speed_out) } else { (f64::INFINITY, gun.step) };
+        let in_flight = |time: f64| if time <= lands { time } else { f64::INFINITY };
+        let meets_wall = in_flight(self.rules.walls.steps_ahead(Flat::ORIGIN, heading * speed_out));
+        let vanishes = in_flight(gun.range / range_speed);
+        let fired = self.frame;
+        let stops = fired.saturating_add((meets_wall.min(vanishes) - first_share).ceil() as Frame);
+        self.projectiles.push(Projectile {
+            heading,
+            speed_out,
+            speed_up,
+            gravity,
+            fired,
+            first_share,
+            lands,
+            meets_wall,
+            vanishes,
+            stops,
+            next_turn: fired,
+            jumped: None,
+        });
+        self.projectiles_due = fired;
+    }
+
+    /// Gives a turn to each that needs one, oldest first.
+    pub fn projectiles_move(&mut self) {
+        if self.frame < self.projectiles_due {
+            return;
+        }
+        let (mut projectiles, mut due) = (std::mem::take(self.projectiles), NEVER);
+        projectiles.retain_mut(|projectile| {
+            let flies_on = self.frame < projectile.next_turn || self.advance(projectile);
+            if flies_on {
+                due = due.min(projectile.next_turn);
+            }
+            flies_on
+        });
+        (*self.projectiles, self.projectiles_due) = (projectiles, due);
+    }
+
+    /// Accounts for those that outlast the fight. They last moved in the frame before this one.
+    pub fn abandon_projectiles(&mut self) {
+        for index in 0..self.projectiles.len() {
+            let projectile = self.projectiles[index];
+            self.count_tunnelling(&projectile, None);
+            if O::LISTENING {
+                let [_, time] = projectile.times(self.frame - 1);
+                self.report(Kind::Unspent, None, projectile.at(time), None);
+            }
+        }
+    }
+
+    /// Plays a projectile's move in this frame, and says whether it flies on.
+    #[inline]
+    fn advance(&mut self, projectile: &mut Projectile) -> bool {
+        let (frame, rules) = (self.frame, self.rules);
+        let times @ [_, now] = projectile.times(frame);
+        if rules.gun.touches_aliens
+            && let Some((alien, at)) = self.test(projectile, times)
+        {
+            self.count_tunnelling(projectile, Some(alien));
+            self.hit(alien, at);
+            return false;
+        }
+        let ends = projectile.stops.min(projectile.fired.saturating_add(rules.gun.fuse_frames));
+        if frame == ends {
+            self.expire(projectile, now);
+            return false;
+        }
+        let idle_frames = if !rules.takes_shortcuts() {
+            0
+        } else if rules.gun.touches_aliens {
+            let frames_clear = |aliens| projectile.frames_clear_of(aliens, now, rules.longest_stride);
+            self.crowd.least_of_outlines(frame, projectile.heading, frames_clear)
+        } else {
+            NEVER
+        };
+        projectile.next_turn = ends.min(idle_frames.saturating_add(frame + 1));
+        true
+    }
+
+    /// The alien that this move hits, and where.
+    #[inline]
+    fn test(&mut self, projectile: &mut Projectile, times @ [_, now]: [f64; 2]) -> Option<(usize, Point)> {
+        if self.rules.gun.hit_test == HitTest::Swept {
+            return self.sweep(projectile, times);
+        }
+        // As in the game, aliens come before walls: a bolt that has just passed a wall can still hit.
+        let (frame, at, out) = (self.frame, projectile.at(now), projectile.out(now));
+        if now <= projectile.vanishes
+            && let Some((_, alien)) = self.crowd.least(
+                frame,
+                |bounds| bounds.first_touch(projectile.heading, [out; 2]).map(|_| 0.0),
+                |_, alien| alien.capsule_in(frame).contains(at).then_some(0.0),
+            )
+        {
+            return Some((alien, at));
+        }
+        if projectile.jumped.is_none() {
+            projectile.jumped = self.sweep(projectile, times);
+        }
+        None
+    }
+
+    /// The first alien that this move touches short of a wall and the weapon's range, and where.
+    #[inline]
+    fn sweep(&mut self, projectile: &Projectile, [start, end]: [f64; 2]) -> Option<(usize, Point)> {
+        let times = [start, end.min(projectile.meets_wall).min(projectile.vanishes)];
+        let [from, to] = times.map(|time| projectile.at(time));
+        let stretch @ [near, far] = times.map(|time| projectile.out(time));
+        let frame = self.frame;
+        let (share, alien) = self.crowd.least(
+            frame,
+            |bounds| Some(((bounds.first_touch(projectile.heading, stretch)? - near) / (far - near)).max(0.0)),
+            |_, alien| alien.capsule_in(frame).sweep(from, to),
+        )?;
+        Some((alien, [0, 1, 2].map(|axis| from[axis] + (to[axis] - from[axis]) * share)))
+    }
+
+    /// Ends a flight that hit no alien. A wall or the range comes before a fuse in the same frame.
+    fn expire(&mut self, projectile: &Projectile, now: f64) {
+        self.count_tunnelling(projectile, None);
+        if self.frame < projectile.stops {
+            self.report(Kind::Fuse, None, projectile.at(now), None);
+            self.explode(projectile.at(now), None);
+        } else if projectile.meets_wall < projectile.vanishes {
+            self.hit_wall(projectile.at(projectile.meets_wall));
+        } else {
+            self.report(Kind::Miss, None, projectile.at(projectile.vanishes), None);
+        }
+    }
+
+    /// Only at a projectile's end is it certain that the point test never found the alien that it jumped.
+    #[inline]
+    fn count_tunnelling(&mut self, projectile: &Projectile, hit: Option<usize>) {
+        if let Some((alien, at)) = projectile.jumped
+            && hit != Some(alien)
+        {
+            self.outcome.tunnelled += 1;
+            self.report(Kind::Tunnelled, Some(alien), at, None);
+        }
+    }
+}
+
+/// The later root of v·t − g·t²/2 = floor, in whichever form does not subtract nearly equal numbers.
+fn time_to_floor(speed_up: f64, gravity: f64) -> f64 {
+    let landing_speed = (speed_up * speed_up - 2.0 * gravity * FLOOR).sqrt();
+    if speed_up > 0.0 { (speed_up + landing_speed) / gravity } else { -2.0 * FLOOR / (landing_speed - speed_up) }
+}

@@ -1,0 +1,103 @@
+//! What walls do to sight, shots and walking.
+
+use super::geometry::{Flat, SLACK};
+use super::params::Wall;
+use crate::params::{Mistake, Mistakes, Named};
+
+/// A wall with no thickness.
+#[derive(Debug, Clone, Copy)]
+struct Segment {
+    start: Flat,
+    run: Flat,
+}
+
+impl Segment {
+    /// How many `step`s ahead of `from` this wall is, if it is in the way at all.
+    ///
+    /// from + t·step = start + u·run gives t = (gap × run) / (step × run) and u = (gap × step) / (step × run).
+    /// The wall is 0 ≤ u ≤ 1, ends included so that nothing slips through a corner.
+    #[inline]
+    fn ahead(&self, from: Flat, step: Flat) -> Option<f64> {
+        let (gap, slant) = (self.start - from, step.cross(self.run));
+        let [t, u] = [self.run, step].map(|line| gap.cross(line) * slant.signum());
+        ((t > 0.0) & (u >= 0.0) & (u <= slant.abs()) & (slant != 0.0)).then(|| t / slant.abs())
+    }
+
+    fn ends(&self) -> [Flat; 2] {
+        [self.start, self.start + self.run]
+    }
+
+    fn touches_origin(&self) -> bool {
+        let [start, end] = self.ends();
+        start.cross(end).abs() <= SLACK * self.run.length() && start.dot(end) <= 0.0
+    }
+}
+
+#[derive(Debug, Clone)]
+pub(super) struct Walls {
+    segments: Vec<Segment>,
+    /// The ends of walls that the player can see. The edge of a shadow runs outwards from each.
+    corners: Vec<Flat>,
+}
+
+impl Walls {
+    pub fn new(walls: &Named<Wall>) -> Result<Self, Mistakes> {
+        let (mut segments, mut mistakes) = (Vec::new(), Mistakes::default());
+        for (name, wall) in walls.iter() {
+            let segment = Segment { start: Flat::new(*wall.from), run: Flat::new(*wall.to) - Flat::new(*wall.from) };
+            if segment.touches_origin() {
+                mistakes.push(Mistake::new(format!("walls.{name}"), "the wall passes through the player, at [0, 0]"));
+            }
+            segments.push(segment);
+        }
+        mistakes.into_result()?;
+        let mut walls = Self { segments, corners: Vec::new() };
+        let corners = walls.ends().flatten();
+        walls.corners = corners.filter(|&corner| walls.in_sight(Flat::ORIGIN, corner * (1.0 - SLACK))).collect();
+        Ok(walls)
+    }
+
+    pub fn ends(&self) -> impl Iterator<Item = [Flat; 2]> {
+        self.segments.iter().map(Segment::ends)
+    }
+
+    #[inline]
+    pub fn in_sight(&self, from: Flat, to: Flat) -> bool {
+        !self.segments.iter().any(|wall| wall.ahead(from, to - from).is_some_and(|share| share < 1.0))
+    }
+
+    /// How many `step`s ahead of `from` the nearest wall is; infinite if there is none.
+    #[inline]
+    pub fn steps_ahead(&self, from: Flat, step: Flat) -> f64 {
+        self.nearest(from, step).map_or(f64::INFINITY, |(steps, _)| steps)
+    }
+
+    /// What is left of a step that may meet a wall: all of it, its part along the wall, or in a corner none.
+    pub fn slide(&self, from: Flat, step: Flat) -> Flat {
+        let blocker = |step| self.nearest(from, step).filter(|&(steps, _)| steps <= 1.0 + SLACK);
+        let Some((_, wall)) = blocker(step) else { return step };
+        let along = wall.run * (step.dot(wall.run) / wall.run.length_squared());
+        if blocker(along).is_some() { Flat::ORIGIN } else { along }
+    }
+
+    /// The first count of `step`s from `from`, later than about `taken`, at which a walk that crosses no
+    /// wall could pass into or out of the player's sight.
+    ///
+    /// It is in line with a corner where corner × (from + t·step) = 0, and behind it if farther out.
+    #[inline]
+    pub fn next_shadow_edge(&self, from: Flat, step: Flat, taken: f64) -> f64 {
+        let crossings = self.corners.iter().map(|&corner| {
+            let steps = from.cross(corner) / corner.cross(step);
+            let behind = corner.dot(from + step * steps) >= corner.length_squared() * (1.0 - SLACK);
+            if behind & (steps > taken - SLACK) { steps } else { f64::INFINITY }
+        });
+        crossings.fold(f64::INFINITY, f64::min)
+    }
+
+    /// Of walls equally near, the first by name.
+    #[inline]
+    fn nearest(&self, from: Flat, step: Flat) -> Option<(f64, &Segment)> {
+        let ahead = self.segments.iter().filter_map(|wall| Some((wall.ahead(from, step)?, wall)));
+        ahead.min_by(|a, b| a.0.total_cmp(&b.0))
+    }
+}
