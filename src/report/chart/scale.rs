@@ -1,0 +1,104 @@
+//! What an axis of a chart spans, and where its ticks fall.
+
+use crate::number;
+
+/// Numbers beyond this are drawn at it, so that no span overflows.
+const LARGEST: f64 = 1e300;
+
+/// A quantity on a chart.
+#[derive(Debug, Clone)]
+pub(crate) struct Measure {
+    /// Its name and unit.
+    pub title: String,
+    /// Whether it reads as a percentage.
+    pub is_share: bool,
+}
+
+impl Measure {
+    pub fn new(name: &str, unit: &str) -> Self {
+        Self { title: if unit.is_empty() { name.into() } else { format!("{name} ({unit})") }, is_share: false }
+    }
+
+    pub fn share(title: &str) -> Self {
+        Self { title: title.into(), is_share: true }
+    }
+
+    /// A value to about four digits.
+    pub fn show(&self, value: f64) -> String {
+        match value {
+            _ if self.is_share && value.is_finite() => number::percent(value),
+            _ if is_extreme(value) => format!("{value:.3e}"),
+            _ => number::brief(value),
+        }
+    }
+
+    fn tick(&self, value: f64) -> (f64, String) {
+        let label = match value {
+            _ if self.is_share => number::text(value * 100.0) + "%",
+            _ if is_extreme(value) => format!("{:e}", number::tidy(value)),
+            _ => number::text(value),
+        };
+        (value, label)
+    }
+}
+
+/// Whether a plain decimal would be too long to read.
+fn is_extreme(value: f64) -> bool {
+    value.is_finite() && value != 0.0 && !(1e-6..1e12).contains(&value.abs())
+}
+
+/// The least and greatest of the values that are not gaps.
+pub(crate) fn extent(values: impl IntoIterator<Item = f64>) -> Option<[f64; 2]> {
+    let finite = values.into_iter().filter(|value| value.is_finite());
+    finite.map(|value| [value; 2]).reduce(|[low, high], [value, _]| [low.min(value), high.max(value)])
+}
+
+pub(super) struct Scale {
+    pub title: String,
+    /// The values at its two ends.
+    ends: [f64; 2],
+    pub ticks: Vec<(f64, String)>,
+    /// Whether each tick names a row or a column, and so needs no grid line.
+    pub is_banded: bool,
+}
+
+impl Scale {
+    /// From a round number below the values to one above.
+    pub fn covering(measure: &Measure, values: impl IntoIterator<Item = f64>) -> Self {
+        let [low, high] = match extent(values).unwrap_or_default().map(|end| end.clamp(-LARGEST, LARGEST)) {
+            [low, high] if high - low > (1e-8 * high.abs()).max(1.0 / LARGEST) => [low, high],
+            [only, _] if only.abs() > 1.0 / LARGEST => [only.min(0.0), only.max(0.0)],
+            _ => [0.0, 1.0],
+        };
+        let step = round_step((high - low) / 6.0);
+        let [first, last] = [(low / step + 1e-6).floor(), (high / step - 1e-6).ceil()];
+        let ticks = (0..=(last - first) as u32).map(|index| measure.tick((first + f64::from(index)) * step));
+        Self {
+            title: measure.title.clone(),
+            ends: [first * step, last * step],
+            ticks: ticks.collect(),
+            is_banded: false,
+        }
+    }
+
+    /// A band for each label, centred on 0, 1, 2 and so on.
+    pub fn bands(title: &str, labels: impl IntoIterator<Item = String>) -> Self {
+        let ticks: Vec<_> = (0..).map(f64::from).zip(labels).collect();
+        Self { title: title.into(), ends: [-0.5, ticks.len().max(1) as f64 - 0.5], ticks, is_banded: true }
+    }
+
+    pub fn reversed(self) -> Self {
+        Self { ends: [self.ends[1], self.ends[0]], ..self }
+    }
+
+    /// How far along it a value lies, from 0 to 1.
+    pub fn along(&self, value: f64) -> f64 {
+        ((value - self.ends[0]) / (self.ends[1] - self.ends[0])).clamp(0.0, 1.0)
+    }
+}
+
+/// The least of 1, 2 or 5 times a power of ten that reaches `rough`.
+fn round_step(rough: f64) -> f64 {
+    let power = libm::exp10(libm::log10(rough).floor());
+    [1.0, 2.0, 5.0].into_iter().map(|digit| digit * power).find(|step| *step >= rough).unwrap_or(10.0 * power)
+}
