@@ -4,11 +4,13 @@
 //! fit together is for its model to say, which [`crate::plan`] asks.
 
 pub(crate) mod axis;
+pub(crate) mod band;
 mod blame;
 pub(crate) mod check;
 pub(crate) mod dial;
 pub(crate) mod domain;
 pub(crate) mod formula;
+pub(crate) mod gate;
 mod grid;
 pub(crate) mod layers;
 pub(crate) mod node;
@@ -20,10 +22,11 @@ use std::sync::Arc;
 
 use self::axis::Axis;
 use self::dial::Setting;
+use self::gate::Gate;
 use self::node::{Entry, Node};
 use self::run::Run;
 use self::target::{Address, Target};
-use crate::error::{Diagnostic, Error, Result, gather};
+use crate::error::{Diagnostic, Error, Result, both, gather};
 use crate::model::Model;
 use crate::model::engine::{self, About, Engine, Section};
 use crate::params::{Limits, Param, Shape, Value};
@@ -51,7 +54,9 @@ impl Described {
 
 /// The tables that the reference and the JSON Schema describe, beside the models.
 pub(crate) fn described_tables() -> Vec<Described> {
-    vec![Described::new::<Run>("run", "How many matches to play, and at which points.")]
+    let mut tables = vec![Described::new::<Run>("run", "How many matches to play, and at which points.")];
+    tables.extend(Gate::described());
+    tables
 }
 
 pub(crate) struct Scenario {
@@ -59,6 +64,7 @@ pub(crate) struct Scenario {
     /// All the layers as one document, for the tables that other modules read.
     pub root: Node,
     pub run: Run,
+    pub gate: Gate,
     /// In the order of the list of models, whatever the file's.
     pub sections: Vec<Part>,
     pub axes: Vec<Axis>,
@@ -104,9 +110,9 @@ impl Scenario {
             let written = check::check(root.get(about.name)?, about.name, &about.shape, Limits::NONE);
             Some(written.map(|written| Part::new(about, engine.section(&written))))
         });
-        let (run, sections) = crate::error::both(run, gather(sections))?;
+        let ((run, gate), sections) = both(both(run, Gate::read(&root)), gather(sections))?;
         let (axes, strides, assigned, pins) = Default::default();
-        let mut scenario = Self { source, root, run, sections, axes, strides, assigned, pins };
+        let mut scenario = Self { source, root, run, gate, sections, axes, strides, assigned, pins };
         let pinned = scenario.apply_assignments()?;
         scenario.read_axes()?;
         scenario.axes.iter_mut().for_each(|axis| axis.pin(&pinned));

@@ -1,0 +1,324 @@
+//! A design band: a statistic of one metric, held between bounds at the points that `where` selects.
+//!
+//! `[[expect]]` and `[[tune.targets]]` are lists of them. A [`WrittenBand`] is checked on its own; a [`Band`]
+//! is one whose metric and points have been found in a plan.
+
+use std::collections::BTreeSet;
+use std::fmt::{self, Display};
+
+use super::node::{Entry, Kind, Node, join};
+use super::{Scenario, check, layers};
+use crate::error::{Diagnostic, Error, Result, both, gather, suggest};
+use crate::model::Metric;
+use crate::number;
+use crate::params::{Limits, Name, Param, Required, Shape, Value};
+use crate::plan::Plan;
+use crate::source::Place;
+use crate::stats::Stats;
+
+const MOST_BANDS: usize = 1000;
+/// Past this share of missing matches, the rest are not a fair sample of the point.
+pub(crate) const MOST_MISSING: f64 = 0.01;
+
+crate::choice! {
+    /// What is measured of a metric's values at a point.
+    pub(crate) enum Stat {
+        Mean = "mean",
+        Min = "min",
+        P05 = "p05",
+        P50 = "p50",
+        P95 = "p95",
+        Max = "max",
+        MissingShare = "missing_share",
+    }
+}
+
+crate::choice! {
+    /// Which way the tuner pushes a statistic.
+    pub(crate) enum Goal {
+        Max = "max",
+        Min = "min",
+    }
+}
+
+crate::params! {
+    /// The keys of one band.
+    pub(crate) struct BandKeys {
+        /// The metric to judge.
+        metric: Required<Name>;
+        /// Which statistic of the metric.
+        stat: Stat;
+        /// The least that it may be.
+        min: Option<f64>;
+        /// The most that it may be.
+        max: Option<f64>;
+        /// Pushes it as far as it goes, in place of a band.
+        goal: Option<Goal>;
+        /// A value or a list of values for any axis. Without it, every point.
+        r#where: Where;
+    }
+}
+
+/// Stands for `where` in a shape. Its keys are paths, which no parameter's are, so it is read apart.
+#[derive(Debug, Clone, Default, PartialEq)]
+pub(crate) struct Where;
+
+impl Param for Where {
+    fn shape() -> Shape {
+        Shape::Free
+    }
+
+    fn set(&mut self, _: &[Name], _: &Value) {}
+
+    fn get(&self, _: &[Name]) -> Option<Value> {
+        None
+    }
+}
+
+/// Whether a list of bands may have goals.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub(crate) enum Goals {
+    Allowed,
+    Refused,
+}
+
+impl Goals {
+    /// The shape of one band.
+    pub fn shape(self) -> Shape {
+        let mut shape = BandKeys::shape();
+        if let (Self::Refused, Shape::Record(fields)) = (self, &mut shape) {
+            fields.retain(|field| field.key != "goal");
+        }
+        shape
+    }
+}
+
+impl Stat {
+    /// Its value; NaN if it falls among the missing matches.
+    pub fn of(self, stats: &Stats) -> f64 {
+        match self {
+            Self::Mean => stats.mean,
+            Self::Min => stats.min,
+            Self::P05 => stats.p05,
+            Self::P50 => stats.p50,
+            Self::P95 => stats.p95,
+            Self::Max => stats.max,
+            Self::MissingShare => stats.missing_share(),
+        }
+    }
+
+    /// Whether it runs from 0 to 1.
+    pub fn is_share_of(self, metric: &Metric) -> bool {
+        self == Self::MissingShare || self == Self::Mean && metric.yes_no
+    }
+}
+
+impl Display for Stat {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        self.get(&[]).map_or(Ok(()), |word| word.fmt(f))
+    }
+}
+
+/// A band whose keys are sound.
+pub(crate) struct WrittenBand {
+    keys: BandKeys,
+    /// As in `expect.2`.
+    path: String,
+    node: Node,
+    conditions: Vec<Entry>,
+}
+
+impl WrittenBand {
+    /// Reads the array of tables at `path`, if there is one.
+    pub fn read_all(list: Option<&Node>, path: &str, goals: Goals) -> Result<Vec<Self>> {
+        let Some(list) = list else { return Ok(Vec::new()) };
+        match &list.kind {
+            Kind::List(items) if items.len() <= MOST_BANDS => {
+                gather(items.iter().zip(1..).map(|(item, nth)| Self::read(item, format!("{path}.{nth}"), goals)))
+            }
+            _ => Err(list.expected(path, &format!("up to {MOST_BANDS} tables, each headed [[{path}]]"))),
+        }
+    }
+
+    fn read(node: &Node, path: String, goals: Goals) -> Result<Self> {
+        let (mut plain, mut conditions) = (node.clone(), Vec::new());
+        plain.entries_mut().into_iter().for_each(|entries| entries.retain(|entry| &*entry.key != "where"));
+        check::check(&plain, &path, &goals.shape(), Limits::NONE)?;
+        let keys: BandKeys = check::read(&plain, &path)?;
+        if let Some(mut table) = node.get("where").cloned() {
+            layers::flatten(&mut table, |entry| entry.dotted)?;
+            conditions = table.table(&join(&path, "where"))?.to_vec();
+        }
+        let wrong = match (keys.min, keys.max, keys.goal) {
+            (None, None, None) if goals == Goals::Allowed => "has no bounds: give `min`, `max` or both, or a `goal`",
+            (None, None, None) => "has no bounds: give `min`, `max` or both",
+            (Some(_), _, Some(_)) | (_, Some(_), Some(_)) => "has both bounds and a `goal`: write them as two targets",
+            (Some(min), Some(max), _) if min > max => "has its `min` above its `max`",
+            _ => return Ok(Self { keys, path, node: node.clone(), conditions }),
+        };
+        Err(Diagnostic::at(&node.place, format!("`{path}` {wrong}")).into())
+    }
+
+    fn place_of(&self, key: &str) -> &Place {
+        &self.node.nearest(&[key.into()]).place
+    }
+
+    fn select(&self, plan: &Plan) -> Result<Selection> {
+        let path = join(&self.path, "where");
+        let selection =
+            Selection(gather(self.conditions.iter().map(|entry| Condition::read(&plan.scenario, &path, entry)))?);
+        if !plan.points.iter().any(|&point| selection.has(point)) {
+            return Err(
+                Diagnostic::at(self.place_of("where"), format!("`{path}` selects no point that is played")).into()
+            );
+        }
+        Ok(selection)
+    }
+}
+
+/// A band in a plan.
+#[derive(Debug, Clone)]
+pub(crate) struct Band {
+    /// As in `expect.2`.
+    pub path: String,
+    /// The metric's column.
+    pub metric: usize,
+    pub stat: Stat,
+    /// The bounds, both included; infinite where none is written, as with a goal.
+    pub min: f64,
+    pub max: f64,
+    pub goal: Option<Goal>,
+    selection: Selection,
+    /// Where some band caps this metric's missing share.
+    excused: Vec<Selection>,
+}
+
+/// How a band fares at a point.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Verdict {
+    Met,
+    Below,
+    Above,
+    /// Over [`MOST_MISSING`] of the matches have no value, and no band allows for that.
+    OftenMissing,
+    /// The statistic falls among the missing matches.
+    NoValue,
+}
+
+impl Band {
+    /// Finds each band's metric and points. A band that caps a missing share excuses the others of the list.
+    pub fn resolve_all(written: &[WrittenBand], plan: &Plan) -> Result<Vec<Self>> {
+        let bands = gather(written.iter().map(|band| Self::resolve(band, plan)))?;
+        let caps = || bands.iter().filter(|band| band.stat == Stat::MissingShare && band.max.is_finite());
+        let excused = |metric| caps().filter(|cap| cap.metric == metric).map(|cap| cap.selection.clone()).collect();
+        Ok(bands.iter().map(|band| Self { excused: excused(band.metric), ..band.clone() }).collect())
+    }
+
+    fn resolve(written: &WrittenBand, plan: &Plan) -> Result<Self> {
+        let (BandKeys { stat, min, max, goal, .. }, path) = (written.keys.clone(), written.path.clone());
+        let located = |error: Error| error.located(written.place_of("metric"), &join(&path, "metric"));
+        let (metric, selection) = both(plan.metric(&written.keys.metric).map_err(located), written.select(plan))?;
+        // `max = 5`, meant as 5%, would pass whatever happened.
+        if stat.is_share_of(&plan.metrics[metric]) && max.is_some_and(|max| max > 1.0) {
+            let message = format!("`{path}.max`: a share runs from 0 to 1, so 5% is 0.05");
+            return Err(Diagnostic::at(written.place_of("max"), message).into());
+        }
+        let (min, max) = (min.unwrap_or(f64::NEG_INFINITY), max.unwrap_or(f64::INFINITY));
+        Ok(Self { path, metric, stat, min, max, goal, selection, excused: Vec::new() })
+    }
+
+    pub fn selects(&self, point: u32) -> bool {
+        self.selection.has(point)
+    }
+
+    /// Whether the band fails at `point` if over [`MOST_MISSING`] of its matches have no value.
+    pub fn minds_missing(&self, point: u32) -> bool {
+        self.stat != Stat::MissingShare && !self.excused.iter().any(|selection| selection.has(point))
+    }
+
+    /// The band's statistic, as `stats.csv` has it.
+    pub fn value(&self, stats: &Stats) -> f64 {
+        number::round(self.stat.of(stats))
+    }
+
+    /// Judges the statistics of the band's metric at a point that it selects.
+    pub fn judge(&self, point: u32, stats: &Stats) -> Verdict {
+        match self.value(stats) {
+            value if value.is_nan() => Verdict::NoValue,
+            value if value < self.min => Verdict::Below,
+            value if value > self.max => Verdict::Above,
+            _ if stats.missing_share() > MOST_MISSING && self.minds_missing(point) => Verdict::OftenMissing,
+            _ => Verdict::Met,
+        }
+    }
+
+    /// As in `mean credits from 250 to 350`.
+    pub fn describe(&self, plan: &Plan) -> String {
+        let (min, max) = (self.min, self.max);
+        let aim = match (self.goal, min.is_finite(), max.is_finite()) {
+            (Some(Goal::Max), ..) => "as high as it goes".into(),
+            (Some(Goal::Min), ..) => "as low as it goes".into(),
+            (None, true, true) => format!("from {min} to {max}"),
+            (None, true, false) => format!("at least {min}"),
+            (None, false, _) => format!("at most {max}"),
+        };
+        format!("{} {} {aim}", self.stat, plan.metrics[self.metric].name)
+    }
+}
+
+/// The points that meet every condition of a `where`.
+#[derive(Debug, Clone)]
+struct Selection(Vec<Condition>);
+
+impl Selection {
+    fn has(&self, point: u32) -> bool {
+        self.0.iter().all(|Condition { stride, levels }| levels[(point / stride) as usize % levels.len()])
+    }
+}
+
+/// Which levels of one axis are wanted.
+#[derive(Debug, Clone)]
+struct Condition {
+    stride: u32,
+    levels: std::sync::Arc<[bool]>,
+}
+
+impl Condition {
+    /// Values are matched as they read in a cell, so `200` finds `200.0`, and `"ant=3"` finds `{ ant = 3 }`.
+    fn read(scenario: &Scenario, path: &str, entry: &Entry) -> Result<Self> {
+        let mut axes = scenario.axes.iter().zip(&scenario.strides);
+        let found = axes.find_map(|(axis, &stride)| {
+            Some((axis.columns.iter().find(|column| column.name == *entry.key)?, axis.len, stride))
+        });
+        let Some((column, len, stride)) = found else {
+            let help = suggest(&entry.key, scenario.columns().map(|column| &column.name));
+            return Err(Diagnostic::at(&entry.place, format!("`{path}`: `{}` is not an axis", entry.key))
+                .help(help)
+                .into());
+        };
+        let path = join(path, &entry.key);
+        let wanted: BTreeSet<String> = match check::check(&entry.node, &path, &Shape::Free, Limits::NONE)? {
+            Value::List(values) => values.iter().map(in_key_order).collect(),
+            value => [in_key_order(&value)].into(),
+        };
+        let mut unseen = wanted.clone();
+        let levels = (0..len).map(|level| {
+            let readings = column.cell(level).into_iter().flat_map(|cell| [cell.to_string(), in_key_order(&cell)]);
+            readings.filter(|reading| wanted.contains(reading)).map(|reading| unseen.remove(&reading)).count() > 0
+        });
+        let levels = levels.collect();
+        let Some(stray) = unseen.first() else { return Ok(Self { stride, levels }) };
+        let some: Vec<String> = (0..len.min(20)).filter_map(|level| Some(column.cell(level)?.to_string())).collect();
+        let help = format!("it takes {}{}", some.join(", "), if len > 20 { ", ..." } else { "" });
+        let message = format!("`{path}`: `{stray}` selects no point, as the axis never has that value");
+        Err(Diagnostic::at(&entry.node.place, message).help(help).into())
+    }
+}
+
+/// A value as it would read in a cell, had its keys been written in order.
+fn in_key_order(value: &Value) -> String {
+    let Value::Table(entries) = value else { return value.to_string() };
+    let mut entries = entries.to_vec();
+    entries.sort_by(|a, b| a.0.cmp(&b.0));
+    Value::Table(entries.into()).to_string()
+}
