@@ -1,10 +1,11 @@
-//! `params` and `init`
+//! The commands in which the tool describes itself: `params`, `init`, `schema` and `completions`.
 
-use clap::Args;
+use clap::{Args, CommandFactory};
 
-use super::{Cli, Outcome};
+use super::{Arguments, Cli, Outcome};
 use crate::error::Result;
 use crate::report::reference::Reference;
+use crate::report::schema::schema;
 use crate::scenario;
 use crate::terminal;
 
@@ -28,9 +29,7 @@ impl Params {
         let references: Vec<Reference> = match &self.model {
             Some(model) => vec![Reference::of_model(cli.engine(model)?)],
             None => {
-                let tables = scenario::described_tables().into_iter();
-                let tables = tables
-                    .map(|table| Reference::of_table(table.name, table.summary, &table.shape, table.defaults.as_ref()));
+                let tables = scenario::described_tables().into_iter().map(Reference::of_table);
                 cli.engines.iter().map(|engine| Reference::of_model(&**engine)).chain(tables).collect()
             }
         };
@@ -51,7 +50,43 @@ pub(super) struct Init {
 
 impl Init {
     pub fn run(self, cli: Cli) -> Result<Outcome> {
-        terminal::print(Reference::of_model(cli.engine(&self.model)?).starter(&terminal::program()))?;
+        terminal::print(Reference::of_model(cli.engine(&self.model)?).starter(&program_name()))?;
         Ok(Outcome::Done)
     }
+}
+
+/// Print a JSON Schema of scenario files, for an editor to complete and check them
+#[derive(Args)]
+#[command(after_help = "Example:\n  balance-sim schema > scenario.schema.json")]
+pub(super) struct Schema {}
+
+impl Schema {
+    pub fn run(self, cli: Cli) -> Result<Outcome> {
+        terminal::print(format!("{:#}\n", schema(&cli.engines)))?;
+        Ok(Outcome::Done)
+    }
+}
+
+/// Print a script that completes commands and options in a shell
+#[derive(Args)]
+#[command(
+    after_help = "Example:\n  balance-sim completions bash > ~/.local/share/bash-completion/completions/balance-sim"
+)]
+pub(super) struct Completions {
+    shell: clap_complete::Shell,
+}
+
+impl Completions {
+    pub fn run(self) -> Result<Outcome> {
+        let mut script = Vec::new();
+        clap_complete::generate(self.shell, &mut Arguments::command(), program_name(), &mut script);
+        terminal::print(script)?;
+        Ok(Outcome::Done)
+    }
+}
+
+/// This program's name without its folder, for text that outlives the command.
+fn program_name() -> String {
+    let called = std::path::PathBuf::from(std::env::args_os().next().unwrap_or_default());
+    called.file_stem().unwrap_or_default().to_string_lossy().into()
 }

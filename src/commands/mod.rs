@@ -35,6 +35,8 @@ enum Command {
     Params(describe::Params),
     Init(describe::Init),
     Merge(merge::Merge),
+    Schema(describe::Schema),
+    Completions(describe::Completions),
 }
 
 /// How a command that ran to its end came out.
@@ -75,6 +77,8 @@ impl Cli {
             Command::Params(command) => command.run(self),
             Command::Init(command) => command.run(self),
             Command::Merge(command) => command.run(),
+            Command::Schema(command) => command.run(self),
+            Command::Completions(command) => command.run(),
         };
         outcome.map_or_else(
             |error| {

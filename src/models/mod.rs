@@ -10,5 +10,5 @@ use crate::Cli;
 
 /// The command line with every built-in model. This is the one list of them.
 pub fn built_in() -> Cli {
-    Cli::default().model::<convoy::Convoy>()
+    Cli::default().model::<economy::Economy>().model::<convoy::Convoy>().model::<combat::Combat>()
 }

@@ -65,6 +65,18 @@ impl Value {
         }
     }
 
+    /// As JSON, with a file as its name.
+    pub(crate) fn to_json(&self) -> serde_json::Value {
+        match self {
+            Self::Flag(flag) => (*flag).into(),
+            Self::Whole(whole) => (*whole).into(),
+            Self::Real(real) => (*real).into(),
+            Self::Text(_) | Self::File(_) => self.to_string().into(),
+            Self::List(items) => items.iter().map(Self::to_json).collect(),
+            Self::Table(entries) => entries.iter().map(|(key, value)| (&**key, value.to_json())).collect(),
+        }
+    }
+
     /// The value under a key of a table, or at a position of an array, counted from 1.
     pub fn child(&self, key: &str) -> Option<&Value> {
         match self {

@@ -5,3 +5,4 @@ pub(crate) mod overview;
 pub(crate) mod page;
 pub(crate) mod picture;
 pub(crate) mod reference;
+pub(crate) mod schema;

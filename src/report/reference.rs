@@ -1,10 +1,13 @@
 //! A model's parameters and metrics in words, from their one description: for `params`, `init` and the manual.
 
 use crate::model::Metric;
-use crate::model::engine::Engine;
+use crate::model::engine::{About, Engine};
 use crate::params::{Field, Shape, Value};
+use crate::scenario::Described;
 use crate::scenario::check::expectation;
 use crate::scenario::node::join;
+
+const BUILT_IN: &str = "Built in.";
 
 /// One parameter, or one built-in entry of a named table.
 struct Line {
@@ -30,14 +33,13 @@ pub(crate) struct Reference {
 
 impl Reference {
     pub fn of_model(engine: &dyn Engine) -> Self {
-        let (about, defaults) = (engine.about(), engine.section(&Value::Table([].into())).get(&[]));
-        let table = Self::of_table(about.name, about.summary, &about.shape, defaults.as_ref());
-        Self { starter_sweep: about.starter_sweep, metrics: about.metrics, ..table }
+        let About { starter_sweep, metrics, .. } = engine.about();
+        Self { starter_sweep, metrics, ..Self::of_table(Described::model(engine)) }
     }
 
-    pub fn of_table(name: &'static str, summary: &'static str, shape: &Shape, defaults: Option<&Value>) -> Self {
+    pub fn of_table(Described { name, summary, shape, defaults }: Described) -> Self {
         let mut lines = Vec::new();
-        list_inside("", shape, defaults, true, &mut lines);
+        list_inside("", &shape, defaults.as_ref(), true, &mut lines);
         Self { name, summary, starter_sweep: "", lines, metrics: Vec::new() }
     }
 
@@ -84,9 +86,23 @@ impl Reference {
              [run]\n# Matches a point. Every point plays the same seeds.\nseeds = 1000\n\n\
              [{name}]\n# Each value below is the default. Take off its `#` to change it.\n"
         );
-        for line in self.lines.iter().filter(|line| line.is_settable) {
+        for line in &self.lines {
+            if !line.is_settable {
+                let has_built_in = |entry: &Line| {
+                    entry.is_settable
+                        && entry.meaning == BUILT_IN
+                        && entry.path.rsplit_once('.').is_some_and(|(table, _)| table == line.path)
+                };
+                if self.lines.iter().any(has_built_in) {
+                    text += &format!("\n# {}\n", line.meaning);
+                }
+                continue;
+            }
             let default = line.default.as_deref().unwrap_or_default();
-            text += &format!("\n# {}{}\n# {} = {default}\n", line.meaning, line.facts(), line.path);
+            text += &match &*line.meaning {
+                BUILT_IN => format!("# {} = {default}\n", line.path),
+                meaning => format!("\n# {meaning}{}\n# {} = {default}\n", line.facts(), line.path),
+            };
         }
         let sweep = "[sweep]\n# Each key is a parameter's path, with a list of values or { from, to, step }.";
         format!("{text}\n{sweep}\n{}\n", starter_sweep.trim())
@@ -136,7 +152,7 @@ fn list_inside(path: &str, shape: &Shape, value: Option<&Value>, settable: bool,
                     blank.as_ref().and_then(|blank| blank.child(key as &crate::params::Name)) != Some(value)
                 };
                 let default = Some(toml(&Value::Table(built_in.entries().iter().filter(is_own).cloned().collect())));
-                let (path, limits, meaning) = (join(path, name), String::new(), "Built in.".into());
+                let (path, limits, meaning) = (join(path, name), String::new(), BUILT_IN.into());
                 lines.push(Line { path, default, unit: "", limits, meaning, assumed: false, is_settable: settable });
             }
         }

@@ -44,8 +44,8 @@ impl Formula {
             let limit = format!("over the limit of {MOST_CHARACTERS} characters or {MOST_BRACKETS} brackets");
             return Err(refuse(&limit).into());
         }
-        let help = "a formula has numbers, names, + - * / ^, == != < <= > >=, and, or, not, and the functions \
-                    min, max, abs, sqrt, ln, exp, round, floor and ceil";
+        let help = "a formula has numbers, names, + - * / ^, == != < <= > >=, and, or, and the functions \
+                    not, min, max, abs, sqrt, ln, exp, round, floor and ceil";
         let parsed = mark_names(text).and_then(|marked| FlatEx::<f64, Operators>::parse(&marked).ok());
         let expression = parsed.ok_or_else(|| refuse("this formula cannot be read").help(help.to_owned()))?;
         let inputs = gather(expression.var_names().iter().map(|name| {
@@ -94,7 +94,8 @@ fn mark_names(text: &str) -> Option<String> {
         marked += &match word.to_lowercase().as_str() {
             "and" => "&&".into(),
             "or" => "||".into(),
-            "not" => "!".into(),
+            // Without brackets, `not a == b` would silently mean `(not a) == b`.
+            "not" => after.trim_start().starts_with('(').then(|| "!".into())?,
             "true" => "1".into(),
             "false" => "0".into(),
             _ if word.starts_with(|c: char| c.is_ascii_digit() || c == '.') => word.parse::<f64>().ok()?.to_string(),

@@ -38,7 +38,7 @@ pub(crate) const MOST_POINTS: u32 = 10_000_000;
 pub(crate) const TABLES: [&str; 10] =
     ["extends", "run", "sweep", "cases", "sample", "derived", "set", "expect", "check", "tune"];
 
-/// A table that is not a model's, but is declared as their parameters are.
+/// A top-level table of a scenario, as the reference and the JSON Schema describe it.
 pub(crate) struct Described {
     pub name: &'static str,
     pub summary: &'static str,
@@ -50,9 +50,14 @@ impl Described {
     pub fn new<T: Param>(name: &'static str, summary: &'static str) -> Self {
         Self { name, summary, shape: T::shape(), defaults: T::default().get(&[]) }
     }
+
+    pub fn model(engine: &dyn Engine) -> Self {
+        let (About { name, summary, shape, .. }, nothing) = (engine.about(), Value::Table([].into()));
+        Self { name, summary, shape, defaults: engine.section(&nothing).get(&[]) }
+    }
 }
 
-/// The tables that the reference and the JSON Schema describe, beside the models.
+/// The tables that are not models, but are declared as their parameters are.
 pub(crate) fn described_tables() -> Vec<Described> {
     let mut tables = vec![Described::new::<Run>("run", "How many matches to play, and at which points.")];
     tables.extend(Gate::described());

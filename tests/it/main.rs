@@ -1,4 +1,11 @@
 //! The one integration-test binary.
 
+mod bad_input;
+mod describe;
+mod folders;
 mod models;
+mod results;
+mod resume;
 mod sandbox;
+mod scenarios;
+mod shards;

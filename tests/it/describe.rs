@@ -1,0 +1,99 @@
+//! What the tool says of itself.
+
+use std::process::Stdio;
+
+use crate::sandbox::{Sandbox, repo};
+
+const MODELS: [&str; 4] = ["economy", "convoy", "combat", "siege"];
+
+#[test]
+fn a_starter_scenario_runs_as_it_is_and_with_its_defaults_uncommented() {
+    for model in MODELS {
+        let sandbox = Sandbox::new();
+        let starter = sandbox.ok(&format!("init {model}")).stdout;
+        let is_default = |line: &&str| line.split_once(" = ").is_some_and(|(key, _)| !key.contains(' '));
+        let uncommented = starter.lines().map(|line| line.strip_prefix("# ").filter(is_default).unwrap_or(line));
+        let uncommented = uncommented.collect::<Vec<_>>().join("\n");
+        assert!(uncommented.len() < starter.len() - 10);
+        sandbox.write("a.toml", &starter);
+        sandbox.write("b.toml", uncommented);
+        sandbox.ok("run a.toml --seeds 3");
+        sandbox.ok("run b.toml --seeds 3");
+        assert_eq!(sandbox.read("results/a/matches.csv"), sandbox.read("results/b/matches.csv"));
+    }
+}
+
+#[test]
+fn params_lists_parameters_and_metrics() {
+    let sandbox = Sandbox::new();
+    sandbox
+        .ok("params economy")
+        .prints("economy.capacity = 200")
+        .prints("economy.refineries.NAME.toward_ore")
+        .prints("cycle_s");
+    sandbox.run("params econony").exits(2).says("did you mean `economy`");
+}
+
+#[test]
+fn the_reference_page_is_current() {
+    let page = std::fs::read_to_string(repo("docs/parameters.md")).unwrap();
+    assert!(
+        Sandbox::new().ok("params --markdown").stdout == page,
+        "run `balance-sim params --markdown > docs/parameters.md`"
+    );
+}
+
+#[test]
+fn the_schema_has_each_parameter_s_limits() {
+    let schema: serde_json::Value = serde_json::from_str(&Sandbox::new().ok("schema").stdout).unwrap();
+    let width = &schema["properties"]["economy"]["properties"]["map"]["properties"]["width"];
+    assert_eq!([&width["default"], &width["maximum"]].map(|number| number.as_f64()), [Some(96.0), Some(2048.0)]);
+}
+
+#[test]
+fn every_command_has_an_example_and_completes() {
+    let sandbox = Sandbox::new();
+    let (help, completions) = (sandbox.ok("--help").stdout, sandbox.ok("completions bash").stdout);
+    let listed = help.lines().skip_while(|line| *line != "Commands:").skip(1).take_while(|line| !line.is_empty());
+    let commands: Vec<&str> = listed
+        .filter_map(|line| line.strip_prefix("  ")?.split(' ').next())
+        .filter(|name| !["", "help"].contains(name))
+        .collect();
+    assert!(commands.len() >= 11);
+    for command in commands {
+        sandbox.ok(&format!("{command} --help")).prints(&format!("  balance-sim {command}"));
+        assert!(completions.contains(command));
+    }
+}
+
+#[test]
+fn a_closed_pipe_is_quiet() {
+    let sandbox = Sandbox::with("[convoy]");
+    for arguments in ["params", "completions zsh", "trace s.toml --seed 1 --quiet", "run s.toml --quiet"] {
+        let (reader, writer) = std::io::pipe().unwrap();
+        drop(reader);
+        let output = sandbox.command(arguments).stdout(writer).stderr(Stdio::piped()).output().unwrap();
+        assert_eq!((output.status.code(), String::from_utf8_lossy(&output.stderr).as_ref()), (Some(0), ""));
+    }
+}
+
+#[test]
+fn no_color_is_honoured() {
+    let is_coloured = |no_color: &str| {
+        let mut command = Sandbox::new().command("params nothing");
+        command.current_dir(repo("")).env("CLICOLOR_FORCE", "1").env("NO_COLOR", no_color);
+        command.output().unwrap().stderr.contains(&0x1b)
+    };
+    assert_eq!([is_coloured(""), is_coloured("1")], [true, false]);
+}
+
+#[test]
+fn every_shipped_scenario_runs_and_asks_a_question() {
+    let sandbox = Sandbox::new();
+    let files = std::fs::read_dir(repo("configs")).unwrap().map(|entry| entry.unwrap().path());
+    for path in files.filter(|path| path.is_file()) {
+        let text = std::fs::read_to_string(&path).unwrap();
+        assert!(text.starts_with("# ") && text.lines().next().unwrap().ends_with('?'), "{}", path.display());
+        sandbox.ok(&format!("run '{}' --seeds 1", path.display()));
+    }
+}

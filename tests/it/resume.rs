@@ -1,0 +1,149 @@
+//! A run that is stopped in any way ends with the bytes of one that was not.
+#![cfg(unix)]
+
+use std::collections::BTreeMap;
+use std::fs;
+use std::process::{Child, Command, Stdio};
+use std::sync::LazyLock;
+use std::thread::sleep;
+use std::time::Duration;
+
+use balance_sim::model::Stream;
+
+use crate::sandbox::{Ran, Sandbox};
+
+/// Each point outlasts several checkpoints, so that stops fall inside points and between them.
+const SCENARIO: &str = "[run]\nseeds = 2500\ntimeline_s = 600\n[economy]\nminutes = 60\nharvesters = 12\n\
+                        [sweep]\n'economy.capacity' = [100, 200, 300]";
+const RUN: &str = "run s.toml --out r --threads 1";
+
+static UNBROKEN: LazyLock<BTreeMap<String, u64>> = LazyLock::new(|| {
+    let sandbox = Sandbox::with(SCENARIO);
+    sandbox.ok("run s.toml --out r");
+    sandbox.files("r")
+});
+
+fn size(sandbox: &Sandbox, name: &str) -> u64 {
+    fs::metadata(sandbox.path(name)).map_or(0, |file| file.len())
+}
+
+/// Starts a command and returns once it has saved some work.
+fn under_way(sandbox: &Sandbox, mut command: Command) -> Child {
+    let before = size(sandbox, "r/checkpoints.partial");
+    let mut child = command.stdout(Stdio::null()).stderr(Stdio::null()).spawn().unwrap();
+    while size(sandbox, "r/checkpoints.partial") < before + 400 {
+        assert!(child.try_wait().unwrap().is_none(), "the run ended before it could be stopped");
+        sleep(Duration::from_millis(2));
+    }
+    child
+}
+
+fn signal(child: &Child, name: &str) {
+    Ran::of(Command::new("sh").args(["-c", &format!("kill -{name} {}", child.id())])).exits(0);
+}
+
+fn killed(options: &str) -> Sandbox {
+    let sandbox = Sandbox::with(SCENARIO);
+    let mut child = under_way(&sandbox, sandbox.command(&format!("{RUN} {options}")));
+    child.kill().unwrap();
+    child.wait().unwrap();
+    sandbox
+}
+
+#[test]
+fn kills_at_random_moments_change_nothing() {
+    let (sandbox, mut moments) = (Sandbox::with(SCENARIO), Stream::new(1, "kills"));
+    for longest_ms in [5, 10, 20, 40, 600, 600, 600, 20, 600, 600] {
+        let mut child = sandbox.command(RUN).stdout(Stdio::null()).stderr(Stdio::null()).spawn().unwrap();
+        sleep(Duration::from_millis(moments.below(longest_ms).into()));
+        child.kill().unwrap();
+        child.wait().unwrap();
+    }
+    sandbox.ok("run s.toml --out r");
+    assert_eq!(sandbox.files("r"), *UNBROKEN);
+}
+
+#[test]
+fn work_inside_a_point_is_kept_with_summary_only() {
+    let sandbox = killed("--summary-only");
+    let ran = sandbox.ok("run s.toml --out r --summary-only").says("Resuming");
+    assert!(!ran.stderr.contains("at 0%"), "{}", ran.stderr);
+    for table in ["summary.csv", "stats.csv", "timeline.csv"] {
+        assert_eq!(sandbox.files("r")[table], UNBROKEN[table]);
+    }
+}
+
+#[test]
+fn a_torn_write_to_any_file_is_mended() {
+    let sandbox = killed("");
+    let tear = |name: &str, how: fn(&mut Vec<u8>)| {
+        let copy = Sandbox::with(SCENARIO);
+        sandbox
+            .files("r")
+            .keys()
+            .map(|name| format!("r/{name}"))
+            .for_each(|name| copy.write(&name, fs::read(sandbox.path(&name)).unwrap()));
+        let mut bytes = fs::read(copy.path(name)).unwrap();
+        how(&mut bytes);
+        copy.write(name, bytes);
+        copy.ok("run s.toml --out r");
+        assert_eq!(copy.files("r"), *UNBROKEN, "{name}");
+    };
+    tear("r/checkpoints.partial", |bytes| bytes.truncate(bytes.len() - 7));
+    tear("r/open-point.partial", |bytes| bytes.truncate(bytes.len() / 2));
+    tear("r/matches.csv.partial", |bytes| bytes[2000..2100].fill(0));
+    tear("r/stats.csv.partial", |bytes| bytes.extend(b"1,100,cred"));
+}
+
+#[test]
+fn running_out_of_space_exits_3_and_resumes() {
+    let sandbox = Sandbox::with(SCENARIO);
+    for blocks in [1, 300] {
+        let limited = format!("ulimit -f {blocks}; exec \"$0\" {RUN}");
+        let mut shell = Command::new("sh");
+        shell.args(["-c", &limited, env!("CARGO_BIN_EXE_balance-sim")]).current_dir(sandbox.path(""));
+        Ran::of(&mut shell).exits(3).says("cannot write");
+    }
+    sandbox.ok("run s.toml --out r").says("Resuming");
+    assert_eq!(sandbox.files("r"), *UNBROKEN);
+}
+
+#[test]
+fn signals_end_a_run_with_their_codes_and_nohup_survives_a_hangup() {
+    let sandbox = Sandbox::with(SCENARIO);
+    for (name, code) in [("INT", 130), ("TERM", 143)] {
+        let mut child = under_way(&sandbox, sandbox.command(RUN));
+        signal(&child, name);
+        assert_eq!(child.wait().unwrap().code(), Some(code));
+    }
+    let mut nohup = Command::new("nohup");
+    nohup.arg(env!("CARGO_BIN_EXE_balance-sim")).args(RUN.split(' ')).current_dir(sandbox.path(""));
+    let mut child = under_way(&sandbox, nohup);
+    signal(&child, "HUP");
+    assert!(child.wait().unwrap().success());
+    assert_eq!(sandbox.files("r"), *UNBROKEN);
+}
+
+#[test]
+fn a_folder_in_use_is_refused_until_its_process_dies() {
+    let sandbox = Sandbox::with(SCENARIO);
+    let mut child = under_way(&sandbox, sandbox.command(RUN));
+    signal(&child, "STOP");
+    let second = sandbox.run("run s.toml --out r --overwrite");
+    child.kill().unwrap();
+    child.wait().unwrap();
+    second.exits(2).says("in progress");
+    sandbox.ok("run s.toml --out r --overwrite --seeds 2");
+}
+
+#[test]
+fn an_unfinished_folder_is_no_result_and_is_not_replaced() {
+    let sandbox = killed("");
+    let before = sandbox.files("r");
+    assert!(!before.keys().any(|name| name.ends_with(".csv")));
+    sandbox.run("run s.toml --out r --seeds 5").exits(2).says("--out").says("--overwrite");
+    for command in ["report r", "export r --format xlsx", "compare r r"] {
+        sandbox.run(command).exits(2).says("unfinished");
+    }
+    assert_eq!(sandbox.files("r"), before);
+}

@@ -1,0 +1,205 @@
+//! What a scenario's tables mean: axes, layers and formulas.
+
+use crate::sandbox::{Row, Sandbox, column, number};
+
+/// The summary of a scenario played on two seeds with these options.
+fn summary(scenario: &str, options: &str) -> Vec<Row> {
+    let sandbox = Sandbox::with(scenario);
+    sandbox.ok(&format!("run s.toml --seeds 2 {options}"));
+    sandbox.csv("results/s/summary.csv")
+}
+
+#[test]
+fn cases_come_before_sweeps_and_the_last_axis_varies_fastest() {
+    let sandbox = Sandbox::with(
+        r#"[economy]
+        [combat]
+        [sweep]
+        economy.speed = [1, 2]
+        "combat.weapon" = ["plasma"]
+        economy.capacity = [100, 200]
+        [cases.depot]
+        hq_only = {}
+        forward = { "economy.refineries.a" = { toward_ore = 0.8 } }"#,
+    );
+    sandbox.ok("run s.toml --seeds 1");
+    let text = sandbox.read("results/s/matches.csv");
+    let starts: Vec<String> = text.lines().map(|line| line.split(',').take(6).collect::<Vec<_>>().join(",")).collect();
+    assert_eq!(starts[0], "point,depot,economy.speed,combat.weapon,economy.capacity,seed");
+    assert_eq!(starts[1..4], ["1,hq_only,1,plasma,100,1", "2,hq_only,1,plasma,200,1", "3,hq_only,2,plasma,100,1"]);
+    assert_eq!(starts[8], "8,forward,2,plasma,200,1");
+}
+
+#[test]
+fn ranges_are_exact_decimals_with_both_ends() {
+    let swept = |path: &str, range: &str| {
+        column(&summary(&format!("[economy]\n[sweep]\n'{path}' = {range}"), ""), path).join(" ")
+    };
+    assert_eq!(swept("economy.speed", "{ from = 0.5, to = 1.1, step = 0.1 }"), "0.5 0.6 0.7 0.8 0.9 1 1.1");
+    assert_eq!(swept("economy.speed", "{ from = 2, to = 1, step = -0.5 }"), "2 1.5 1");
+    assert_eq!(swept("economy.speed", "{ from = 1, to = 2, count = 4 }"), "1 1.33333333333333 1.66666666666667 2");
+    assert_eq!(swept("economy.harvesters", "{ from = 1, to = 5, count = 4 }"), "1 2 4 5");
+}
+
+#[test]
+fn times_scales_every_name_under_a_star_and_rounds_whole_numbers() {
+    let rows = summary(
+        r#"[combat]
+        aliens.guard.hp = 45
+        [sweep]
+        "combat.aliens.*.hp" = { times = [0.5, 0.7] }
+        [derived]
+        guard = "combat.aliens.guard.hp"
+        mantis = "combat.aliens.mantis.hp""#,
+        "",
+    );
+    assert_eq!(column(&rows, "combat.aliens.*.hp"), ["0.5", "0.7"]);
+    assert_eq!([column(&rows, "guard"), column(&rows, "mantis")], [["23", "32"], ["63", "88"]]);
+}
+
+#[test]
+fn layers_go_from_defaults_to_set() {
+    let sandbox = Sandbox::with(
+        r#"extends = "shared/base.toml"
+        [economy]
+        harvesters = 5
+        gem_value = 5
+        [sweep]
+        "economy.gem_value" = [7]
+        "economy.capacity" = [100, 300]
+        [derived]
+        all = "economy.minutes + economy.ore_value * 100 + economy.harvesters * 1e3 + economy.gem_value * 1e4""#,
+    );
+    sandbox.write("shared/base.toml", "[economy]\nore_value = 3\nharvesters = 3\nmap.file = 'map.txt'");
+    sandbox.write("shared/map.txt", ".........o\n".repeat(9));
+    sandbox.ok("run s.toml --set economy.capacity=250");
+    let rows = sandbox.csv("results/s/summary.csv");
+    assert_eq!([column(&rows, "all"), column(&rows, "economy.capacity")], [["75310"], ["250"]]);
+    assert_eq!(column(&rows, "matches"), ["1"], "a drawn map draws no random number");
+}
+
+#[test]
+fn set_wins_over_part_of_an_axis_and_picks_a_case() {
+    let scenario = r#"[economy]
+        [cases.size]
+        small = { "economy.capacity" = 100, economy.harvesters = 1 }
+        large = { "economy.capacity" = 400, economy.harvesters = 4 }
+        [derived]
+        both = "economy.capacity + economy.harvesters""#;
+    assert_eq!(column(&summary(scenario, "--set economy.harvesters=2"), "both"), ["102", "402"]);
+    assert_eq!(column(&summary(scenario, "--set size=large --set economy.water=ignore"), "both"), ["404"]);
+}
+
+#[test]
+fn a_mix_sweeps_whole_or_a_count_at_a_time() {
+    let whole = summary("[convoy]\n[sweep]\n'convoy.lines.main.mix' = [{ ant = 3 }, { wasp = 1, ant = 1 }]", "");
+    assert_eq!(
+        [column(&whole, "convoy.lines.main.mix"), column(&whole, "fleet_cost")],
+        [["ant=3", "wasp=1 ant=1"], ["90", "70"]]
+    );
+    let counted = summary("[convoy]\n[sweep]\nconvoy.lines.main.mix.wasp = [0, 1]", "");
+    assert_eq!(column(&counted, "fleet_cost"), ["160", "200"]);
+}
+
+#[test]
+fn a_section_gives_the_same_results_beside_others() {
+    let sections = [
+        ("[economy]", "'economy.capacity' = [100, 300]", "credits_per_minute"),
+        ("[convoy]\ntravel_jitter = 0.3", "'convoy.tick_s' = [30, 600]", "delivered"),
+        ("[combat]", "'combat.aliens.red.hp' = [1, 9]", "ttk_s"),
+    ];
+    let play = |tables: &str, axes: &str| {
+        let sandbox = Sandbox::with(&format!("{tables}\n[sweep]\n{axes}"));
+        sandbox.ok("run s.toml --seeds 300 --threads 4");
+        sandbox.csv("results/s/matches.csv")
+    };
+    let together = play(&sections.map(|section| section.0).join("\n"), &sections.map(|section| section.1).join("\n"));
+    assert_eq!(together.len(), 8 * 300);
+    for ((table, axis, metric), stride) in sections.into_iter().zip([4, 2, 1]) {
+        let alone = play(table, axis);
+        for (index, row) in together.iter().enumerate() {
+            assert_eq!(row[metric], alone[index / 300 / stride % 2 * 300 + index % 300][metric]);
+        }
+    }
+}
+
+#[test]
+fn only_leaves_points_out_and_says_so() {
+    let sandbox = Sandbox::with(
+        r#"[run]
+        only = "30 * convoy.lines.main.mix.ant + 100 * convoy.lines.main.mix.beetle == 300 and not(false)"
+        [convoy]
+        [sweep]
+        "convoy.lines.main.mix" = [{ ant = 10 }, { ant = 2 }, { beetle = 3 }]"#,
+    );
+    sandbox.ok("run s.toml").says("1 of 3 points left out");
+    assert_eq!(column(&sandbox.csv("results/s/summary.csv"), "point"), ["1", "3"]);
+    sandbox.run("trace s.toml --seed 1 --point 2").exits(2).says("run.only");
+}
+
+#[test]
+fn a_swept_position_in_a_lake_leaves_its_point_out() {
+    let map = format!("{}..~~.....o\n", "..........\n".repeat(8));
+    let economy = format!("[economy]\nmap.rows = '''\n{map}'''\nrefineries.a = {{ x = 2.5, y = 8.5 }}\n");
+    Sandbox::with(&economy).run("run s.toml").exits(2).says("economy.refineries.a");
+    let sandbox = Sandbox::with(&(economy + "[sweep]\n'economy.refineries.a.x' = [1.5, 2.5, 3.5, 4.5]"));
+    sandbox.ok("run s.toml").says("2 of 4 points left out");
+    assert_eq!(column(&sandbox.csv("results/s/summary.csv"), "point"), ["1", "4"]);
+}
+
+#[test]
+fn formulas_work_as_in_a_spreadsheet() {
+    let formulas = [
+        ("10 - 4 - 3 + 2", "5"),
+        ("12 / 3 * 2 / 4", "2"),
+        ("2 + 3 * economy.harvesters ^ 2", "29"),
+        ("-economy.harvesters ^ 2", "9"),
+        ("2 ^ 3 ^ 2", "64"),
+        ("2 ^ -1 - -1", "1.5"),
+        ("max(1, min(economy.capacity, 7)) + abs(-2)", "9"),
+        ("0.1 + 0.2 == 0.3 and 1 < 2 or 0", "1"),
+        ("not(economy.harvesters == 4)", "1"),
+        ("1.5e-1 * 2", "0.3"),
+        ("1 / (economy.harvesters - 3)", ""),
+        ("depleted_s * 0 < 1", ""),
+    ];
+    let lines = formulas.iter().enumerate().map(|(nth, (formula, _))| format!("f{nth} = '{formula}'\n"));
+    let rows = summary(&format!("[economy]\n[derived]\n{}", lines.collect::<String>()), "");
+    for (nth, (formula, value)) in formulas.iter().enumerate() {
+        assert_eq!(rows[0][&format!("f{nth}")], *value, "{formula}");
+    }
+}
+
+#[test]
+fn a_derived_metric_is_worked_out_for_each_match() {
+    let sandbox = Sandbox::with(
+        "[economy]\n[sweep]\n'economy.harvesters' = [2, 4]\n\
+         [derived]\neach = 'credits_per_minute / economy.harvesters'\ntwice = 'each * 2'",
+    );
+    sandbox.ok("run s.toml --seeds 20");
+    for row in sandbox.csv("results/s/matches.csv") {
+        assert_eq!(
+            number(&row, "twice"),
+            2.0 * number(&row, "credits_per_minute") / number(&row, "economy.harvesters")
+        );
+    }
+}
+
+#[test]
+fn files_from_windows_editors_read_as_clean_ones() {
+    let scenario = "# Dépôt\n[economy]\nmap.file = 'maps\\m.txt'\n";
+    let map = ".........o\n".repeat(9);
+    let utf16 = |text: &str| format!("\u{feff}{text}").encode_utf16().flat_map(u16::to_le_bytes).collect();
+    let forms: [&dyn Fn(&str) -> Vec<u8>; 4] =
+        [&|text| text.into(), &|text| format!("\u{feff}{}", text.replace('\n', "\r\n")).into(), &utf16, &|text| {
+            text.chars().map(|letter| letter as u8).collect()
+        }];
+    let results = forms.map(|form| {
+        let sandbox = Sandbox::new();
+        sandbox.write("s.toml", form(scenario));
+        sandbox.write("maps/m.txt", form(&map));
+        sandbox.ok("run s.toml");
+        sandbox.read("results/s/matches.csv")
+    });
+    assert!(results.iter().all(|result| *result == results[0]));
+}
