@@ -22,11 +22,12 @@ use std::sync::Arc;
 
 pub use board::Convoy;
 pub use event::{Event, Leg, Refusal, Whereabouts};
+pub(crate) use goods::EPSILON;
 pub use params::Params;
 pub(crate) use play::Match;
 
 use crate::model::{Metric, Model, Observer, Picture, TraceRow};
-use crate::params::{Mistakes, Value};
+use crate::params::{Mistake, Mistakes, Value};
 
 crate::metrics! {
     /// What a match on the board measures. Amounts count all resources together.
@@ -63,6 +64,21 @@ pub struct Scratch {
     state: play::State,
 }
 
+/// For a model that brings goods to the board and takes them away.
+impl Convoy {
+    /// Prepares a board that is supplied with `resource` from outside, and gives that resource's index.
+    pub(crate) fn supplied(params: &Params, resource: &str, scratch: &mut Scratch) -> Result<(Self, usize), Mistakes> {
+        let board = resolve::resolve(params, Some(&resource.into()), &mut scratch.last_network)?;
+        let index = board.names.resources.position(resource).expect("the outside resource is on the board");
+        Ok((board, index))
+    }
+
+    /// The index of the territory that the parameter at `path` names.
+    pub(crate) fn territory(&self, name: &str, path: &str) -> Result<usize, Mistake> {
+        self.names.territories.find(name, format_args!("{path}"))
+    }
+}
+
 impl Model for Convoy {
     const NAME: &'static str = "convoy";
     const ABOUT: &'static str = "Units gather at deposits, and convoys haul the stock between territories";
@@ -80,7 +96,7 @@ impl Model for Convoy {
     }
 
     fn play(&self, seed: u64, scratch: &mut Scratch, observer: &mut impl Observer<Event>) -> Metrics {
-        Match::start(self, seed, &mut scratch.state, observer).finish(observer)
+        Match::start(self, seed, scratch, observer).finish(observer)
     }
 
     fn is_random(&self) -> bool {

@@ -3,3 +3,4 @@
 mod combat;
 mod convoy;
 mod economy;
+mod siege;

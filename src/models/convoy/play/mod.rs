@@ -9,12 +9,12 @@ mod orders;
 mod stocks;
 mod travel;
 
-use super::Metrics;
 use super::agenda::{Agenda, NEVER};
 use super::board::{Convoy, Duty};
 use super::event::{Event, Whereabouts};
 use super::gathering::Seam;
 use super::goods::Goods;
+use super::{Metrics, Scratch};
 use crate::model::{Observer, Stream};
 use stocks::Site;
 use travel::Journey;
@@ -52,10 +52,10 @@ fn jittered(stream: &mut Stream, jitter: f64) -> f64 {
 }
 
 impl<'a> Match<'a> {
-    pub(super) fn start(
+    pub(crate) fn start(
         board: &'a Convoy,
         seed: u64,
-        state: &'a mut State,
+        Scratch { state, .. }: &'a mut Scratch,
         observer: &mut impl Observer<Event>,
     ) -> Self {
         state.agenda.reset(board.convoys.len() + 1 + board.territories.len());
@@ -96,26 +96,38 @@ impl<'a> Match<'a> {
         self.now_s = second;
     }
 
+    /// Plays every second before `second`.
+    pub(crate) fn play_before(&mut self, second: u32, observer: &mut impl Observer<Event>) {
+        self.play_until(second, 0, observer);
+    }
+
+    /// Ends the match after this second's arrivals, which is before its tick.
+    pub(crate) fn abandon(&mut self, observer: &mut impl Observer<Event>) {
+        self.close(self.now_s.saturating_sub(1), observer);
+    }
+
     /// Plays to the end of the last second.
     pub(super) fn finish(mut self, observer: &mut impl Observer<Event>) -> Metrics {
         let board = self.board;
-        self.play_until(board.end_s + 1, 0, observer);
+        self.play_before(board.end_s + 1, observer);
         self.now_s = board.end_s;
-        for (index, territory) in board.territories.iter().enumerate() {
-            self.pay_ticks(index, self.now_s, observer);
-            if territory.starts_line {
-                self.metrics.backlog += self.state.sites[index].stock.total();
-            }
-        }
-        self.report_positions(observer);
+        self.close(board.end_s, observer);
+        let origins = self.state.sites.iter().zip(&board.territories).filter(|(_, territory)| territory.starts_line);
         let [load, capacity] = self.loaded;
         Metrics {
             delivered_per_minute: self.metrics.delivered / board.minutes,
             in_transit: self.state.loads.iter().fold(0.0, |sum, load| sum + load.total()),
             load_factor: (capacity > 0.0).then(|| load / capacity),
+            backlog: origins.fold(0.0, |sum, (site, _)| sum + site.stock.total()),
             fleet_cost: board.fleet_cost,
             ..self.metrics
         }
+    }
+
+    /// Pays every stock its ticks up to `by_s`, and reports where everything is.
+    fn close(&mut self, by_s: u32, observer: &mut impl Observer<Event>) {
+        (0..self.board.territories.len()).for_each(|territory| self.pay_ticks(territory, by_s, observer));
+        self.report_positions(observer);
     }
 
     /// Keeps each appointment before that of `slot` in `second`. Every handler moves its own appointment.

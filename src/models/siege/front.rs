@@ -1,0 +1,159 @@
+//! All that follows a deposit: the haul to the front, the shots bought there and the waves.
+
+use super::{Event, Metrics, Siege};
+use crate::model::{Observer, Stream};
+use crate::models::combat::{self, Supplies};
+use crate::models::convoy::{self, EPSILON, Match};
+use crate::models::economy;
+
+/// Listens to the economy, and plays the rest of the siege up to the time of each of its events.
+pub(super) struct Front<'a, O> {
+    siege: &'a Siege,
+    board: Match<'a>,
+    tally: Tally<'a, O>,
+    arena: &'a mut combat::Scratch,
+    /// Gives each fight a seed of its own.
+    fight_seeds: Stream,
+    supplies: Supplies,
+    /// The second in which the latest deposits join the base's stock, and their sum.
+    unbanked: Option<(u32, f64)>,
+    /// None once the siege is over.
+    next_wave: Option<u32>,
+}
+
+/// Listens to the board, for the credits that reach the front, and passes every event on.
+struct Tally<'a, O> {
+    siege: &'a Siege,
+    observer: &'a mut O,
+    metrics: Metrics,
+}
+
+impl<O: Observer<Event>> Tally<'_, O> {
+    fn credits_reach(&mut self, territory: usize, time_s: f64, credits: f64) {
+        if territory == self.siege.front {
+            self.metrics.credits_at_front += credits;
+            self.observer.notice(time_s, Event::Supplied { credits });
+        }
+    }
+}
+
+impl<O: Observer<Event>> Observer<convoy::Event> for Tally<'_, O> {
+    fn notice(&mut self, time_s: f64, event: convoy::Event) {
+        self.observer.notice(time_s, Event::Convoy(event));
+        if let convoy::Event::Unload { territory, resource, amount, .. } = event
+            && resource == self.siege.credits
+        {
+            self.credits_reach(territory, time_s, amount);
+        }
+    }
+}
+
+impl<O: Observer<Event>> Observer<economy::Event> for Front<'_, O> {
+    fn notice(&mut self, time_s: f64, event: economy::Event) {
+        let credits = event.credits_deposited();
+        if credits == 0 && !O::LISTENING {
+            return;
+        }
+        self.play_before(time_s);
+        if self.next_wave.is_none() {
+            return;
+        }
+        self.tally.observer.notice(time_s, Event::Economy(event));
+        if credits > 0 {
+            self.tally.metrics.credits_earned += credits;
+            self.unbanked.get_or_insert((time_s as u32 + 1, 0.0)).1 += credits as f64;
+        }
+    }
+}
+
+impl<'a, O: Observer<Event>> Front<'a, O> {
+    pub fn new(
+        siege: &'a Siege,
+        seed: u64,
+        (board, arena): (&'a mut convoy::Scratch, &'a mut combat::Scratch),
+        observer: &'a mut O,
+    ) -> Self {
+        let mut tally = Tally { siege, observer, metrics: Metrics::default() };
+        Self {
+            siege,
+            board: Match::start(&siege.convoy, seed, board, &mut tally),
+            tally,
+            arena,
+            fight_seeds: Stream::new(seed, "siege.fights"),
+            supplies: Supplies { shots: siege.starting_shots, ..siege.combat.supplies() },
+            unbanked: None,
+            next_wave: Some(1),
+        }
+    }
+
+    /// Plays what is left once the economy has no more to say.
+    pub fn finish(mut self) -> Metrics {
+        self.play_before(f64::INFINITY);
+        let (Supplies { shots, health }, metrics) = (self.supplies, self.tally.metrics);
+        let siege_won = metrics.waves_cleared == self.siege.waves;
+        Metrics { siege_won, starved: !siege_won && shots == 0, shots_left: shots, health_left: health, ..metrics }
+    }
+
+    /// Plays all that comes before an event of the economy at `time_s`, unless the siege ends first.
+    fn play_before(&mut self, time_s: f64) {
+        while let Some(wave) = self.next_wave {
+            let wave_s = wave * self.siege.wave_every_s;
+            // Tie-breaks within a second: credits are banked with the arrivals, and so before a wave. A deposit
+            // at the very time of a wave comes before it too, so one in the economy's last tick is earned.
+            if let Some((second, credits)) =
+                self.unbanked.take_if(|(due_s, _)| f64::from(*due_s) <= time_s.min(wave_s.into()))
+            {
+                self.bank(second, credits);
+            } else if f64::from(wave_s) < time_s {
+                self.defend(wave, wave_s);
+            } else {
+                return self.board.play_before(time_s.ceil() as u32, &mut self.tally);
+            }
+        }
+    }
+
+    fn bank(&mut self, second: u32, credits: f64) {
+        self.board.play_to_arrivals(second, &mut self.tally);
+        self.board.bring(self.siege.base, self.siege.credits, credits);
+        self.tally.observer.notice(second.into(), Event::Banked { credits });
+        self.tally.credits_reach(self.siege.base, second.into(), credits);
+    }
+
+    fn defend(&mut self, wave: u32, second: u32) {
+        let (siege, time_s) = (self.siege, f64::from(second));
+        self.board.play_to_arrivals(second, &mut self.tally);
+        let held = self.board.held(siege.front, siege.credits, &mut self.tally);
+        let shots = ((held + EPSILON) / siege.shot_cost) as u64;
+        let credits = self.board.take(siege.front, siege.credits, shots as f64 * siege.shot_cost);
+        self.supplies.shots = self.supplies.shots.saturating_add(shots);
+
+        let (observer, enemies) = (&mut *self.tally.observer, siege.enemies(wave));
+        observer.notice(time_s, Event::Bought { wave, shots, credits });
+        observer.notice(time_s, Event::Wave { wave, enemies: enemies.iter().sum(), shots: self.supplies.shots });
+        let (seed, mut ringside) = (self.fight_seeds.bits(), Ringside { wave, time_s, observer });
+        let cleared = siege.combat.fight(enemies, &mut self.supplies, seed, self.arena, &mut ringside).win;
+        let Supplies { shots, health } = self.supplies;
+        observer.notice(time_s, Event::Fought { wave, cleared, shots, health });
+
+        self.tally.metrics.waves_cleared += u32::from(cleared);
+        self.next_wave = (cleared && wave < siege.waves).then_some(wave + 1);
+        if self.next_wave.is_none() {
+            self.board.abandon(&mut self.tally);
+        }
+    }
+}
+
+/// Passes on a fight's events, all at the time of its wave.
+struct Ringside<'a, O> {
+    wave: u32,
+    time_s: f64,
+    observer: &'a mut O,
+}
+
+impl<O: Observer<Event>> Observer<combat::Event> for Ringside<'_, O> {
+    const LISTENING: bool = O::LISTENING;
+
+    fn notice(&mut self, clock_s: f64, event: combat::Event) {
+        self.observer.notice(self.time_s, Event::Combat { wave: self.wave, clock_s, event });
+    }
+}

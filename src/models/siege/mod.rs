@@ -1,0 +1,192 @@
+//! The siege: harvesters earn, convoys haul the earnings to the front, and the front turns them into shots.
+//!
+//! It holds one of each of the other three models and none of their rules. The economy is played once, and
+//! `front` drives the board and the fights from its events. The rules are in `docs/models/siege.md`.
+
+mod event;
+mod front;
+mod params;
+
+pub use event::Event;
+pub use params::Params;
+
+use super::combat::{self, Combat, MOST_ALIENS};
+use super::convoy::{self, Convoy, EPSILON};
+use super::economy::{self, Economy};
+use crate::model::{Metric, Model, Observer, Picture, TraceRow};
+use crate::params::{Mistake, Mistakes, Value};
+use front::Front;
+
+/// The longest match that the economy can play.
+const LONGEST_S: u32 = 6_000_000;
+
+crate::metrics! {
+    /// How a siege went.
+    pub struct Metrics {
+        /// Whether every wave was cleared.
+        siege_won: bool, headline();
+        /// Waves cleared before the siege ended.
+        waves_cleared: u32, unit("waves");
+        /// Whether it was lost with no shots left.
+        starved: bool;
+        /// What harvesters deposited by the end of the siege.
+        credits_earned: u64, unit("credits");
+        /// What reached the front by the end of the siege.
+        credits_at_front: f64, unit("credits");
+        /// Shots unfired at the end.
+        shots_left: u64, unit("shots");
+        /// The player's health at the end.
+        health_left: f64, unit("HP");
+    }
+}
+
+/// The siege, ready to play.
+#[derive(Debug)]
+pub struct Siege {
+    economy: Economy,
+    convoy: Convoy,
+    combat: Combat,
+    /// The indices, on the board, of two territories and a resource.
+    base: usize,
+    front: usize,
+    credits: usize,
+    waves: u32,
+    wave_every_s: u32,
+    /// Wave after wave, how many aliens there are of each type.
+    enemies: Vec<u32>,
+    shot_cost: f64,
+    starting_shots: u64,
+}
+
+/// Memory that a thread keeps between sieges.
+#[derive(Debug, Default)]
+pub struct Scratch {
+    economy: economy::Scratch,
+    convoy: convoy::Scratch,
+    combat: combat::Scratch,
+}
+
+impl Siege {
+    fn enemies(&self, wave: u32) -> &[u32] {
+        let types = self.combat.enemies().len();
+        &self.enemies[(wave as usize - 1) * types..][..types]
+    }
+}
+
+fn minutes(params: &Params) -> Result<f64, Mistake> {
+    let (waves, end_s) = (params.waves, params.waves * params.wave_every_s);
+    if end_s > LONGEST_S {
+        let message = format!("{waves} waves would take {end_s} seconds, over the limit of {LONGEST_S}");
+        return Err(Mistake::new("wave_every_s", message));
+    }
+    Ok(f64::from(end_s) / 60.0)
+}
+
+/// The harvesters that the starting credits pay for. Deposits leave for the front, so they never buy another.
+fn affordable(economy: &economy::Params) -> u32 {
+    let refineries = economy.refinery_cost.saturating_mul(economy.refineries.len() as u32);
+    let spare = economy.starting_credits.saturating_sub(refineries);
+    economy.harvesters.min(spare.checked_div(economy.harvester_cost).unwrap_or(u32::MAX))
+}
+
+/// Wave after wave, how many aliens there are of each type in `first`.
+fn enemies(params: &Params, first: &[u32]) -> Result<Vec<u32>, Mistake> {
+    let wave = |earlier: u32| {
+        let scale = 1.0 + params.wave_growth * f64::from(earlier);
+        first.iter().map(move |&count| (f64::from(count) * scale + EPSILON) as u64)
+    };
+    let largest: u64 = wave(params.waves - 1).sum();
+    if largest > MOST_ALIENS.into() {
+        let message = format!("wave {} would have {largest} aliens, over the limit of {MOST_ALIENS}", params.waves);
+        return Err(Mistake::new("wave_growth", message));
+    }
+    Ok((0..params.waves).flat_map(wave).map(|count| count as u32).collect())
+}
+
+impl Model for Siege {
+    const NAME: &'static str = "siege";
+    const ABOUT: &'static str = "Harvesters earn, convoys haul, and the front buys shots against waves of aliens";
+    const STARTER_SWEEP: &'static str =
+        "\"siege.economy.capacity\" = [100, 200, 400]\n\"siege.combat.aliens.red.hp\" = [1, 2, 3]";
+    const TIMELINE: Option<Metric> =
+        Some(Metric::new("credits_at_front", "Credits that have reached the front so far.", "credits"));
+
+    type Params = Params;
+    type Metrics = Metrics;
+    type Event = Event;
+    type Scratch = Scratch;
+
+    fn prepare(params: &Params, scratch: &mut Scratch) -> Result<Self, Mistakes> {
+        let minutes = minutes(params)?;
+        let economy = economy::Params { minutes, harvesters: affordable(&params.economy), ..params.economy.clone() };
+        let economy = Economy::prepare(&economy, &mut scratch.economy);
+        let convoy = convoy::Params { minutes, ..params.convoy.clone() };
+        let convoy = Convoy::supplied(&convoy, "credits", &mut scratch.convoy);
+        let combat = Combat::prepare(&params.combat, &mut scratch.combat);
+
+        let mut mistakes = Mistakes::default();
+        let economy = mistakes.take(economy.map_err(|mistakes| mistakes.under("economy")));
+        let convoy = mistakes.take(convoy.map_err(|mistakes| mistakes.under("convoy")));
+        let combat = mistakes.take(combat.map_err(|mistakes| mistakes.under("combat")));
+        let (Some(economy), Some((convoy, credits)), Some(combat)) = (economy, convoy, combat) else {
+            return Err(mistakes);
+        };
+        let base = mistakes.take(convoy.territory(&params.base, "base"));
+        let front = mistakes.take(convoy.territory(&params.front, "front"));
+        let enemies = mistakes.take(enemies(params, combat.enemies()));
+        let (Some(base), Some(front), Some(enemies)) = (base, front, enemies) else { return Err(mistakes) };
+        Ok(Self {
+            economy,
+            convoy,
+            combat,
+            base,
+            front,
+            credits,
+            waves: params.waves,
+            wave_every_s: params.wave_every_s,
+            enemies,
+            shot_cost: params.shot_cost,
+            starting_shots: params.starting_shots.into(),
+        })
+    }
+
+    fn play(&self, seed: u64, scratch: &mut Scratch, observer: &mut impl Observer<Event>) -> Metrics {
+        let mut front = Front::new(self, seed, (&mut scratch.convoy, &mut scratch.combat), observer);
+        self.economy.play(seed, &mut scratch.economy, &mut front);
+        front.finish()
+    }
+
+    fn is_random(&self) -> bool {
+        self.economy.is_random() || self.convoy.is_random() || self.combat.is_random()
+    }
+
+    fn defaults(written: &Value) -> Params {
+        let mut params = Params::default();
+        if let Some(written) = written.child("convoy") {
+            params.convoy = params.convoy.unless_board_in(written);
+        }
+        params
+    }
+
+    fn describe(&self, event: &Event) -> TraceRow {
+        event.row(self)
+    }
+
+    fn draw(&self, seed: u64, events: &[(f64, Event)]) -> Option<Picture> {
+        let cleared = events.iter().filter(|(_, event)| matches!(event, Event::Fought { cleared: true, .. })).count();
+        let title = format!("The supply line of a siege with {cleared} of {} waves cleared, seed {seed}", self.waves);
+        let on_board = events.iter().filter_map(|(_, event)| match *event {
+            Event::Convoy(event) => Some(event),
+            _ => None,
+        });
+        Some(self.convoy.picture(title, on_board))
+    }
+
+    fn duration_s(&self) -> f64 {
+        (self.waves * self.wave_every_s).into()
+    }
+
+    fn timeline_change(event: &Event) -> f64 {
+        if let Event::Supplied { credits } = *event { credits } else { 0.0 }
+    }
+}
