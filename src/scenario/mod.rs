@@ -9,6 +9,7 @@ mod blame;
 pub(crate) mod check;
 pub(crate) mod dial;
 pub(crate) mod domain;
+mod expression;
 pub(crate) mod formula;
 pub(crate) mod gate;
 mod grid;

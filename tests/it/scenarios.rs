@@ -148,25 +148,10 @@ fn a_swept_position_in_a_lake_leaves_its_point_out() {
 }
 
 #[test]
-fn formulas_work_as_in_a_spreadsheet() {
-    let formulas = [
-        ("10 - 4 - 3 + 2", "5"),
-        ("12 / 3 * 2 / 4", "2"),
-        ("2 + 3 * economy.harvesters ^ 2", "29"),
-        ("-economy.harvesters ^ 2", "9"),
-        ("2 ^ 3 ^ 2", "64"),
-        ("2 ^ -1 - -1", "1.5"),
-        ("max(1, min(economy.capacity, 7)) + abs(-2)", "9"),
-        ("0.1 + 0.2 == 0.3 and 1 < 2 or 0", "1"),
-        ("not(economy.harvesters == 4)", "1"),
-        ("1.5e-1 * 2", "0.3"),
-        ("1 / (economy.harvesters - 3)", ""),
-        ("depleted_s * 0 < 1", ""),
-    ];
-    let lines = formulas.iter().enumerate().map(|(nth, (formula, _))| format!("f{nth} = '{formula}'\n"));
-    let rows = summary(&format!("[economy]\n[derived]\n{}", lines.collect::<String>()), "");
-    for (nth, (formula, value)) in formulas.iter().enumerate() {
-        assert_eq!(rows[0][&format!("f{nth}")], *value, "{formula}");
+fn a_derived_metric_is_empty_if_an_input_is() {
+    let rows = summary("[economy]\n[derived]\nlate = 'depleted_s * 0'\nendless = '1 / (economy.harvesters - 3)'", "");
+    for metric in ["late", "endless"] {
+        assert_eq!([&rows[0][metric], &rows[0][&format!("{metric}_missing_share")]], ["", "1"]);
     }
 }
 
