@@ -149,7 +149,8 @@ impl<'a> Parser<'a> {
     fn word(&mut self) -> &'a str {
         let text = self.rest.trim_start();
         let is_exponent_sign = |at: usize, letter| {
-            "+-".contains(letter) && text[..at].strip_suffix(['e', 'E']).is_some_and(|digits| digits.parse::<f64>().is_ok())
+            "+-".contains(letter)
+                && text[..at].strip_suffix(['e', 'E']).is_some_and(|digits| digits.parse::<f64>().is_ok())
         };
         let end = text.char_indices().find(|&(at, letter)| !in_name(letter) && !is_exponent_sign(at, letter));
         let (word, rest) = text.split_at(end.map_or(text.len(), |(at, _)| at));
