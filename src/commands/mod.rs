@@ -7,6 +7,7 @@ mod run;
 mod trace;
 
 use std::process::ExitCode;
+use std::sync::Arc;
 
 use annotate_snippets::Renderer;
 use clap::{Parser, Subcommand};
@@ -14,6 +15,7 @@ use clap::{Parser, Subcommand};
 use crate::error::{Diagnostic, Result, suggest};
 use crate::model::Model;
 use crate::model::engine::{Engine, engine};
+use crate::models::external::Program;
 use crate::terminal;
 
 /// Sweeps a game's parameters over thousands of seeded matches, and tells you what they did.
@@ -57,15 +59,22 @@ pub(crate) enum Outcome {
 ///     Cli::default().model::<Economy>().main()
 /// }
 /// ```
-#[derive(Default)]
 pub struct Cli {
+    /// The last is always the outside program.
     pub(crate) engines: Vec<Box<dyn Engine>>,
+}
+
+/// With no model but `[external]`.
+impl Default for Cli {
+    fn default() -> Self {
+        Self { engines: vec![Box::new(Arc::new(Program::default()))] }
+    }
 }
 
 impl Cli {
     /// Adds a model. A row of results has its models' metrics in the order in which they were added.
     pub fn model<M: Model>(mut self) -> Self {
-        self.engines.push(engine::<M>());
+        self.engines.insert(self.engines.len() - 1, engine::<M>());
         self
     }
 

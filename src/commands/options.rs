@@ -1,12 +1,15 @@
 //! The options that several commands share.
 
+use std::ffi::OsString;
 use std::path::{Path, PathBuf};
+use std::time::Duration;
 
 use clap::Args;
 use clap::builder::RangedU64ValueParser;
 
 use super::Cli;
 use crate::error::Result;
+use crate::models::external::Program;
 use crate::plan::Plan;
 use crate::runner::Threads;
 use crate::scenario::Scenario;
@@ -26,6 +29,12 @@ pub(crate) struct Play {
     /// Show no progress
     #[arg(long, short)]
     pub quiet: bool,
+    /// The longest that the program may take over one match, its start-up included
+    #[arg(long, value_name = "SECONDS", default_value = "30", value_parser = seconds, requires = "program")]
+    pub time_limit: Duration,
+    /// The program that plays the scenario's `external` section, with its arguments
+    #[arg(last = true)]
+    pub program: Vec<OsString>,
 }
 
 /// For every command that plays many.
@@ -46,9 +55,14 @@ pub(crate) struct PlayMany {
 
 impl Play {
     /// Reads the scenario under `--set`, and then `more` options with their assignments.
-    pub fn read(&self, cli: Cli, more: Option<(&str, String)>) -> Result<Scenario> {
+    pub fn read(&self, mut cli: Cli, more: Option<(&str, String)>) -> Result<Scenario> {
         let assignments: Vec<_> = self.set.iter().map(|set| ("--set", set.clone())).chain(more).collect();
-        Scenario::read(Source::read(&self.scenario)?, &assignments, &cli.engines)
+        let program = Program::new(&self.program, self.time_limit);
+        cli.engines.pop();
+        cli.engines.push(Box::new(program.clone()));
+        let scenario = Scenario::read(Source::read(&self.scenario)?, &assignments, &cli.engines)?;
+        program.start_for(&scenario)?;
+        Ok(scenario)
     }
 }
 
@@ -69,4 +83,9 @@ impl PlayMany {
         name.push(suffix);
         self.out.clone().unwrap_or_else(|| Path::new("results").join(name))
     }
+}
+
+fn seconds(text: &str) -> Result<Duration, &'static str> {
+    let seconds = text.parse().ok().filter(|seconds| (0.001..=1e6).contains(seconds));
+    seconds.map(Duration::from_secs_f64).ok_or("expected a number of seconds from 0.001 to 1000000")
 }

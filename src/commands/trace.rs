@@ -49,7 +49,9 @@ impl Trace {
         let mut players =
             (0..plan.columns.len()).map(|section| plan.player(section, point, &[])).collect::<Result<Vec<_>>>()?;
         // The metrics come by the way that a sweep's do.
-        let values = Runner::new(&plan, &threads).collect(&[Job::new(point, seed..seed + 1)])?.concat();
+        let runner = Runner::new(&plan, &threads);
+        let values = runner.collect(&[Job::new(point, seed..seed + 1)])?.concat();
+        runner.close()?;
         self.draw(&mut players)?;
 
         let mut out = cell::row(COLUMNS);

@@ -1,6 +1,7 @@
 //! A model with its types erased, which is how everything outside `models` sees one.
 
 use std::marker::PhantomData;
+use std::ops::Range;
 
 use super::{Metric, Metrics, Model, Nobody, Picture, TraceRow};
 use crate::params::{Mistake, Mistakes, Name, Param, Shape, Value};
@@ -44,9 +45,17 @@ pub(crate) trait Player: Send {
     /// The columns that `play` fills. An outside program plays `seed` to find out.
     fn metrics(&mut self, seed: u64) -> Result<Vec<Metric>, String>;
 
+    /// Hears which seeds are next, so that an outside program can be asked for them together.
+    fn expect(&mut self, _seeds: Range<u64>) {}
+
     /// Plays one match into `row`, or says why it could not. `timeline` hears the time and size of each
     /// change in the model's timeline quantity.
     fn play(&mut self, seed: u64, row: &mut [f64], timeline: Option<&mut dyn FnMut(f64, f64)>) -> Result<(), String>;
+
+    /// Ends any outside program, or says why none of the matches that it played can be trusted.
+    fn close(&mut self) -> Result<(), String> {
+        Ok(())
+    }
 
     /// The match's events with their times.
     fn trace(&mut self, _seed: u64) -> Vec<(f64, TraceRow)> {

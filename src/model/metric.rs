@@ -12,6 +12,10 @@ pub struct Metric {
     pub(crate) unit: Cow<'static, str>,
     /// Its values are 0 and 1, so its mean is a share and gets Wilson's interval.
     pub(crate) yes_no: bool,
+    /// It may be a number or yes/no, as an outside program first gave it no value. It gets Wilson's interval
+    /// wherever its values are all 0 or 1.
+    #[serde(default)]
+    pub(crate) untyped: bool,
     /// A match may have no value for it.
     pub(crate) optional: bool,
     pub(crate) headline: bool,
@@ -27,6 +31,7 @@ impl Metric {
             meaning: Cow::Borrowed(meaning.trim_ascii()),
             unit: Cow::Borrowed(unit),
             yes_no: false,
+            untyped: false,
             optional: false,
             headline: false,
             alarming: false,

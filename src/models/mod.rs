@@ -5,6 +5,7 @@
 pub mod combat;
 pub mod convoy;
 pub mod economy;
+pub(crate) mod external;
 pub mod siege;
 
 use crate::Cli;

@@ -15,7 +15,7 @@ use crate::scenario::formula::Formula;
 use crate::scenario::node::join;
 use crate::scenario::run::DEFAULT_SEEDS;
 
-const MOST_METRICS: usize = 1000;
+pub(crate) const MOST_METRICS: usize = 1000;
 
 pub(crate) struct Plan {
     pub scenario: Scenario,

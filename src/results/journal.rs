@@ -187,6 +187,11 @@ impl Journal {
         }))
     }
 
+    /// Empties the log, so that the next process starts again from the first match.
+    pub fn disown(mut self) -> Result<()> {
+        self.log.cut(Mark::default())
+    }
+
     /// Gives the tables their final names, and declares the folder whole.
     pub fn finish(mut self, folder: &mut Folder) -> Result<()> {
         self.checkpoint(None)?;

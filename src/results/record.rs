@@ -73,7 +73,11 @@ pub(crate) fn record(runner: &Runner, recording: Recording) -> Result<(Folder, C
     };
     let blocks = if sweep.precision.is_some() { Blocks::OneJob } else { Blocks::Packed };
     let digest = |batch: &mut Batch, played: Played| batch.add(plan, &sweep, &played);
-    if let Err(error) = runner.stream(jobs, blocks, digest, |batch| recorder.take(batch)) {
+    let played = runner.stream(jobs, blocks, digest, |batch| recorder.take(batch));
+    if let Err(error) = runner.close() {
+        recorder.journal.disown()?;
+        return Err(played.err().unwrap_or(error));
+    } else if let Err(error) = played {
         // The first error is the one to tell. If this fails too, the last checkpoint stands.
         let _ = recorder.checkpoint();
         return Err(error);

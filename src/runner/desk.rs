@@ -55,6 +55,10 @@ impl<'a> Desk<'a> {
         self.curves.clear();
     }
 
+    pub fn close(&mut self) -> Result<(), String> {
+        self.seats.iter_mut().try_for_each(|seat| seat.player.close())
+    }
+
     /// The first `matches` rows played since `clear`, and their timelines.
     pub fn results(&self, matches: u64) -> (&[f64], &[Curve]) {
         (&self.values[..matches as usize * self.plan.metrics.len()], &self.curves)
@@ -91,6 +95,9 @@ impl<'a> Desk<'a> {
             curve = Some((&mut self.curves[nth], sampling));
         }
         let (memo, columns) = (seat.memo.clone(), &plan.columns[section]);
+        if memo.is_none() {
+            seat.player.expect(seeds.clone());
+        }
         let mut play = |seed: u64, row: &mut [f64]| {
             let random = seat.prepare(plan, section, job)?.random;
             let played =

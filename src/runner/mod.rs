@@ -128,6 +128,13 @@ impl<'a> Runner<'a> {
         queue.outcome()
     }
 
+    /// Ends any outside programs, which is the only sure way to learn that their replies kept in step.
+    /// If this fails, no match that the runner has played can be trusted.
+    pub fn close(&self) -> Result<()> {
+        let closed = self.threads.0.broadcast(|thread| crate::lock(&self.desks[thread.index()]).close());
+        closed.into_iter().collect::<Result<(), String>>().map_err(Error::Failed)
+    }
+
     /// Plays the jobs and returns the values of each, laid out as in [`Played`].
     pub fn collect(&self, jobs: &[Job]) -> Result<Vec<Vec<f64>>> {
         let mut values = vec![Vec::new(); jobs.len()];

@@ -112,7 +112,8 @@ impl Tally {
                 (mean, (total(&|value| (value - mean) * (value - mean)) / (n - 1) as f64).sqrt())
             }
         };
-        let [ci_low, ci_high] = if metric.yes_no { interval::wilson(mean, n) } else { interval::student(mean, sd, n) };
+        let is_share = metric.yes_no || metric.untyped && self.runs.iter().all(|run| [0.0, 1.0].contains(&run.0));
+        let [ci_low, ci_high] = if is_share { interval::wilson(mean, n) } else { interval::student(mean, sd, n) };
         // A time that never came is later than any that did.
         let ranked = if metric.is_time() { n + missing } else { n };
         let [p05, p50, p95] = [5, 50, 95].map(|percent| self.percentile(percent, ranked));

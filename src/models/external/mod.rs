@@ -1,0 +1,126 @@
+//! A program as the model: `[external]` holds its parameters, and it plays matches over JSON lines.
+//!
+//! A match that fails is tried once more in a fresh worker. If it fails again the run ends, so no failure
+//! is averaged in or skipped.
+
+mod client;
+mod process;
+mod protocol;
+mod worker;
+
+use std::ffi::OsString;
+use std::sync::atomic::AtomicBool;
+use std::sync::{Arc, Mutex, OnceLock};
+use std::time::Duration;
+
+use self::client::Client;
+use self::protocol::Columns;
+use self::worker::Worker;
+use crate::error::{Diagnostic, Error, Result};
+use crate::lock;
+use crate::model::engine::{About, Engine, Player, Section};
+use crate::params::{Name, Shape, Value, position};
+use crate::scenario::Scenario;
+
+const NAME: &str = "external";
+
+/// The program named on the command line, if one is, and what its players share.
+#[derive(Default)]
+pub(crate) struct Program {
+    command: Vec<OsString>,
+    time_limit: Duration,
+    /// Workers that no player holds. The one that names the metrics waits here to play on.
+    idle: Mutex<Vec<Worker>>,
+    columns: OnceLock<Columns>,
+    /// A worker has failed. Requests then go one at a time, in case it could not take several.
+    has_failed: AtomicBool,
+}
+
+impl Program {
+    pub fn new(command: &[OsString], time_limit: Duration) -> Arc<Self> {
+        Arc::new(Self { command: command.into(), time_limit, ..Self::default() })
+    }
+
+    /// Checks that the scenario and the command line agree on having a program, and that it starts.
+    pub fn start_for(&self, scenario: &Scenario) -> Result<()> {
+        let refusal = match (scenario.root.get(NAME), self.command.first()) {
+            (None, None) => return Ok(()),
+            (Some(_), Some(_)) => {
+                return self.spawn().map(|worker| lock(&self.idle).push(worker)).map_err(Error::input);
+            }
+            (Some(section), None) => Diagnostic::at(&section.place, "[external] needs a program to play it")
+                .help("name it at the end of the command, as in `-- python3 game.py`".to_owned()),
+            (None, Some(program)) => {
+                let (program, file) = (program.display(), scenario.source.name());
+                Diagnostic::new(format!("the program `{program}` is given, but {file} has no [external] section"))
+                    .help("add [external], even empty, or take off `--` and all that follows it".to_owned())
+            }
+        };
+        Err(refusal.into())
+    }
+
+    fn spawn(&self) -> Result<Worker, String> {
+        Worker::spawn(&self.command, self.time_limit)
+    }
+}
+
+impl Engine for Arc<Program> {
+    fn about(&self) -> About {
+        About {
+            name: NAME,
+            summary: "Your own game, with any parameters. End the command with its program, as in `-- python3 game.py`.",
+            starter_sweep: "\"external.armour\" = [0, 2, 4]",
+            shape: Shape::Free,
+            metrics: Vec::new(),
+            timeline: None,
+            program: Some(self.command.iter().map(|word| word.to_string_lossy().into()).collect()),
+        }
+    }
+
+    fn section(&self, written: &Value) -> Box<dyn Section> {
+        Box::new(External { program: self.clone(), params: written.clone() })
+    }
+}
+
+#[derive(Clone)]
+struct External {
+    program: Arc<Program>,
+    params: Value,
+}
+
+impl Section for External {
+    fn set(&mut self, path: &[Name], value: &Value) {
+        self.params = laid_over(Some(&self.params), path, value);
+    }
+
+    fn get(&self, path: &[Name]) -> Option<Value> {
+        path.iter().try_fold(&self.params, |value, key| value.child(key)).cloned()
+    }
+
+    fn player(&self) -> Box<dyn Player> {
+        Box::new(Client::new(self.clone()))
+    }
+}
+
+/// `below`, with `value` at `path`. Tables merge by key, and anything else is replaced.
+fn laid_over(below: Option<&Value>, path: &[Name], value: &Value) -> Value {
+    let Some((key, rest)) = path.split_first() else {
+        let (Some(below @ Value::Table(_)), Value::Table(entries)) = (below, value) else { return value.clone() };
+        let lay = |table, (key, value): &(Name, Value)| laid_over(Some(&table), std::slice::from_ref(key), value);
+        return entries.iter().fold(below.clone(), lay);
+    };
+    let child = laid_over(below.and_then(|below| below.child(key)), rest, value);
+    if let Some(Value::List(items)) = below
+        && let Some(index) = position(key).filter(|index| *index < items.len())
+    {
+        let mut items = items.to_vec();
+        items[index] = child;
+        return Value::List(items.into());
+    }
+    let mut entries = below.map_or(&[][..], Value::entries).to_vec();
+    match entries.iter_mut().find(|(name, _)| name == key) {
+        Some(entry) => entry.1 = child,
+        None => entries.push((key.clone(), child)),
+    }
+    Value::Table(entries.into())
+}
