@@ -94,10 +94,15 @@ impl<M: Model> Engine for Native<M> {
     }
 
     fn section(&self, written: &Value) -> Box<dyn Section> {
-        let mut params = M::defaults(written);
-        params.set(&[], written);
-        Box::new(NativeSection::<M>(params))
+        Box::new(NativeSection::<M>(params_of::<M>(written)))
     }
+}
+
+/// A model's defaults with a checked table laid over them.
+pub(crate) fn params_of<M: Model>(written: &Value) -> M::Params {
+    let mut params = M::defaults(written);
+    params.set(&[], written);
+    params
 }
 
 struct NativeSection<M: Model>(M::Params);
@@ -112,7 +117,9 @@ impl<M: Model> Section for NativeSection<M> {
     }
 
     fn player(&self) -> Box<dyn Player> {
-        let (own, params) = (self.0.clone(), self.0.clone());
+        // Clones share reference counts, over which threads would fight at every point.
+        let own = self.0.get(&[]).map_or_else(|| self.0.clone(), |values| params_of::<M>(&values.unshared()));
+        let params = own.clone();
         Box::new(NativePlayer::<M> { own, params, model: None, scratch: M::Scratch::default() })
     }
 }

@@ -1,7 +1,7 @@
 //! Random numbers that are the same on every machine and in every version.
 
-use rand_xoshiro::Xoshiro256PlusPlus;
 use rand_xoshiro::rand_core::{Rng, SeedableRng};
+use rand_xoshiro::{SplitMix64, Xoshiro256PlusPlus};
 
 /// One named stream of a match's random numbers.
 ///
@@ -18,7 +18,10 @@ impl Stream {
         let salt = name
             .bytes()
             .fold(0xcbf2_9ce4_8422_2325, |hash, byte| (hash ^ u64::from(byte)).wrapping_mul(0x0000_0100_0000_01b3));
-        Self(Xoshiro256PlusPlus::seed_from_u64(seed ^ salt))
+        // This is `seed_from_u64`, which the library does not inline and a short match would feel.
+        let (mut mixer, mut state) = (SplitMix64::from_seed((seed ^ salt).to_le_bytes()), [0; 32]);
+        state.as_chunks_mut().0.fill_with(|| mixer.next_u64().to_le_bytes());
+        Self(Xoshiro256PlusPlus::from_seed(state))
     }
 
     /// 64 random bits.

@@ -87,7 +87,10 @@ impl<T: Param> Param for Named<T> {
 
     fn set(&mut self, path: &[Name], value: &Value) {
         let entries = Arc::make_mut(&mut self.0);
-        set_by_key(path, value, |name, rest, value| entries.entry(name.clone()).or_default().set(rest, value));
+        set_by_key(path, value, |name, rest, value| match entries.get_mut(name) {
+            Some(entry) => entry.set(rest, value),
+            None => drop(entries.insert(Name::from(&**name), written(rest, value))),
+        });
     }
 
     fn get(&self, path: &[Name]) -> Option<Value> {

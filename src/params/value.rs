@@ -47,6 +47,18 @@ impl Value {
         if let Self::List(items) = self { items } else { &[] }
     }
 
+    /// An equal value that shares no name or text with this one.
+    pub(crate) fn unshared(&self) -> Self {
+        match self {
+            Self::Text(text) => Self::Text(Name::from(&**text)),
+            Self::List(items) => Self::List(items.iter().map(Self::unshared).collect()),
+            Self::Table(entries) => {
+                Self::Table(entries.iter().map(|(key, value)| (Name::from(&**key), value.unshared())).collect())
+            }
+            other => other.clone(),
+        }
+    }
+
     /// Whether `key` is a key of this table, or of any inside it.
     pub(crate) fn mentions(&self, key: &str) -> bool {
         self.entries().iter().any(|(name, value)| &**name == key || value.mentions(key))

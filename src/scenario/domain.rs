@@ -31,8 +31,13 @@ pub(crate) struct Steps {
 impl Steps {
     pub fn at(&self, index: u64) -> Value {
         let value = self.from + self.step * Decimal::from(index);
-        // Only text turns a decimal into the nearest `f64`.
-        let value = value.round_sf(15).unwrap_or(value).to_string().parse().unwrap_or(f64::NAN);
+        let value = match i64::try_from(value.mantissa()) {
+            // The quotient of two exact numbers is the `f64` nearest the decimal. Otherwise only text gives it.
+            Ok(digits) if digits.abs() < 10i64.pow(15) && value.scale() <= 15 => {
+                digits as f64 / 10i64.pow(value.scale()) as f64
+            }
+            _ => value.round_sf(15).unwrap_or(value).to_string().parse().unwrap_or(f64::NAN),
+        };
         if self.whole { Value::Whole(f64::round(value) as i64) } else { Value::Real(value) }
     }
 }

@@ -195,11 +195,7 @@ impl Part {
 /// ```
 pub fn prepare<M: Model>(scenario: &str) -> Result<M> {
     let scenario = Scenario::read(Source::new("scenario", scenario), &[], &[engine::engine::<M>()])?;
-    let (mut params, part) = (M::Params::default(), &scenario.sections[0]);
-    if let Some(values) = &part.values {
-        params = M::defaults(values);
-        params.set(&[], values);
-    }
+    let params = scenario.sections[0].values.as_ref().map(engine::params_of::<M>).unwrap_or_default();
     engine::prepare(&params, &mut M::Scratch::default()).map_err(|mistakes| {
         let blame = |mistake| scenario.blame(0, 0, mistake, params.get(&mistake.address(0).path));
         Error::Input(mistakes.0.iter().map(blame).collect())
