@@ -4,8 +4,8 @@
 //! turn only when something about it may change. A turn in any other frame does nothing.
 
 use super::event::{Event, Kind};
-use super::fight::Fight;
-use super::geometry::{Capsule, Flat, Point, SLACK};
+use super::fight::{Concern, Fight};
+use super::geometry::{Capsule, Flat, Point, SLACK, lesser};
 use super::rules::{Species, frames};
 use super::{Frame, NEVER, NO_HP};
 use crate::model::Observer;
@@ -28,8 +28,7 @@ impl Leg {
     /// Where it leads by the start of a frame, which need not be whole.
     #[inline]
     pub fn before(&self, frame: f64) -> Flat {
-        let (taken, steps) = (frame - f64::from(self.starts), f64::from(self.steps));
-        self.from + self.step * if taken < steps { taken } else { steps }
+        self.from + self.step * lesser(frame - f64::from(self.starts), self.steps.into())
     }
 
     #[inline]
@@ -145,8 +144,10 @@ impl<'a, O: Observer<Event>> Fight<'a, O> {
             return self.die(index, if damage - hp > NO_HP { damage - hp } else { 0.0 });
         }
         self.report_alien(Kind::Damage, index, Some(damage));
+        let flinch_chance = self.rules.flinch_chance;
+        let flinches = self.dice(Concern::Flinch).chance(flinch_chance);
         let alien = &mut self.crowd.aliens[index];
-        if self.dice.flinches.chance(self.rules.flinch_chance) {
+        if flinches {
             if let Mode::Response { attacks } = alien.mode {
                 alien.attack_wait = attacks.saturating_sub(frame.max(alien.leg.stops())).saturating_add(1);
             }
@@ -225,8 +226,8 @@ impl<'a, O: Observer<Event>> Fight<'a, O> {
             self.walk(index, Flat::ORIGIN, 0);
             return NEVER;
         }
-        let step = Flat::new(self.dice.patrols.in_disc()).unit() * pace;
-        let duration = frames(self.dice.patrols.between(1.0, 2.0), rules.frame_rate);
+        let step = Flat::new(self.dice(Concern::Patrol).in_disc()).unit() * pace;
+        let duration = frames(self.dice(Concern::Patrol).between(1.0, 2.0), rules.frame_rate);
         let from = self.start_of_frame(index);
         // One that spawned outside the arena may walk anywhere that is no farther out.
         let to_edge = match from.through_circle(step, rules.arena_radius) {
@@ -274,7 +275,8 @@ impl<'a, O: Observer<Event>> Fight<'a, O> {
         }
         if frame == attacks && self.supplies.health > NO_HP {
             let traits = &self.kind(index).traits;
-            let damage = if self.dice.attacks.chance(traits.attack_accuracy) { traits.attack_damage } else { 0.0 };
+            let damage =
+                if self.dice(Concern::Attack).chance(traits.attack_accuracy) { traits.attack_damage } else { 0.0 };
             self.supplies.health -= damage;
             self.outcome.damage_taken += damage;
             self.report_alien(Kind::Attack, index, Some(damage));

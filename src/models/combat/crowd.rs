@@ -7,7 +7,7 @@ use std::ops::Range;
 
 use super::Frame;
 use super::alien::Alien;
-use super::geometry::{Flat, SLACK};
+use super::geometry::{Flat, SLACK, greater, lesser};
 
 /// This many are quicker to look through than to divide.
 const FEW: usize = 12;
@@ -19,7 +19,7 @@ pub(super) struct Bounds {
     low: Flat,
     high: Flat,
     /// The largest radius.
-    pub radius: f64,
+    radius: f64,
     /// No axis comes nearer to the player than the square root of this.
     nearest_squared: f64,
     /// The same, of those in sight.
@@ -50,16 +50,18 @@ impl Bounds {
         Self {
             low: self.low.min(other.low),
             high: self.high.max(other.high),
-            radius: self.radius.max(other.radius),
-            nearest_squared: self.nearest_squared.min(other.nearest_squared),
-            nearest_seen_squared: self.nearest_seen_squared.min(other.nearest_seen_squared),
+            radius: greater(self.radius, other.radius),
+            nearest_squared: lesser(self.nearest_squared, other.nearest_squared),
+            nearest_seen_squared: lesser(self.nearest_seen_squared, other.nearest_seen_squared),
             first: self.first.min(other.first),
         }
     }
 
-    /// No axis is nearer to `place` than this.
-    pub fn distance_to(&self, place: Flat) -> f64 {
-        (place.max(self.low).min(self.high) - place).length()
+    /// Whether one of them could come within `reach` of `place`.
+    #[inline]
+    pub fn may_reach(&self, place: Flat, reach: f64) -> bool {
+        let most = reach + self.radius + SLACK;
+        (place.max(self.low).min(self.high) - place).length_squared() <= most * most
     }
 
     /// How far out a shot on this heading could first touch one of them, within the stretch given.
@@ -70,8 +72,12 @@ impl Bounds {
             return None;
         }
         let half_chord = (radius * radius - aside * aside).sqrt();
-        let first = (near - half_chord).max(self.nearest_squared.sqrt() - radius).max(from);
-        (first <= to.min(far + half_chord)).then_some(first)
+        // An axis at distance d, and a to the side, is met at √(d² − a²) − √(r² − a²), which for d > r grows
+        // with a. That is much the better bound for a crowd that has gathered in a ring about the player.
+        let clear_of_player = self.nearest_squared > radius * radius;
+        let near = if clear_of_player { greater(near, (self.nearest_squared - aside * aside).sqrt()) } else { near };
+        let first = greater(near - half_chord, from);
+        (first <= lesser(to, far + half_chord)).then_some(first)
     }
 
     #[inline]
@@ -97,7 +103,7 @@ pub(super) struct Outline {
 impl Outline {
     #[inline]
     fn new(heading: Flat, middle: Flat, [half_depth, half_width]: [f64; 2], radius: f64) -> Self {
-        let (along, aside) = (middle.dot(heading), (middle.cross(heading).abs() - half_width).max(0.0));
+        let (along, aside) = (middle.dot(heading), greater(middle.cross(heading).abs() - half_width, 0.0));
         Self { near: along - half_depth, far: along + half_depth, aside, radius: radius + SLACK }
     }
 }
@@ -105,6 +111,11 @@ impl Outline {
 /// The best alien so far: its score and its index. The lowest score wins, and then the lowest index.
 type Best = (f64, usize);
 const NOBODY: Best = (f64::INFINITY, usize::MAX);
+
+#[inline]
+fn beats(a: Best, b: Best) -> bool {
+    (a.0 < b.0) | ((a.0 == b.0) & (a.1 < b.1))
+}
 
 /// The aliens of a fight, dead and alive, in the order of spawning.
 #[derive(Debug, Default)]
@@ -164,7 +175,7 @@ impl Crowd {
         } else {
             self.scan(0..self.aliens.len(), &mut score, &mut best);
         }
-        (best != NOBODY).then_some(best)
+        (best.1 != NOBODY.1).then_some(best)
     }
 
     /// The least `measure` of some outlines that between them hold every living alien.
@@ -189,7 +200,7 @@ impl Crowd {
             let alien = &self.aliens[index];
             if alien.lives()
                 && let Some(score) = score(index, alien)
-                && (score, index) < *best
+                && beats((score, index), *best)
             {
                 *best = (score, index);
             }
@@ -207,17 +218,18 @@ impl Crowd {
         if members.len() <= FEW {
             return self.scan(members.iter().copied(), score, best);
         }
-        let mut children = halves(node, 0..members.len()).map(|(child, range)| {
-            let bounds = self.nodes[child].as_ref().filter(|bounds| bounds.first != Bounds::EMPTY.first);
-            (bounds.and_then(|bounds| Some((floor(bounds)?, bounds.first))).unwrap_or(NOBODY), child, range)
-        });
+        let hope = |child: usize| match &self.nodes[child] {
+            Some(bounds) if bounds.first != Bounds::EMPTY.first => {
+                floor(bounds).map_or(NOBODY, |at| (at, bounds.first))
+            }
+            _ => NOBODY,
+        };
+        let (left, right) = members.split_at(members.len() / 2);
+        let (left, right) = ((hope(2 * node), 2 * node, left), (hope(2 * node + 1), 2 * node + 1, right));
         // The more promising child goes first, in the hope that the other need not go at all.
-        if children[1].0 < children[0].0 {
-            children.swap(0, 1);
-        }
-        for (hope, child, range) in children {
-            if hope < *best {
-                self.search(child, &members[range], floor, score, best);
+        for (hope, child, members) in if beats(right.0, left.0) { [right, left] } else { [left, right] } {
+            if beats(hope, *best) {
+                self.search(child, members, floor, score, best);
             }
         }
     }
@@ -247,9 +259,9 @@ impl Crowd {
             if sorts {
                 self.divide(range.clone());
             }
-            for (child, range) in halves(node, range) {
-                bounds = bounds.join(self.fit(child, range, frame, sorts));
-            }
+            let middle = range.start + range.len() / 2;
+            let left = self.fit(2 * node, range.start..middle, frame, sorts);
+            bounds = left.join(self.fit(2 * node + 1, middle..range.end, frame, sorts));
         }
         *self.nodes[node].insert(bounds)
     }
@@ -263,9 +275,4 @@ impl Crowd {
         let key = |index| if wide { goal(index).x } else { goal(index).z };
         members.select_nth_unstable_by(members.len() / 2, |&a, &b| key(a).total_cmp(&key(b)));
     }
-}
-
-fn halves(node: usize, range: Range<usize>) -> [(usize, Range<usize>); 2] {
-    let middle = range.start + range.len() / 2;
-    [(2 * node, range.start..middle), (2 * node + 1, middle..range.end)]
 }

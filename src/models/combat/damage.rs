@@ -38,7 +38,7 @@ impl<O: Observer<Event>> Fight<'_, O> {
         // Nobody scores, so the search passes every alien that might be within reach.
         self.crowd.least(
             frame,
-            |bounds| (bounds.distance_to(place) < reach + bounds.radius + SLACK).then_some(0.0),
+            |bounds| bounds.may_reach(place, reach).then_some(0.0),
             |index, alien| {
                 // `auto_aim_y` stretches a capsule for bullets only.
                 let half_height = rules.species[alien.species].traits.half_height;

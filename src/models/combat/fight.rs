@@ -25,19 +25,22 @@ pub struct Scratch {
     splashed: Vec<(usize, f64)>,
 }
 
-/// A stream for each concern. Spawns have another.
-pub(super) struct Dice {
-    pub patrols: Stream,
-    pub flinches: Stream,
-    pub attacks: Stream,
-    pub aim: Stream,
-    pub jitter: Stream,
+/// What the dice are rolled for. Each has a stream of its own, and spawns have another.
+#[derive(Clone, Copy)]
+pub(super) enum Concern {
+    Patrol,
+    Flinch,
+    Attack,
+    Aim,
+    Jitter,
 }
 
 pub(super) struct Fight<'a, O> {
     pub rules: &'a Combat,
     observer: &'a mut O,
-    pub dice: Dice,
+    seed: u64,
+    /// By [`Concern`]. A short fight leaves most unused, so each starts when it is first needed.
+    streams: [Option<Stream>; 5],
     pub frame: Frame,
 
     pub crowd: &'a mut Crowd,
@@ -89,13 +92,8 @@ impl Combat {
         let mut fight = Fight {
             rules: self,
             observer,
-            dice: Dice {
-                patrols: Stream::new(seed, "combat.patrols"),
-                flinches: Stream::new(seed, "combat.flinches"),
-                attacks: Stream::new(seed, "combat.attacks"),
-                aim: Stream::new(seed, "combat.aim"),
-                jitter: Stream::new(seed, "combat.jitter"),
-            },
+            seed,
+            streams: Default::default(),
             frame: 0,
             crowd,
             agenda,
@@ -181,6 +179,12 @@ impl<O: Observer<Event>> Fight<'_, O> {
         }
         let bullets = outcome.shots * self.rules.gun.pellets.len() as u64;
         outcome.accuracy = (bullets > 0).then(|| outcome.hits as f64 / bullets as f64);
+    }
+
+    #[inline(always)] // so that the name is hashed when compiling
+    pub fn dice(&mut self, concern: Concern) -> &mut Stream {
+        const NAMES: [&str; 5] = ["combat.patrols", "combat.flinches", "combat.attacks", "combat.aim", "combat.jitter"];
+        self.streams[concern as usize].get_or_insert_with(|| Stream::new(self.seed, NAMES[concern as usize]))
     }
 
     #[inline]

@@ -8,6 +8,16 @@ pub type Point = [f64; 3];
 /// A margin that is far more than rounding error and far less than anything a player could see.
 pub(super) const SLACK: f64 = 1e-6;
 
+/// `f64::min` in one instruction, as it need not treat both sides alike: a NaN on the left gives the right.
+pub(super) fn lesser(a: f64, b: f64) -> f64 {
+    if a < b { a } else { b }
+}
+
+/// `f64::max`, in the manner of [`lesser`].
+pub(super) fn greater(a: f64, b: f64) -> f64 {
+    if a > b { a } else { b }
+}
+
 /// A place or a direction seen from above. One of length 1 also stands for an angle: its cosine and sine.
 #[derive(Debug, Clone, Copy, Default, PartialEq)]
 pub(super) struct Flat {
@@ -62,16 +72,17 @@ impl Flat {
     }
 
     pub fn min(self, other: Self) -> Self {
-        Self { x: self.x.min(other.x), z: self.z.min(other.z) }
+        Self { x: lesser(self.x, other.x), z: lesser(self.z, other.z) }
     }
 
     pub fn max(self, other: Self) -> Self {
-        Self { x: self.x.max(other.x), z: self.z.max(other.z) }
+        Self { x: greater(self.x, other.x), z: greater(self.z, other.z) }
     }
 
     /// How many `step`s from here a line enters and leaves a circle about the origin.
     ///
     /// |p + t·s|² = r² gives t = (−p·s ± √(|s|²r² − (p × s)²)) / |s|².
+    #[inline]
     pub fn through_circle(self, step: Self, radius: f64) -> Option<[f64; 2]> {
         let step_squared = step.length_squared();
         if step_squared == 0.0 {
@@ -79,7 +90,10 @@ impl Flat {
         }
         let (middle, offset) = (-self.dot(step), self.cross(step));
         let discriminant = step_squared * radius * radius - offset * offset;
-        (discriminant >= 0.0).then(|| [-1.0, 1.0].map(|sign| (middle + sign * discriminant.sqrt()) / step_squared))
+        (discriminant >= 0.0).then(|| {
+            let half = discriminant.sqrt();
+            [(middle - half) / step_squared, (middle + half) / step_squared]
+        })
     }
 }
 
@@ -138,7 +152,7 @@ impl Capsule {
     #[inline]
     pub(super) fn sweep(&self, from: Point, to: Point) -> Option<f64> {
         let [enters, leaves] = self.offset(from).through_circle(Flat::under(to) - Flat::under(from), self.radius)?;
-        let (enters, leaves) = (enters.max(0.0), leaves.min(1.0));
+        let (enters, leaves) = (greater(enters, 0.0), lesser(leaves, 1.0));
         if enters > leaves {
             return None;
         }

@@ -23,12 +23,15 @@ pub(super) fn draw(combat: &Combat, seed: u64, events: &[(f64, Event)]) -> Pictu
         Some(Mark::Label([x, z - kind.capsule.radius], event.subject(combat)))
     });
     let shown = of(&[Kind::Hit, Kind::WallHit, Kind::Fuse]).map(spot).chain(paths.iter().flatten().copied());
+    let view @ [low, high] = view(combat, shown);
+    let farthest_corner = Flat::new(high).max(Flat::new(low) * -1.0);
+    let arena = (farthest_corner.length() > combat.arena_radius).then_some(Mark::Circle([0.0; 2], combat.arena_radius));
     Picture {
         title: title(combat, seed, events),
         unit: "units",
-        view: view(combat, shown),
+        view,
         layers: vec![
-            Layer::new("arena's edge", Colour::Grey, [Mark::Circle([0.0; 2], combat.arena_radius)]),
+            Layer::new("arena's edge", Colour::Grey, arena),
             Layer::new("miss", Colour::LightGrey, lines_of_fire(&[Kind::Miss, Kind::Fuse, Kind::WallHit])),
             Layer::new("still flying", Colour::Yellow, lines_of_fire(&[Kind::Unspent])),
             Layer::new("explosion", Colour::Orange, explosions),

@@ -1,7 +1,7 @@
 //! The second part of a frame: the player picks a target, aims and fires.
 
 use super::event::{Event, Kind};
-use super::fight::Fight;
+use super::fight::{Concern, Fight};
 use super::geometry::Flat;
 use super::projectile::FLOOR;
 use super::rules::Gun;
@@ -68,8 +68,8 @@ impl<O: Observer<Event>> Fight<'_, O> {
         self.supplies.shots -= 1;
         self.outcome.shots += 1;
         self.first_shot = self.first_shot.min(self.frame);
+        let first_share = if gun.jitters { 1.0 - self.dice(Concern::Jitter).unit() } else { 1.0 };
         let aim = self.aim_at(target);
-        let first_share = if gun.jitters { 1.0 - self.dice.jitter.unit() } else { 1.0 };
         for &yaw in &gun.pellets {
             let aim = Aim { heading: aim.heading.turned(yaw), ..aim };
             if gun.hitscan { self.cast_ray(aim) } else { self.launch(aim, first_share) }
@@ -77,8 +77,10 @@ impl<O: Observer<Event>> Fight<'_, O> {
     }
 
     fn aim_at(&mut self, target: usize) -> Aim {
-        let (rules, alien) = (self.rules, &self.crowd.aliens[target]);
-        let gun = &rules.gun;
+        let rules = self.rules;
+        let [yaw_error, pitch_error] =
+            if rules.aim_error_rad > 0.0 { self.dice(Concern::Aim).normal_pair() } else { [0.0; 2] };
+        let (gun, alien) = (&rules.gun, &self.crowd.aliens[target]);
         let height = if gun.touches_aliens { alien.capsule.centre[1] } else { FLOOR };
         let mut mark = alien.position(self.frame);
         if gun.leads {
@@ -96,14 +98,10 @@ impl<O: Observer<Event>> Fight<'_, O> {
             }
         }
         self.report(Kind::Shot, Some(target), mark.at_height(height), None);
-        let (mut heading, mut pitch) = (mark.unit(), pitch(gun, mark.length(), height));
-        if rules.aim_error_rad > 0.0 {
-            let [yaw_error, pitch_error] = self.dice.aim.normal_pair();
-            heading = heading.turned(Flat::angle(yaw_error * rules.aim_error_rad));
-            pitch = pitch.turned(Flat::angle(pitch_error * rules.aim_error_rad));
-        }
+        let heading = mark.unit().turned(Flat::angle(yaw_error * rules.aim_error_rad));
+        let pitch = pitch(gun, mark.length(), height).turned(Flat::angle(pitch_error * rules.aim_error_rad));
         // A pitch past the vertical points backwards.
-        Aim { heading: heading * pitch.x.signum(), out: pitch.x.abs(), up: pitch.z }
+        Aim { heading: heading * 1f64.copysign(pitch.x), out: pitch.x.abs(), up: pitch.z }
     }
 
     fn cast_ray(&mut self, Aim { heading, out, up }: Aim) {

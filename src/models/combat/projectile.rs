@@ -6,7 +6,7 @@
 use super::crowd::Outline;
 use super::event::{Event, Kind};
 use super::fight::Fight;
-use super::geometry::{Flat, Point};
+use super::geometry::{Flat, Point, greater, lesser};
 use super::params::HitTest;
 use super::player::Aim;
 use super::{Frame, NEVER};
@@ -31,6 +31,8 @@ pub(super) struct Projectile {
     vanishes: f64,
     /// The frame whose move takes it to a wall or its range.
     stops: Frame,
+    /// That frame, or its fuse's if sooner.
+    ends: Frame,
     next_turn: Frame,
     /// The first alien that it jumped, and where.
     jumped: Option<(usize, Point)>,
@@ -40,13 +42,13 @@ impl Projectile {
     /// The times at which its move in this frame starts and ends.
     fn times(&self, frame: Frame) -> [f64; 2] {
         let end = f64::from(frame - self.fired) + self.first_share;
-        [(end - 1.0).max(0.0), end]
+        [greater(end - 1.0, 0.0), end]
     }
 
     /// How far out it is, seen from above.
     #[inline]
     fn out(&self, time: f64) -> f64 {
-        self.speed_out * time.min(self.lands)
+        self.speed_out * lesser(time, self.lands)
     }
 
     #[inline]
@@ -64,7 +66,7 @@ impl Projectile {
         if behind > stride && speed >= stride && self.gravity == 0.0 {
             return NEVER;
         }
-        (ahead / (speed + stride)).max(behind.max(aliens.aside - aliens.radius) / stride) as Frame
+        (ahead / (speed + stride)).max(greater(behind, aliens.aside - aliens.radius) / stride) as Frame
     }
 }
 
@@ -80,7 +82,7 @@ impl<O: Observer<Event>> Fight<'_, O> {
         let vanishes = in_flight(gun.range / range_speed);
         let fired = self.frame;
         let stops = fired.saturating_add((meets_wall.min(vanishes) - first_share).ceil() as Frame);
-        self.projectiles.push(Projectile {
+        let mut projectile = Projectile {
             heading,
             speed_out,
             speed_up,
@@ -91,10 +93,13 @@ impl<O: Observer<Event>> Fight<'_, O> {
             meets_wall,
             vanishes,
             stops,
+            ends: stops.min(fired.saturating_add(gun.fuse_frames)),
             next_turn: fired,
             jumped: None,
-        });
-        self.projectiles_due = fired;
+        };
+        projectile.next_turn = self.next_turn(&projectile, 0.0, fired);
+        self.projectiles_due = self.projectiles_due.min(projectile.next_turn);
+        self.projectiles.push(projectile);
     }
 
     /// Gives a turn to each that needs one, oldest first.
@@ -137,21 +142,27 @@ impl<O: Observer<Event>> Fight<'_, O> {
             self.hit(alien, at);
             return false;
         }
-        let ends = projectile.stops.min(projectile.fired.saturating_add(rules.gun.fuse_frames));
-        if frame == ends {
+        if frame == projectile.ends {
             self.expire(projectile, now);
             return false;
         }
+        projectile.next_turn = self.next_turn(projectile, now, frame + 1);
+        true
+    }
+
+    /// The first frame from `soonest` on whose move could end the flight or touch an alien.
+    #[inline]
+    fn next_turn(&mut self, projectile: &Projectile, time: f64, soonest: Frame) -> Frame {
+        let rules = self.rules;
         let idle_frames = if !rules.takes_shortcuts() {
             0
         } else if rules.gun.touches_aliens {
-            let frames_clear = |aliens| projectile.frames_clear_of(aliens, now, rules.longest_stride);
-            self.crowd.least_of_outlines(frame, projectile.heading, frames_clear)
+            let frames_clear = |aliens| projectile.frames_clear_of(aliens, time, rules.longest_stride);
+            self.crowd.least_of_outlines(self.frame, projectile.heading, frames_clear)
         } else {
             NEVER
         };
-        projectile.next_turn = ends.min(idle_frames.saturating_add(frame + 1));
-        true
+        projectile.ends.min(soonest.saturating_add(idle_frames))
     }
 
     /// The alien that this move hits, and where.
@@ -161,32 +172,34 @@ impl<O: Observer<Event>> Fight<'_, O> {
             return self.sweep(projectile, times);
         }
         // As in the game, aliens come before walls: a bolt that has just passed a wall can still hit.
-        let (frame, at, out) = (self.frame, projectile.at(now), projectile.out(now));
+        let (frame, at) = (self.frame, projectile.at(now));
         if now <= projectile.vanishes
             && let Some((_, alien)) = self.crowd.least(
                 frame,
-                |bounds| bounds.first_touch(projectile.heading, [out; 2]).map(|_| 0.0),
+                |bounds| bounds.may_reach(Flat::under(at), 0.0).then_some(0.0),
                 |_, alien| alien.capsule_in(frame).contains(at).then_some(0.0),
             )
         {
             return Some((alien, at));
         }
-        if projectile.jumped.is_none() {
-            projectile.jumped = self.sweep(projectile, times);
+        if projectile.jumped.is_none()
+            && let Some(touch) = self.sweep(projectile, times)
+        {
+            projectile.jumped = Some(touch);
         }
         None
     }
 
     /// The first alien that this move touches short of a wall and the weapon's range, and where.
-    #[inline]
+    #[inline(always)]
     fn sweep(&mut self, projectile: &Projectile, [start, end]: [f64; 2]) -> Option<(usize, Point)> {
-        let times = [start, end.min(projectile.meets_wall).min(projectile.vanishes)];
-        let [from, to] = times.map(|time| projectile.at(time));
-        let stretch @ [near, far] = times.map(|time| projectile.out(time));
+        let end = lesser(end, lesser(projectile.meets_wall, projectile.vanishes));
+        let (from, to) = (projectile.at(start), projectile.at(end));
+        let stretch @ [near, far] = [projectile.out(start), projectile.out(end)];
         let frame = self.frame;
         let (share, alien) = self.crowd.least(
             frame,
-            |bounds| Some(((bounds.first_touch(projectile.heading, stretch)? - near) / (far - near)).max(0.0)),
+            |bounds| Some(greater((bounds.first_touch(projectile.heading, stretch)? - near) / (far - near), 0.0)),
             |_, alien| alien.capsule_in(frame).sweep(from, to),
         )?;
         Some((alien, [0, 1, 2].map(|axis| from[axis] + (to[axis] - from[axis]) * share)))

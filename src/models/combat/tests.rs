@@ -50,10 +50,9 @@ fn any_scenario(seed: u64) -> String {
     let mut text = format!("[combat]\nweapon = '{weapon}'\n");
     text.extend(choices.map(|(key, options)| format!("{key} = {}\n", pick(options))));
     for wall in 0..pick("0 1 4 12").parse().unwrap() {
-        let [x, z, to_x, to_z] = [(); 4].map(|()| pick("-21.3 -9.1 -4.7 0.9 3.3 6.1 11.9 23.3"));
-        if [&x, &z] != [&z, &x] {
-            text += &format!("walls.w{wall} = {{ from = [{x}, {z}], to = [{to_x}, {to_z}] }}\n");
-        }
+        let [x, to_x] = [(); 2].map(|()| pick("-21.3 -9.1 -4.7 0.9 3.3 6.1 11.9 23.3"));
+        let [z, to_z] = [(); 2].map(|()| pick("-19.7 -8.3 -2.9 1.3 4.1 7.9 13.7"));
+        text += &format!("walls.w{wall} = {{ from = [{x}, {z}], to = [{to_x}, {to_z}] }}\n");
     }
     text
 }

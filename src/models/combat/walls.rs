@@ -1,6 +1,6 @@
 //! What walls do to sight, shots and walking.
 
-use super::geometry::{Flat, SLACK};
+use super::geometry::{Flat, SLACK, lesser};
 use super::params::Wall;
 use crate::params::{Mistake, Mistakes, Named};
 
@@ -19,7 +19,8 @@ impl Segment {
     #[inline]
     fn ahead(&self, from: Flat, step: Flat) -> Option<f64> {
         let (gap, slant) = (self.start - from, step.cross(self.run));
-        let [t, u] = [self.run, step].map(|line| gap.cross(line) * slant.signum());
+        let sign = 1f64.copysign(slant);
+        let (t, u) = (gap.cross(self.run) * sign, gap.cross(step) * sign);
         ((t > 0.0) & (u >= 0.0) & (u <= slant.abs()) & (slant != 0.0)).then(|| t / slant.abs())
     }
 
@@ -91,7 +92,7 @@ impl Walls {
             let behind = corner.dot(from + step * steps) >= corner.length_squared() * (1.0 - SLACK);
             if behind & (steps > taken - SLACK) { steps } else { f64::INFINITY }
         });
-        crossings.fold(f64::INFINITY, f64::min)
+        crossings.fold(f64::INFINITY, lesser)
     }
 
     /// Of walls equally near, the first by name.
