@@ -5,7 +5,6 @@ use std::sync::Arc;
 use super::goods::Goods;
 use super::names::Names;
 use super::network::Network;
-use crate::params::Name;
 
 /// The convoy model, ready to play one board.
 #[derive(Debug)]
@@ -39,6 +38,7 @@ pub(super) struct Directory {
     pub deposits: Names,
     pub resources: Names,
     pub crews: Names,
+    pub lines: Names,
     pub units: Names,
     pub unit_types: Names,
 }
@@ -95,7 +95,7 @@ pub(super) struct Plan {
 #[derive(Debug)]
 pub(super) enum Duty {
     /// A line, which waits at `from` for a stock of at least `enough`.
-    Shuttle { name: Name, from: usize, enough: f64 },
+    Shuttle { from: usize, enough: f64 },
     /// The one trip of the `order`-th order, counted from 1 as written.
     Errand { order: usize, units: Vec<usize>, load: Goods },
 }

@@ -26,13 +26,15 @@ pub(super) fn destinations(territories: &[Territory], convoys: &[Plan], routes: 
 pub(super) fn check(board: &Convoy) -> Result<(), Mistakes> {
     let mut check = Checker::default();
     let name = |territory| &board.names.territories[territory];
-    for &Plan { to, ref duty, .. } in &board.convoys {
+    for (convoy, &Plan { to, ref duty, .. }) in board.convoys.iter().enumerate() {
         let cut_off = |from: usize| from != to && board.network.next_route(from, to).is_none();
         let mut refuse = |from, path: std::fmt::Arguments| {
             check.refuse(path, format_args!("no chain of routes leads from `{}` to `{}`", name(from), name(to)));
         };
         match duty {
-            Duty::Shuttle { name, from, .. } if cut_off(*from) => refuse(*from, format_args!("lines.{name}.to")),
+            &Duty::Shuttle { from, .. } if cut_off(from) => {
+                refuse(from, format_args!("lines.{}.to", &board.names.lines[convoy]))
+            }
             Duty::Shuttle { .. } => {}
             // Routes run both ways, so wherever a unit has been sent since, it can reach what it could at first.
             Duty::Errand { order, units, .. } => {

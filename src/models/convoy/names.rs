@@ -12,12 +12,13 @@ const MOST_MISTAKES: usize = 100;
 #[derive(Debug)]
 pub(super) struct Names {
     kind: &'static str,
-    sorted: Vec<Name>,
+    /// Copies, because threads that each prepare a point would fight over the counts of shared names.
+    sorted: Vec<Box<str>>,
 }
 
 impl Names {
     pub fn new<'a>(kind: &'static str, names: impl IntoIterator<Item = &'a Name>) -> Self {
-        let mut sorted: Vec<Name> = names.into_iter().cloned().collect();
+        let mut sorted: Vec<Box<str>> = names.into_iter().map(|name| (**name).into()).collect();
         sorted.sort();
         sorted.dedup();
         Self { kind, sorted }

@@ -14,7 +14,7 @@ const MOST_LABELLED: usize = 30;
 /// With more convoys than there are colours, they are drawn as one.
 const MOST_COLOURED: usize = 6;
 /// The space between convoys that share a route, where a route is about 1 long.
-const LANE: f64 = 0.025;
+const LANE: f64 = 0.02;
 
 /// What a match's events leave to be drawn.
 #[derive(Default)]
@@ -59,8 +59,10 @@ impl Convoy {
         layers.extend(page.convoys(&summary));
         let ambushes = summary.ambushes.values().map(|&(leg, _)| Mark::Cross(page.along(leg, 0.8, 0.0)));
         layers.push(Layer::new("ambushes", Colour::Vermilion, ambushes));
-        layers.push(Layer::new("territory", Colour::Black, page.spots.iter().copied().map(Mark::Square)));
-        if page.spots.len().max(self.network.roads.len()) <= MOST_LABELLED {
+        if page.spots.len().max(self.network.roads.len()) > MOST_LABELLED {
+            layers.push(Layer::new("territory", Colour::Grey, page.spots.iter().copied().map(Mark::Dot)));
+        } else {
+            layers.push(Layer::new("territory", Colour::Black, page.spots.iter().copied().map(Mark::Square)));
             layers.push(Layer::new("", Colour::Grey, page.route_labels(&summary)));
             layers.push(Layer::new("", Colour::Black, page.territory_labels(&summary)));
         }

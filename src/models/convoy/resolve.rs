@@ -72,6 +72,7 @@ fn directory(params: &Params, outside: Option<&Name>) -> Directory {
         deposits: Names::new("deposit", deposits().map(|(name, _)| name)),
         resources: Names::new("resource", deposits().map(|(_, at)| &*at.resource).chain(stocked).chain(outside)),
         crews: Names::new("crew", params.crews.keys()),
+        lines: Names::new("line", params.lines.keys()),
         units: Names::new("unit", params.units.keys()),
         unit_types: Names::new("unit type", params.unit_types.keys()),
     }
@@ -199,7 +200,7 @@ impl Resolver<'_> {
             }
             // At least its share of the capacity, and above zero.
             let enough = (line.depart_at * fleet.capacity - EPSILON).max(EPSILON.next_up());
-            Some(Plan { to, fleet, salt: salt(name), duty: Duty::Shuttle { name: name.clone(), from, enough } })
+            Some(Plan { to, fleet, salt: salt(name), duty: Duty::Shuttle { from, enough } })
         });
         lines.collect()
     }

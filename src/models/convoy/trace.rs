@@ -64,7 +64,7 @@ impl Convoy {
 
     pub(super) fn convoy_name(&self, convoy: usize) -> String {
         match &self.convoys[convoy].duty {
-            Duty::Shuttle { name, .. } => format!("line {name}"),
+            Duty::Shuttle { .. } => format!("line {}", &self.names.lines[convoy]),
             Duty::Errand { order, .. } => format!("convoy of order {order}"),
         }
     }
