@@ -78,6 +78,14 @@ impl Shape {
         }
     }
 
+    /// `value` less the keys that [`Field::without`] took out of this shape.
+    pub(crate) fn keep_of(&self, value: &Value) -> Value {
+        let Self::Record(_) = self else { return value.clone() };
+        let kept =
+            value.entries().iter().filter_map(|(key, value)| Some((key.clone(), self.child(key)?.keep_of(value))));
+        Value::Table(kept.collect())
+    }
+
     /// The shape that a plain value is checked against.
     pub(crate) fn plain(&self) -> &Shape {
         match self {

@@ -143,7 +143,7 @@ impl Scenario {
                 self.assigned.push(setting);
                 pinned.extend(reach);
             }
-            self.sections.iter_mut().for_each(|part| part.values = part.section.get(&[]));
+            self.sections.iter_mut().for_each(Part::read_values);
         }
         Ok(pinned)
     }
@@ -178,7 +178,13 @@ impl Scenario {
 
 impl Part {
     fn new(about: About, section: Box<dyn Section>) -> Self {
-        Self { about, values: section.get(&[]), section, axes: Vec::new() }
+        let mut part = Self { about, values: None, section, axes: Vec::new() };
+        part.read_values();
+        part
+    }
+
+    fn read_values(&mut self) {
+        self.values = self.section.get(&[]).map(|values| self.about.shape.keep_of(&values));
     }
 }
 

@@ -88,12 +88,14 @@ fn no_color_is_honoured() {
 }
 
 #[test]
-fn every_shipped_scenario_runs_and_asks_a_question() {
+fn every_shipped_scenario_asks_a_question_and_runs_again_from_its_results() {
     let sandbox = Sandbox::new();
     let files = std::fs::read_dir(repo("configs")).unwrap().map(|entry| entry.unwrap().path());
     for path in files.filter(|path| path.is_file()) {
         let text = std::fs::read_to_string(&path).unwrap();
         assert!(text.starts_with("# ") && text.lines().next().unwrap().ends_with('?'), "{}", path.display());
-        sandbox.ok(&format!("run '{}' --seeds 1", path.display()));
+        sandbox.ok(&format!("run '{}' --seeds 1 --out first --overwrite", path.display()));
+        sandbox.ok("run first/scenario.toml --out again --overwrite");
+        assert_eq!(sandbox.files("again"), sandbox.files("first"), "{}", path.display());
     }
 }
