@@ -6,6 +6,7 @@
 use super::event::{Event, Kind};
 use super::fight::{Concern, Fight};
 use super::geometry::{Capsule, Flat, Point, SLACK, lesser};
+use super::params::MOST_FRAMES;
 use super::rules::{Species, frames};
 use super::{Frame, NEVER, NO_HP};
 use crate::model::Observer;
@@ -38,7 +39,7 @@ impl Leg {
 
     /// The first frame without a step.
     fn stops(&self) -> Frame {
-        self.starts.saturating_add(self.steps)
+        self.starts + self.steps
     }
 }
 
@@ -149,7 +150,7 @@ impl<'a, O: Observer<Event>> Fight<'a, O> {
         let alien = &mut self.crowd.aliens[index];
         if flinches {
             if let Mode::Response { attacks } = alien.mode {
-                alien.attack_wait = attacks.saturating_sub(frame.max(alien.leg.stops())).saturating_add(1);
+                alien.attack_wait = attacks.saturating_sub(frame.max(alien.leg.stops())) + 1;
             }
             alien.mode = Mode::Flinch { recovers: frame + self.rules.flinch_frames };
             self.outcome.flinches += 1;
@@ -254,13 +255,14 @@ impl<'a, O: Observer<Event>> Fight<'a, O> {
         if gap <= SLACK {
             self.walk(index, Flat::ORIGIN, 0);
         } else {
-            let steps = (((gap - SLACK) / charge_step) as u32).saturating_add(1);
+            // One that is too slow ever to arrive is given more steps than a fight has frames.
+            let steps = (((gap - SLACK) / charge_step) as u32).min(MOST_FRAMES) + 1;
             // Where whole steps would carry it through the player, shorter ones bring it just into range.
             let pace = if f64::from(steps) * charge_step < distance { *charge_step } else { gap / f64::from(steps) };
             self.walk(index, from * (-pace / distance), steps);
         }
         let alien = &mut self.crowd.aliens[index];
-        alien.mode = Mode::Response { attacks: alien.leg.stops().saturating_add(alien.attack_wait - 1) };
+        alien.mode = Mode::Response { attacks: alien.leg.stops() + alien.attack_wait - 1 };
     }
 
     fn attack(&mut self, index: usize, mut attacks: Frame) -> Frame {

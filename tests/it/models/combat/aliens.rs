@@ -49,6 +49,17 @@ fn damage_does_not_reset_the_attack_timer() {
 }
 
 #[test]
+fn time_out_of_range_does_not_count_towards_an_attack() {
+    // It cannot charge, and is hurt just out of range. After its flinch it may patrol into range.
+    let drifter = format!(
+        "{GALLERY}; weapon = 'machine_gun'; player.ammo = 1; aliens_attack = true; flinch_chance = 1; distance = 3; \
+         aliens.red.patrol_speed = 10; aliens.red.attack_frames = 100"
+    );
+    let damage = |limit_s| mean(&format!("{drifter}; time_limit_s = {limit_s}"), 200, |outcome| outcome.damage_taken);
+    assert!(damage(2) == 0.0 && damage(3) > 0.0);
+}
+
+#[test]
 fn a_quarter_of_survivors_flinch() {
     let flinches = mean("weapon = 'machine_gun'; enemies.mantis = 1", 1000, |outcome| outcome.flinches as f64);
     assert_near(flinches, 124.0 * 0.25, 0.5);
