@@ -55,23 +55,7 @@ crate::params! {
         /// Pushes it as far as it goes, in place of a band.
         goal: Option<Goal>;
         /// A value or a list of values for any axis. Without it, every point.
-        r#where: Where;
-    }
-}
-
-/// Stands for `where` in a shape. Its keys are paths, which no parameter's are, so it is read apart.
-#[derive(Debug, Clone, Default, PartialEq)]
-pub(crate) struct Where;
-
-impl Param for Where {
-    fn shape() -> Shape {
-        Shape::Free
-    }
-
-    fn set(&mut self, _: &[Name], _: &Value) {}
-
-    fn get(&self, _: &[Name]) -> Option<Value> {
-        None
+        r#where: check::ReadApart;
     }
 }
 

@@ -2,7 +2,7 @@
 
 use super::node::{Entry, Kind, Node, join};
 use crate::error::{Diagnostic, Result, gather, suggest};
-use crate::params::{InputFile, Limits, Margin, Param, Shape, Value};
+use crate::params::{InputFile, Limits, Margin, Name, Param, Shape, Value};
 use crate::source::Source;
 
 /// Reads a table declared with `params!`, or any other parameter, over its defaults.
@@ -13,6 +13,31 @@ pub(crate) fn read<T: Param>(node: &Node, path: &str) -> Result<T> {
     unset.reverse();
     let message = format!("`{}` is missing, and has no default", join(path, &unset.join(".")));
     Err(Diagnostic::at(&node.nearest(&unset).place, message).into())
+}
+
+/// Stands in a `params!` table for a key with a reader of its own, such as one whose keys are paths.
+#[derive(Debug, Clone, Default, PartialEq)]
+pub(crate) struct ReadApart;
+
+impl Param for ReadApart {
+    fn shape() -> Shape {
+        Shape::Free
+    }
+
+    fn set(&mut self, _: &[Name], _: &Value) {}
+
+    fn get(&self, _: &[Name]) -> Option<Value> {
+        None
+    }
+}
+
+/// Reads a table, passing over its keys that are [`ReadApart`].
+pub(super) fn read_plain_keys<T: Param>(table: &Node, path: &str) -> Result<T> {
+    let (mut plain, shape) = (table.clone(), T::shape());
+    if let Some(entries) = plain.entries_mut() {
+        entries.retain(|entry| !matches!(shape.child(&entry.key), Some(Shape::Free)));
+    }
+    read(&plain, path)
 }
 
 /// The value written for `path`, with its files read, or all that is wrong with it.

@@ -16,8 +16,10 @@ mod grid;
 pub(crate) mod layers;
 pub(crate) mod node;
 pub(crate) mod run;
+pub(crate) mod sample;
 pub(crate) mod save;
 pub(crate) mod target;
+pub(crate) mod vary;
 
 use std::sync::Arc;
 
@@ -61,6 +63,7 @@ impl Described {
 /// The tables that are not models, but are declared as their parameters are.
 pub(crate) fn described_tables() -> Vec<Described> {
     let mut tables = vec![Described::new::<Run>("run", "How many matches to play, and at which points.")];
+    tables.push(Described::new::<sample::Sample>("sample", "An axis of points spread evenly through a space."));
     tables.extend(Gate::described());
     tables
 }
@@ -152,6 +155,8 @@ impl Scenario {
         // Cases come first, as they may add names that the other axes' paths go through.
         self.axes = gather(self.table("cases")?.iter().map(|entry| Axis::cases(self, entry)))?;
         let sweeps = gather(self.table("sweep")?.iter().map(|entry| Axis::sweep(self, entry)))?;
+        let sample = self.root.get("sample").map(|table| Axis::sample(self, table)).transpose()?;
+        self.axes.splice(..0, sample);
         self.axes.extend(sweeps);
         Ok(())
     }

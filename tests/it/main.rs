@@ -6,6 +6,7 @@ mod folders;
 mod models;
 mod results;
 mod resume;
+mod sample;
 mod sandbox;
 mod scenarios;
 mod shards;
