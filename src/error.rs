@@ -51,6 +51,14 @@ impl Error {
         self
     }
 
+    /// Starts each mistake's message with where it lies, for a place that a line number does not tell.
+    pub(crate) fn within(mut self, place: &str) -> Self {
+        if let Self::Input(diagnostics) = &mut self {
+            diagnostics.iter_mut().for_each(|diagnostic| diagnostic.message.insert_str(0, &format!("{place}: ")));
+        }
+        self
+    }
+
     /// The status that the process exits with.
     pub fn exit_code(&self) -> u8 {
         match self {

@@ -18,6 +18,7 @@ pub(crate) mod node;
 pub(crate) mod run;
 pub(crate) mod sample;
 pub(crate) mod save;
+mod table;
 pub(crate) mod target;
 pub(crate) mod vary;
 
@@ -156,7 +157,8 @@ impl Scenario {
         self.axes = gather(self.table("cases")?.iter().map(|entry| Axis::cases(self, entry)))?;
         let sweeps = gather(self.table("sweep")?.iter().map(|entry| Axis::sweep(self, entry)))?;
         let sample = self.root.get("sample").map(|table| Axis::sample(self, table)).transpose()?;
-        self.axes.splice(..0, sample);
+        let table = self.run.points.as_ref().map(|file| Axis::table(self, &file.0)).transpose()?;
+        self.axes.splice(..0, table.into_iter().chain(sample));
         self.axes.extend(sweeps);
         Ok(())
     }

@@ -161,7 +161,7 @@ fn from_table(table: &dyn TableLike, place: Place) -> Result<Node> {
     Ok(Node { kind: Kind::Table(entries.collect::<Result<_>>()?), place })
 }
 
-fn from_value(value: &toml_edit::Value, around: &Place) -> Result<Node> {
+pub(super) fn from_value(value: &toml_edit::Value, around: &Place) -> Result<Node> {
     use toml_edit::Value;
     let place = place_of(value.span(), around);
     let kind = match value {
