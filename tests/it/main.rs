@@ -2,8 +2,11 @@
 
 mod bad_input;
 mod describe;
+mod examples;
+mod external;
 mod folders;
 mod models;
+mod points;
 mod results;
 mod resume;
 mod sample;
