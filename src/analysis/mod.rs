@@ -2,4 +2,9 @@
 
 #![deny(clippy::disallowed_methods)]
 
+pub(crate) mod change;
+pub(crate) mod check;
+pub(crate) mod compare;
 pub(crate) mod findings;
+mod pairing;
+pub(crate) mod parameters;

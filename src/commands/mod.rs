@@ -1,5 +1,7 @@
 //! The command line: a file a command, each with its arguments and what it does with them.
 
+mod check;
+mod compare;
 mod describe;
 mod merge;
 mod options;
@@ -37,6 +39,8 @@ enum Command {
     Params(describe::Params),
     Init(describe::Init),
     Merge(merge::Merge),
+    Check(check::Check),
+    Compare(compare::Compare),
     Schema(describe::Schema),
     Completions(describe::Completions),
 }
@@ -86,6 +90,8 @@ impl Cli {
             Command::Params(command) => command.run(self),
             Command::Init(command) => command.run(self),
             Command::Merge(command) => command.run(),
+            Command::Check(command) => command.run(self),
+            Command::Compare(command) => command.run(),
             Command::Schema(command) => command.run(self),
             Command::Completions(command) => command.run(),
         };

@@ -1,6 +1,10 @@
 //! Results in forms that people look at.
 
 pub(crate) mod chart;
+pub(crate) mod comparison;
+pub(crate) mod gate;
+pub(crate) mod junit;
+pub(crate) mod markdown;
 pub(crate) mod overview;
 pub(crate) mod page;
 pub(crate) mod picture;

@@ -6,9 +6,13 @@ use crate::params::Value;
 
 /// A user's text on one line, with an apostrophe before anything that a spreadsheet would run.
 pub(crate) fn harmless(text: &str) -> Cow<'_, str> {
-    let text: Cow<str> =
-        if text.contains(char::is_control) { text.replace(char::is_control, " ").into() } else { text.into() };
+    let text = one_line(text);
     if looks_like_formula(&text) { format!("'{text}").into() } else { text }
+}
+
+/// A user's text with no line break or other control character.
+pub(crate) fn one_line(text: &str) -> Cow<'_, str> {
+    if text.contains(char::is_control) { text.replace(char::is_control, " ").into() } else { text.into() }
 }
 
 /// The text that [`harmless`] was given, for where nothing can run it.
@@ -41,13 +45,19 @@ pub(crate) fn write_value(out: &mut Vec<u8>, value: &Value) {
     }
 }
 
-/// A whole row of text.
-pub(crate) fn row<S: AsRef<str>>(cells: impl IntoIterator<Item = S>) -> Vec<u8> {
+/// The first cells of a row, each with its comma.
+pub(crate) fn opening<S: AsRef<str>>(cells: impl IntoIterator<Item = S>) -> Vec<u8> {
     let mut out = Vec::new();
     for cell in cells {
         write_text(&mut out, cell.as_ref());
         out.push(b',');
     }
+    out
+}
+
+/// A whole row of text.
+pub(crate) fn row<S: AsRef<str>>(cells: impl IntoIterator<Item = S>) -> Vec<u8> {
+    let mut out = opening(cells);
     out.pop();
     out.push(b'\n');
     out

@@ -4,7 +4,7 @@
 //! dies, the next one knows which files are the tool's.
 
 use std::fs::{self, File, TryLockError};
-use std::io::{self, ErrorKind};
+use std::io::{self, BufWriter, ErrorKind, Write};
 use std::path::{Path, PathBuf};
 
 use super::manifest::{MANIFEST, Manifest, Mark};
@@ -141,12 +141,19 @@ pub(super) fn partial(name: &str) -> String {
 
 /// Writes a whole file, or leaves what was there.
 pub(crate) fn replace(path: &Path, bytes: &[u8]) -> Result<()> {
+    replace_by(path, |file| file.write_all(bytes).map_err(Error::writing(path)))
+}
+
+/// [`replace`], for a file too large to hold in memory.
+pub(crate) fn replace_by<T>(path: &Path, write: impl FnOnce(&mut BufWriter<File>) -> Result<T>) -> Result<T> {
     let draft = path.with_added_extension("partial");
-    let written = path.parent().map_or(Ok(()), fs::create_dir_all).and_then(|()| fs::write(&draft, bytes));
-    written
-        .and_then(|()| fs::rename(&draft, path))
-        .inspect_err(|_| drop(fs::remove_file(&draft)))
-        .map_err(Error::writing(path))
+    let file = path.parent().map_or(Ok(()), fs::create_dir_all).and_then(|()| File::create(&draft));
+    let mut file = BufWriter::with_capacity(1 << 16, file.map_err(Error::writing(path))?);
+    let written = write(&mut file).and_then(|value| {
+        file.flush().and_then(|()| fs::rename(&draft, path)).map_err(Error::writing(path))?;
+        Ok(value)
+    });
+    written.inspect_err(|_| drop(fs::remove_file(&draft)))
 }
 
 fn refuse_strangers(dir: &Path) -> Result<()> {

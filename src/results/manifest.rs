@@ -116,14 +116,27 @@ impl Manifest {
     /// The manifest of an unfinished folder for `command`. `more` is anything that decides its results
     /// besides the saved scenario, and `files` are those that it will write besides that scenario's.
     pub fn new(command: &str, plan: &Plan, saved: &Saved, more: &str, files: &[&str]) -> Result<Self> {
-        let mut hash = Xxh3Default::new();
         let program = plan.scenario.program().unwrap_or_default().iter().map(String::as_bytes);
         let inputs = saved.inputs.iter().flat_map(|(name, bytes)| [name.as_bytes(), bytes]);
-        for part in [saved.toml.as_bytes(), more.as_bytes()].into_iter().chain(inputs).chain(program) {
+        let names = saved.inputs.iter().map(|(name, _)| &**name).chain([super::SCENARIO]).chain(files.iter().copied());
+        Self::of_inputs(
+            command,
+            [saved.toml.as_bytes(), more.as_bytes()].into_iter().chain(inputs).chain(program),
+            names,
+        )
+    }
+
+    /// The manifest of an unfinished folder that `command` makes from `inputs`, with or without a scenario.
+    pub fn of_inputs<'a>(
+        command: &str,
+        inputs: impl Iterator<Item = &'a [u8]>,
+        files: impl IntoIterator<Item = &'a str>,
+    ) -> Result<Self> {
+        let mut hash = Xxh3Default::new();
+        for part in inputs {
             hash.update(&(part.len() as u64).to_le_bytes());
             hash.update(part);
         }
-        let names = saved.inputs.iter().map(|(name, _)| &**name).chain([super::SCENARIO]).chain(files.iter().copied());
         Ok(Self {
             format: FORMAT,
             command: command.into(),
@@ -131,7 +144,7 @@ impl Manifest {
             build: this_build()?,
             inputs: format!("{:032x}", hash.digest128()),
             sweep: None,
-            files: names.map(|name| (name.into(), None)).collect(),
+            files: files.into_iter().map(|name| (name.into(), None)).collect(),
         })
     }
 

@@ -14,7 +14,7 @@ mod shard;
 mod tables;
 
 pub(crate) use estimate::estimate;
-pub(crate) use folder::{Claim, Folder, replace};
+pub(crate) use folder::{Claim, Folder, replace, replace_by};
 pub(crate) use manifest::{AxisInfo, Manifest, Mark, Sweep};
 pub(crate) use merge::merge;
 pub(crate) use read::Results;

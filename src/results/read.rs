@@ -8,6 +8,8 @@ use csv::StringRecord;
 
 use super::{Folder, Manifest, Sweep, Table, cell};
 use crate::error::{Diagnostic, Error, Result};
+use crate::scenario::save::Saved;
+use crate::source::Source;
 use crate::stats::Stats;
 
 /// A finished, whole sweep.
@@ -62,9 +64,28 @@ impl Results {
     pub fn rows_from(&self, table: Table, point: u32) -> Result<Reader<'_>> {
         let path = self.dir.join(table.file());
         let file = File::open(&path).and_then(|file| seek_point(file, point)).map_err(Error::reading(&path))?;
+        Ok(self.reader(path, file))
+    }
+
+    fn reader(&self, path: PathBuf, file: File) -> Reader<'_> {
         let csv = csv::ReaderBuilder::new().has_headers(false).buffer_capacity(1 << 15).from_reader(file);
         let row = Row { sweep: &self.sweep, record: StringRecord::new(), columns: self.sweep.columns().count() };
-        Ok(Reader { path, csv, row })
+        Reader { path, csv, row }
+    }
+
+    /// Finds where each point's rows start in a table, for reading many points in any order.
+    pub fn index(&self, table: Table) -> Result<Index<'_>> {
+        let path = self.dir.join(table.file());
+        let starts = File::open(&path).and_then(find_starts).map_err(Error::reading(&path))?;
+        Ok(Index { results: self, path, starts })
+    }
+
+    /// The scenario as it was run, with the files that it read.
+    pub fn saved(&self) -> Result<Saved> {
+        let read = |name: &str| Source::read(&self.dir.join(name));
+        let inputs = self.manifest.files.keys().filter(|name| name.starts_with("inputs/"));
+        let inputs = inputs.map(|name| Ok((name.clone(), read(name)?.bytes.clone()))).collect::<Result<_>>()?;
+        Ok(Saved { heading: String::new(), toml: read(super::SCENARIO)?.text().into(), inputs })
     }
 
     /// The axes' cells at a point that was played.
@@ -105,6 +126,43 @@ fn seek_point(file: File, point: u32) -> io::Result<File> {
     Ok(file)
 }
 
+/// Each point of a table, with the offset of its first row.
+fn find_starts(file: File) -> io::Result<Vec<(u32, u64)>> {
+    let (mut reader, mut starts, mut number) = (super::manifest::buffered(file), Vec::new(), Vec::new());
+    let mut offset = reader.skip_until(b'\n')? as u64;
+    while reader.read_until(b',', &mut number)? > 0 {
+        let point = str::from_utf8(&number).ok().and_then(|number| number.trim_end_matches(',').parse::<u32>().ok());
+        let point = point.unwrap_or_default().saturating_sub(1);
+        if starts.last().is_none_or(|&(last, _)| last != point) {
+            starts.push((point, offset));
+        }
+        offset += (number.len() + reader.skip_until(b'\n')?) as u64;
+        number.clear();
+    }
+    Ok(starts)
+}
+
+pub(crate) struct Index<'a> {
+    results: &'a Results,
+    path: PathBuf,
+    starts: Vec<(u32, u64)>,
+}
+
+impl<'a> Index<'a> {
+    /// A reader for [`Self::seek`] to place.
+    pub fn reader(&self) -> Result<Reader<'a>> {
+        Ok(self.results.reader(self.path.clone(), File::open(&self.path).map_err(Error::reading(&self.path))?))
+    }
+
+    /// Moves to the first row of `point`, which costs nothing if that row is next.
+    pub fn seek(&self, reader: &mut Reader, point: u32) -> Result<()> {
+        let found = self.starts.binary_search_by_key(&point, |&(point, _)| point);
+        let found = found.map_err(|_| Error::input(format!("{} lacks point {}", self.path.display(), point + 1)))?;
+        let position = csv::Position::new().set_byte(self.starts[found].1).clone();
+        reader.csv.seek(position).map_err(|why| Error::reading(&self.path)(why.into()))
+    }
+}
+
 pub(crate) struct Reader<'a> {
     path: PathBuf,
     csv: csv::Reader<File>,
@@ -116,6 +174,11 @@ impl<'a> Reader<'a> {
     pub fn next(&mut self) -> Result<Option<&Row<'a>>> {
         let read = self.csv.read_record(&mut self.row.record).map_err(|why| Error::reading(&self.path)(why.into()))?;
         Ok(read.then_some(&self.row))
+    }
+
+    /// The row last read.
+    pub fn last(&self) -> &Row<'a> {
+        &self.row
     }
 }
 
@@ -137,6 +200,11 @@ impl Row<'_> {
     /// The axes' cells, as the user wrote them.
     pub fn cells(&self) -> impl Iterator<Item = &str> {
         self.record.iter().skip(1).take(self.columns).map(cell::original)
+    }
+
+    /// The `nth` of [`Self::cells`].
+    pub fn cell(&self, nth: usize) -> &str {
+        cell::original(self.record.get(1 + nth).unwrap_or_default())
     }
 
     /// The cells after the axes'.

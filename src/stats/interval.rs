@@ -25,16 +25,28 @@ pub(crate) fn wilson(share: f64, n: u64) -> [f64; 2] {
     [if share == 0.0 { 0.0 } else { centre - half }, if share == 1.0 { 1.0 } else { centre + half }]
 }
 
+/// From this many degrees of freedom, a series stands in for Student's t.
+pub(super) const SERIES_FROM: usize = 100;
+
 /// The 97.5th percentile of Student's t.
 pub(crate) fn t_95(freedom: u64) -> f64 {
-    static SMALL: [OnceLock<f64>; 100] = [const { OnceLock::new() }; 100];
-    if let Some(known) = SMALL.get(freedom as usize) {
-        // The library uses the platform's logarithm; rounding hides its last bits.
-        let exact = || StudentsT::new(0.0, 1.0, freedom as f64).map_or(f64::NAN, |t| t.inverse_cdf(0.975));
-        return *known.get_or_init(|| (exact() * 1e10).round() / 1e10);
-    }
-    // The Cornish-Fisher series in 1 / freedom, good to 1e-10 from here up.
-    let (z, zz, r) = (Z_95, Z_95 * Z_95, 1.0 / freedom as f64);
+    static SMALL: [OnceLock<f64>; SERIES_FROM] = [const { OnceLock::new() }; _];
+    SMALL.get(freedom as usize).map_or_else(|| t_series(Z_95, freedom), |t| *t.get_or_init(|| t_exact(0.025, freedom)))
+}
+
+/// The value that Student's t exceeds with chance `tail`.
+pub(super) fn t_exact(tail: f64, freedom: u64) -> f64 {
+    portable(StudentsT::new(0.0, 1.0, freedom as f64).map_or(f64::NAN, |t| -t.inverse_cdf(tail)))
+}
+
+/// The library uses the platform's logarithm; rounding hides its last bits.
+pub(super) fn portable(quantile: f64) -> f64 {
+    (quantile * 1e10).round() / 1e10
+}
+
+/// The t that matches a normal's `z`, by the Cornish-Fisher series in 1 / freedom. At 95% it is good to 1e-10.
+pub(super) fn t_series(z: f64, freedom: u64) -> f64 {
+    let (zz, r) = (z * z, 1.0 / freedom as f64);
     let g1 = (zz + 1.0) / 4.0;
     let g2 = ((5.0 * zz + 16.0) * zz + 3.0) / 96.0;
     let g3 = (((3.0 * zz + 19.0) * zz + 17.0) * zz - 15.0) / 384.0;

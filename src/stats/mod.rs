@@ -6,6 +6,7 @@
 #![deny(clippy::disallowed_methods)]
 
 mod curve;
+pub(crate) mod difference;
 pub(crate) mod interval;
 mod tally;
 
