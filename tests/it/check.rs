@@ -42,7 +42,10 @@ fn a_three_percent_cut_in_speed_fails_and_says_why() {
     let ran = ran.prints("economy.speed: was 1.0, now 0.97").prints("--set 'economy.speed=0.97' --bless");
     let (_, told) = ran.stdout.split_once("credits_per_minute moved by more than 1%\n").unwrap();
     let finding = told.lines().next().unwrap();
-    assert!(finding.contains("point 1: was ") && finding.contains("(-") && finding.ends_with("beyond seed noise"), "{told}");
+    assert!(
+        finding.contains("point 1: was ") && finding.contains("(-") && finding.ends_with("beyond seed noise"),
+        "{told}"
+    );
     assert_eq!(sandbox.read("base.csv"), baseline, "only --bless writes it");
 
     let quoted = told.split_once("now gives ").unwrap().1.split_once(':').unwrap().0.parse::<f64>().unwrap();
@@ -67,7 +70,8 @@ fn a_change_in_the_rules_alone_fails() {
 
 #[test]
 fn one_cause_prints_a_page_however_many_points_it_moves() {
-    let sandbox = blessed("[run]\nseeds = 2\n[economy]\n[sweep]\neconomy.capacity = { from = 101, to = 400, step = 1 }\n");
+    let sandbox =
+        blessed("[run]\nseeds = 2\n[economy]\n[sweep]\neconomy.capacity = { from = 101, to = 400, step = 1 }\n");
     let ran = sandbox.run("check s.toml --set economy.speed=0.5").exits(1).prints("of 300 points");
     assert!(ran.stdout.lines().count() < 120, "{}", ran.stdout);
 }
@@ -109,7 +113,7 @@ fn what_cannot_be_checked_is_refused_before_anything_is_written() {
     for (gate, message) in cases {
         let sandbox = Sandbox::with(&format!("{SMALL}{gate}"));
         sandbox.run("check s.toml --junit j.xml").exits(2).says(message);
-        assert_eq!(sandbox.files("").len(), 1, "{message}");
+        assert_eq!(sandbox.files(".").len(), 1, "{message}");
     }
 }
 
@@ -122,7 +126,8 @@ fn other_seeds_than_the_baselines_are_refused() {
 
 #[test]
 fn a_precision_does_not_cut_the_check_short() {
-    let sandbox = blessed(&SMALL.replace("seeds = 40", "seeds = 300\nprecision = { metric = \"deliveries\", within = \"90%\" }"));
+    let sandbox =
+        blessed(&SMALL.replace("seeds = 40", "seeds = 300\nprecision = { metric = \"deliveries\", within = \"90%\" }"));
     assert_eq!(column(&sandbox.csv("results/s.check/summary.csv"), "matches"), ["300", "300"]);
 }
 
@@ -151,7 +156,8 @@ fn a_band_holds_its_statistic_where_it_selects() {
 #[test]
 fn a_band_does_not_pass_on_the_survivors() {
     let wide = "metric = \"first_delivery_s\"\nmax = 1000\n";
-    let cap = |most| format!("{wide}[[expect]]\nmetric = \"first_delivery_s\"\nstat = \"missing_share\"\nmax = {most}\n");
+    let cap =
+        |most| format!("{wide}[[expect]]\nmetric = \"first_delivery_s\"\nstat = \"missing_share\"\nmax = {most}\n");
     band(SHORT, wide).exits(1).prints("missing_share").prints("has no value");
     band(SHORT, &cap(0.99)).exits(0);
     band(SHORT, &cap(0.01)).exits(1).prints("failed 1 of 2");
@@ -184,7 +190,9 @@ fn tolerances_are_percent_of_a_mean_points_of_a_share_or_absolute() {
     check("0", "0.001", "tolerance = \"50%\"").exits(1).prints("+0.001 from zero");
     check("0", "0.001", "tolerances = { x = 0.01 }").exits(0);
     let gappy = "1 + 0 * first_delivery_s";
-    check("1", gappy, "tolerances = { x = 5 }").exits(1).prints("x_missing_share moved by more than 1 percentage point");
+    check("1", gappy, "tolerances = { x = 5 }")
+        .exits(1)
+        .prints("x_missing_share moved by more than 1 percentage point");
     check("1", gappy, "tolerances = { x_missing_share = \"99%\" }").exits(0);
     check("1", "1 / 0", "tolerance = \"100%\"").exits(1).prints("now missing in every match");
 }
@@ -242,7 +250,10 @@ fn labels_stay_text_in_the_baseline_and_the_reports() {
     sandbox.run(&format!("check s.toml --set economy.speed=2 {reports}")).exits(1);
     let (xml, markdown) = (sandbox.read("out/j.xml"), sandbox.read("out/m.md"));
     assert!(xml.contains("<failure") && xml.contains("&lt;script&gt;") && !xml.contains("<script"), "{xml}");
-    assert!(markdown.contains("&lt;script&gt;\\@\u{2060}me") && markdown.contains(r"a\|b \`c\` \[d\](e)"), "{markdown}");
+    assert!(
+        markdown.contains("&lt;script&gt;\\@\u{2060}me") && markdown.contains(r"a\|b \`c\` \[d\](e)"),
+        "{markdown}"
+    );
     let mut rows = markdown.lines().filter(|line| line.starts_with('|'));
     assert!(rows.all(|row| row.replace("\\|", "").matches('|').count() == 3), "{markdown}");
 }

@@ -57,7 +57,8 @@ fn a_run_does_not_differ_from_itself_or_from_other_seeds() {
 #[test]
 fn points_pair_by_their_cells_and_the_rest_are_named() {
     let sandbox = Sandbox::with(&format!("{SWEEP}economy.harvesters = [1, 2]\n"));
-    let other = SWEEP.replace("economy.capacity = [100, 200]", "economy.harvesters = [2, 1]\neconomy.capacity = [300, 200]");
+    let other =
+        SWEEP.replace("economy.capacity = [100, 200]", "economy.harvesters = [2, 1]\neconomy.capacity = [300, 200]");
     sandbox.write("t.toml", other + "[derived]\ntwice = \"2 * deliveries\"\n");
     sandbox.ok("run s.toml --out a");
     sandbox.ok("run t.toml --out b");
@@ -82,15 +83,20 @@ fn only_the_seeds_in_common_are_paired() {
 fn a_change_in_how_often_something_happens_is_reported() {
     let sandbox = runs(SWEEP, "", "--set economy.minutes=0.7");
     sandbox.ok("compare a b").prints("first_delivery_s_missing_share");
-    let [mean, share] = ["", "_missing_share"].map(|end| lines(&sandbox, CSV, &format!("first_delivery_s{end}")).remove(0));
+    let [mean, share] =
+        ["", "_missing_share"].map(|end| lines(&sandbox, CSV, &format!("first_delivery_s{end}")).remove(0));
     assert_eq!([&mean["difference"], &mean["verdict"], &share["verdict"]], ["0", "no clear difference", "up"]);
     assert_eq!(share["mean_b"], sandbox.csv("b/summary.csv")[0]["first_delivery_s_missing_share"]);
 }
 
 #[test]
 fn one_seed_gives_a_verdict_only_where_there_is_no_chance() {
-    runs(SWEEP, "--seeds 1", "--seeds 1 --set economy.speed=2").ok("compare a b").says("too few seeds").prints("0 went up");
-    let drawn = "[economy]\nhq = { x = 1, y = 1 }\nmap.rows = \"\"\"\n............\n..........oo\n..........oo\n\"\"\"\n";
+    runs(SWEEP, "--seeds 1", "--seeds 1 --set economy.speed=2")
+        .ok("compare a b")
+        .says("too few seeds")
+        .prints("0 went up");
+    let drawn =
+        "[economy]\nhq = { x = 0, y = 0 }\nmap.rows = \"\"\"\n............\n..........oo\n..........oo\n\"\"\"\n";
     let sandbox = runs(drawn, "", "--set economy.speed=2");
     sandbox.ok("compare a b").prints("every difference is real");
     assert_eq!(column(&lines(&sandbox, CSV, "first_delivery_s"), "verdict"), ["down"]);
@@ -109,11 +115,11 @@ fn the_table_does_not_depend_on_threads_and_labels_stay_text() {
 #[test]
 fn what_cannot_be_compared_is_refused_and_nothing_is_lost() {
     let sandbox = runs(SWEEP, "--seeds 5", "--seeds 5 --set economy.capacity=300");
-    let before = sandbox.files("");
+    let before = sandbox.files(".");
     sandbox.run("compare a b").exits(2).says("no point in common").says("economy.capacity = 300");
     sandbox.run("compare a nowhere").exits(2).says("nowhere holds no results");
     sandbox.run("compare a a --out ./a --overwrite").exits(2).says("holds a run to be compared");
-    assert_eq!(sandbox.files(""), before);
+    assert_eq!(sandbox.files("."), before);
     sandbox.write("a/matches.csv", "point\n");
     sandbox.run("compare a a").exits(2).says("has changed since it was written");
 }

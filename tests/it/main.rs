@@ -1,6 +1,8 @@
 //! The one integration-test binary.
 
 mod bad_input;
+mod check;
+mod compare;
 mod describe;
 mod examples;
 mod external;
