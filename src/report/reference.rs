@@ -80,11 +80,16 @@ impl Reference {
     /// A scenario that runs as it is, with the parameters in comments.
     pub fn starter(&self, program: &str) -> String {
         let Self { name, summary, starter_sweep, .. } = self;
+        // Only an outside program leaves its metrics undeclared.
+        let (outside, advice) = match self.metrics[..] {
+            [] => (" -- PROGRAM", "Write your program's parameters here."),
+            _ => ("", "Each value below is the default. Take off its `#` to change it."),
+        };
         let mut text = format!(
-            "# {summary}\n#\n# Save this as {name}.toml, and play it with `{program} run {name}.toml`.\n\
+            "# {summary}\n#\n# Save this as {name}.toml, and play it with `{program} run {name}.toml{outside}`.\n\
              # `{program} params {name}` lists every parameter and metric.\n\n\
              [run]\n# Matches a point. Every point plays the same seeds.\nseeds = 1000\n\n\
-             [{name}]\n# Each value below is the default. Take off its `#` to change it.\n"
+             [{name}]\n# {advice}\n"
         );
         for line in &self.lines {
             if !line.is_settable {

@@ -49,8 +49,10 @@ fn a_table_as_people_save_it_reads_as_the_clean_one() {
     let utf16 = format!("\u{feff}{}", CLEAN.replace(',', "\t").replace('\n', "\r\n"));
     let utf16: Vec<u8> = utf16.encode_utf16().flat_map(u16::to_le_bytes).collect();
     let marked = format!("\u{feff}{}", CLEAN.replace('\n', "\r"));
+    let fenced = format!("```csv\n{CLEAN}```\n");
     let clean = summary(ECONOMY, CLEAN);
-    for table in [french.as_bytes(), german.as_bytes(), quoted.as_bytes(), &utf16, marked.as_bytes()] {
+    for table in [french.as_bytes(), german.as_bytes(), quoted.as_bytes(), &utf16, marked.as_bytes(), fenced.as_bytes()]
+    {
         assert_eq!(summary(ECONOMY, table), clean, "{}", String::from_utf8_lossy(table));
     }
 }
@@ -86,6 +88,8 @@ fn a_mistake_is_refused_with_its_row_column_and_cause() {
         ("economy.hq\n{ x = ", "not valid TOML"),
         ("label;economy.hq\na;{ x = 1, z = 2 }", "t.csv:2:3"),
         ("economy.hq\nx=1 X=2", "`x` is written twice"),
+        ("economy.speed,Notes\n1,a", "column 2: `Notes` is neither `label` nor"),
+        ("label,economy.speed\na,1\nb,2\nTotal,3", "row 4, column 1: the last row looks like a total"),
         ("economy.speed\n\n", "no rows"),
         ("label\na\n", "no column for a parameter"),
         ("", "no header row"),

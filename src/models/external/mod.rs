@@ -13,6 +13,8 @@ use std::sync::atomic::AtomicBool;
 use std::sync::{Arc, Mutex, OnceLock};
 use std::time::Duration;
 
+use indexmap::IndexMap;
+
 use self::client::Client;
 use self::protocol::Columns;
 use self::worker::Worker;
@@ -104,23 +106,20 @@ impl Section for External {
 
 /// `below`, with `value` at `path`. Tables merge by key, and anything else is replaced.
 fn laid_over(below: Option<&Value>, path: &[Name], value: &Value) -> Value {
-    let Some((key, rest)) = path.split_first() else {
-        let (Some(below @ Value::Table(_)), Value::Table(entries)) = (below, value) else { return value.clone() };
-        let lay = |table, (key, value): &(Name, Value)| laid_over(Some(&table), std::slice::from_ref(key), value);
-        return entries.iter().fold(below.clone(), lay);
+    let (changes, rest) = match (below, path, value) {
+        (Some(Value::Table(_)), [], Value::Table(entries)) => (&entries[..], path),
+        (_, [], _) => return value.clone(),
+        (Some(Value::List(items)), [key, rest @ ..], _) => {
+            let lay = |(nth, item)| {
+                if position(key) == Some(nth) { laid_over(Some(item), rest, value) } else { item.clone() }
+            };
+            return Value::List(items.iter().enumerate().map(lay).collect());
+        }
+        (_, [key, rest @ ..], _) => (&[(key.clone(), value.clone())][..], rest),
     };
-    let child = laid_over(below.and_then(|below| below.child(key)), rest, value);
-    if let Some(Value::List(items)) = below
-        && let Some(index) = position(key).filter(|index| *index < items.len())
-    {
-        let mut items = items.to_vec();
-        items[index] = child;
-        return Value::List(items.into());
+    let mut table: IndexMap<Name, Value> = below.into_iter().flat_map(Value::entries).cloned().collect();
+    for (key, value) in changes {
+        table.insert(key.clone(), laid_over(table.get(key), rest, value));
     }
-    let mut entries = below.map_or(&[][..], Value::entries).to_vec();
-    match entries.iter_mut().find(|(name, _)| name == key) {
-        Some(entry) => entry.1 = child,
-        None => entries.push((key.clone(), child)),
-    }
-    Value::Table(entries.into())
+    Value::Table(table.into_iter().collect())
 }

@@ -20,6 +20,8 @@ const STDERR_BYTES: usize = 2000;
 const STDERR_LINES: usize = 20;
 /// How often a wait looks for Ctrl-C, and for a program that has died with its pipes held open by a child.
 const TICK: Duration = Duration::from_millis(20);
+/// How long a thread stays awake for a message. Waking one can take longer than a quick program's reply.
+const VIGIL: Duration = Duration::from_micros(50);
 /// How long a program may take to leave once its input has ended.
 const GRACE: Duration = Duration::from_secs(1);
 
@@ -55,8 +57,8 @@ impl Worker {
     fn try_spawn(command: &[OsString], time_limit: Duration) -> io::Result<Self> {
         let (process, mut input, output, errors) = Process::spawn(command)?;
         let (stdin, requests) = mpsc::channel::<String>();
-        thread::Builder::new()
-            .spawn(move || requests.iter().try_for_each(|lines| input.write_all(lines.as_bytes())))?;
+        let mut requests = std::iter::from_fn(move || watch(&requests).or_else(|| requests.recv().ok()));
+        thread::Builder::new().spawn(move || requests.try_for_each(|lines| input.write_all(lines.as_bytes())))?;
         // The bound holds back a program that writes without end.
         let (chunks, stdout) = mpsc::sync_channel(16);
         pump(output, move |chunk| chunks.send(chunk.to_vec()).is_ok())?;
@@ -135,7 +137,8 @@ impl Worker {
         self.output.drain(..std::mem::take(&mut self.taken));
         while !patience.is_zero() {
             interrupt::check().map_err(|_| Silence::Interrupted)?;
-            let (started, received) = (Instant::now(), self.stdout.recv_timeout(TICK));
+            let (started, received) =
+                (Instant::now(), watch(&self.stdout).map_or_else(|| self.stdout.recv_timeout(TICK), Ok));
             // Time spent suspended, by Ctrl-Z or a closed lid, is not the program's.
             *patience = patience.saturating_sub(started.elapsed().min(2 * TICK));
             match received {
@@ -171,6 +174,18 @@ impl Drop for Worker {
     fn drop(&mut self) {
         self.finish();
     }
+}
+
+/// A message that comes within a moment, taken without going to sleep.
+fn watch<T>(channel: &Receiver<T>) -> Option<T> {
+    let started = Instant::now();
+    while started.elapsed() < VIGIL {
+        match channel.try_recv() {
+            Ok(message) => return Some(message),
+            Err(_) => thread::yield_now(),
+        }
+    }
+    None
 }
 
 /// Hands all that a pipe gives to `take`, on a thread of its own, for as long as that returns true.

@@ -164,13 +164,19 @@ impl<'a> Names<'a> {
             );
         }
         let name = readable(&cell.text, &cell.place)?;
-        let dial = (fold(&name) != LABEL).then(|| Dial::new(self.scenario, &self.path(&name), &cell.place));
+        let folded = fold(&name);
+        if folded != LABEL && !name.contains('.') && !self.keys.contains_key(&folded) {
+            let message = format!("`{name}` is neither `{LABEL}` nor a parameter's whole path");
+            let help = "correct it, or delete the column if it holds notes or results".to_owned();
+            return Err(Diagnostic::at(&cell.place, message).help(help).into());
+        }
+        let dial = (folded != LABEL).then(|| Dial::new(self.scenario, &self.path(&name), &cell.place));
         Ok(Heading { column: cell.column, place: cell.place.clone(), dial: dial.transpose()? })
     }
 
-    /// Whether a cell surely names a column. A model's name alone, or free-form words after it, may be a title.
+    /// Whether a cell surely names a column. A free-form path with spaces in it may be a title.
     fn is_heading(&self, cell: &Cell) -> bool {
-        let is_sure = |dial: Dial| dial.name.contains('.') && (dial.own().is_some() || !dial.name.contains(' '));
+        let is_sure = |dial: Dial| dial.own().is_some() || !dial.name.contains(' ');
         !cell.text.contains([',', ';', '\t'])
             && self.heading(cell).is_ok_and(|heading| heading.dial.is_none_or(is_sure))
     }

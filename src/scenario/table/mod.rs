@@ -11,7 +11,7 @@ mod value;
 use std::ops::Range;
 use std::sync::Arc;
 
-use self::header::{Header, Heading, LABEL, Names};
+use self::header::{Header, Heading, LABEL, Names, fold};
 use self::numeral::Marks;
 use self::rows::{Cell, Row};
 use self::value::Reader;
@@ -26,6 +26,8 @@ use crate::source::Source;
 
 const MOST_ROWS: usize = 1_000_000;
 const MOST_CELLS: usize = 5_000_000;
+/// The labels of a row that a spreadsheet adds under a table, folded.
+const TOTALS: [&str; 8] = ["total", "totals", "grandtotal", "sum", "totalgénéral", "summe", "gesamt", "ergebnis"];
 
 /// A column being read: a value and a place for each row so far.
 struct Draft {
@@ -92,6 +94,10 @@ impl Draft {
         let text = original(&cell.text);
         self.values[level] = Some(match &self.heading.dial {
             Some(dial) => reader.value(dial, text, &cell.place)?,
+            None if level > 0 && level + 1 == self.values.len() && TOTALS.contains(&&*fold(text)) => {
+                let help = "delete the row, or if it is a candidate, give it another label".to_owned();
+                return Err(Diagnostic::at(&cell.place, "the last row looks like a total").help(help).into());
+            }
             None => Value::Text(readable(text, &cell.place)?),
         });
         self.spans[level] = cell.place.span.clone();

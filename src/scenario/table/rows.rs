@@ -113,7 +113,7 @@ impl<'a> Rows<'a> {
 
 /// Spaces, and the invisible characters that come with pasted text.
 fn is_blank(letter: char) -> bool {
-    letter.is_whitespace() || matches!(letter, '\u{200b}' | '\u{feff}')
+    letter.is_whitespace() || letter == '\0' || matches!(letter, '\u{200b}' | '\u{feff}')
 }
 
 impl<'a> Iterator for Rows<'a> {
@@ -122,7 +122,8 @@ impl<'a> Iterator for Rows<'a> {
     fn next(&mut self) -> Option<Self::Item> {
         while !self.rest().is_empty() {
             match self.row() {
-                Ok(row) if row.cells.is_empty() => {}
+                // A table copied from a Markdown page may have its fences still round it.
+                Ok(row) if row.cells.iter().all(|cell| cell.text.starts_with("```")) => {}
                 row => return Some(row),
             }
         }
