@@ -26,6 +26,12 @@ impl Turn {
     pub fn actor(self) -> usize {
         (self.0 % (1 << ACTOR_BITS)) as usize
     }
+
+    /// The first tick in which another actor would come after this turn.
+    #[inline(always)]
+    pub fn first_tick_after(self, actor: usize) -> Tick {
+        self.tick() + Tick::from(actor < self.actor())
+    }
 }
 
 /// Each actor's next turn, as a knock-out tournament: node `n` holds the earlier of nodes `2n` and
@@ -45,6 +51,18 @@ impl Agenda {
         self.0[1]
     }
 
+    /// The first turn of any other actor.
+    #[inline(always)]
+    pub fn rival(&self, actor: usize) -> Turn {
+        let (nodes, mut first) = (self.0.as_slice(), Turn::new(NEVER, 0));
+        let mut node = nodes.len() / 2 + actor;
+        while node > 1 {
+            first = Turn(first.0.min(nodes[node ^ 1].0));
+            node /= 2;
+        }
+        first
+    }
+
     pub fn tick_of(&self, actor: usize) -> Tick {
         self.0[self.0.len() / 2 + actor].tick()
     }
@@ -52,12 +70,13 @@ impl Agenda {
     /// Replaces an actor's next turn.
     #[inline(always)]
     pub fn set(&mut self, actor: usize, tick: Tick) {
-        let (mut node, mut turn) = (self.0.len() / 2 + actor, Turn::new(tick, actor));
+        let nodes = self.0.as_mut_slice();
+        let (mut node, mut turn) = (nodes.len() / 2 + actor, Turn::new(tick, actor));
         while node > 1 {
-            self.0[node] = turn;
-            turn = Turn(turn.0.min(self.0[node ^ 1].0));
+            nodes[node] = turn;
+            turn = Turn(turn.0.min(nodes[node ^ 1].0));
             node /= 2;
         }
-        self.0[1] = turn;
+        nodes[1] = turn;
     }
 }

@@ -1,6 +1,6 @@
 //! Where driving a step a tick leads, in closed form.
 
-use super::geometry::{EQUAL, PIXELS_PER_TILE, Point};
+use super::geometry::{EQUAL, PIXELS_PER_TILE, Point, larger};
 
 /// A harvester with no more than this of its route left does not move.
 const STOP: f64 = 5.0 / PIXELS_PER_TILE + EQUAL;
@@ -42,42 +42,71 @@ impl Pace {
     #[inline(always)]
     pub fn arrive_straight(self, from: Point, to: Point, reach: Reach, earliest: f64) -> Arrival {
         let length = from.distance(to);
-        let ticks = larger(self.steps_to_pass(length - reach.0), earliest);
-        let direction = (to - from) * (1.0 / larger(length, STOP));
-        let (at, rolled) = self.progress(ticks, length);
-        Arrival { ticks: ticks as i64 as u64, at: from + direction * at, rolled: from + direction * rolled }
+        if self.is_gentle(reach) & (length > reach.0) {
+            // Adding -0 is no work at all, where adding 0 would have to mend the sign of a -0.
+            return self.arrive_on_last_leg(from, to, -0.0, length, reach);
+        }
+        self.arrive(&[from, to], reach, earliest)
     }
 
-    /// As [`Self::arrive_straight`], along any route. Reach is by straight line, so the goal may come
-    /// within it across water, and a fast harvester may step over that stretch.
+    /// As [`Self::arrive_straight`], along any route.
     #[inline(always)]
     pub fn arrive(self, route: &[Point], reach: Reach, earliest: f64) -> Arrival {
-        let (goal, mut length, mut first, mut found) = (route[route.len() - 1], 0.0, earliest, None);
-        for (index, leg) in route.windows(2).enumerate() {
-            let (span, start) = (leg[0].distance(leg[1]), length);
-            length += span;
-            if found.is_some() {
-                continue;
-            }
-            if index + 2 == route.len() {
-                found = Some(larger(self.steps_to_pass(length - reach.0), first));
-                break;
-            }
-            // The leg's line passes the goal `aside` from it, and is within reach for `half` each way.
-            let (direction, to_goal) = (leg[1] - leg[0], goal - leg[0]);
-            let beyond = larger(self.steps_to_pass(length), earliest);
-            if direction.cross(to_goal).abs() < reach.0 * span {
-                let (nearest, aside) = (start + direction.dot(to_goal) / span, direction.cross(to_goal) / span);
-                let half = larger(reach.0 * reach.0 - aside * aside, 0.0).sqrt();
-                let ticks = larger(self.steps_to_pass(nearest - half), first);
-                found = (ticks < beyond && ticks * self.step < nearest + half).then_some(ticks);
-            }
-            // A tick that ends exactly on a bend belongs to the leg before it, if that has any length.
-            first = if span > 0.0 { beyond } else { first };
+        let (bend, goal) = (route[route.len() - 2], route[route.len() - 1]);
+        // The usual case: each leg but the last is still closing on the goal when it ends, out of reach.
+        let (mut before, mut usual) = (0.0, self.is_gentle(reach));
+        for leg in route[..route.len() - 1].windows(2) {
+            let (direction, rest) = (leg[1] - leg[0], goal - leg[1]);
+            before += leg[0].distance(leg[1]);
+            usual &= (direction.dot(rest) >= 0.0) & (rest.dot(rest) > reach.0 * reach.0);
         }
-        let ticks = found.unwrap_or(first);
-        let (at, rolled) = self.progress(ticks, length);
-        Arrival { ticks: ticks as i64 as u64, at: along(route, at), rolled: along(route, rolled) }
+        let span = bend.distance(goal);
+        if usual & (span > reach.0) {
+            return self.arrive_on_last_leg(bend, goal, before, span, reach);
+        }
+        let ticks = self.ticks_to_reach(route, reach, earliest);
+        // Reach exceeds the stopping distance, so only a harvester that never moved has stopped by now.
+        let at = if before + span > STOP { ticks * self.step } else { 0.0 };
+        let rolled = if before + span - at > STOP { at + self.step } else { at };
+        Arrival { ticks: whole(ticks), at: along(route, at), rolled: along(route, rolled) }
+    }
+
+    /// Whether steps are so short that neither arriving nor rolling on comes near the end of the route.
+    #[inline(always)]
+    fn is_gentle(self, reach: Reach) -> bool {
+        reach.0 > STOP + 2.0 * self.step
+    }
+
+    /// For a gentle pace, and a last leg that starts out of reach, `before` along the route.
+    #[inline(always)]
+    fn arrive_on_last_leg(self, bend: Point, goal: Point, before: f64, span: f64, reach: Reach) -> Arrival {
+        let short = ((before + span - reach.0) * self.steps_per_tile).floor();
+        let (stride, on_leg) = ((goal - bend) * self.step / span, short - before * self.steps_per_tile);
+        Arrival { ticks: whole(short) + 1, at: bend + stride * (on_leg + 1.0), rolled: bend + stride * (on_leg + 2.0) }
+    }
+
+    /// Reach is by straight line, so the goal may come within it across water, and a fast harvester may
+    /// step over that stretch.
+    #[inline(always)]
+    fn ticks_to_reach(self, route: &[Point], reach: Reach, mut earliest: f64) -> f64 {
+        let (bend, goal, mut length) = (route[route.len() - 2], route[route.len() - 1], 0.0);
+        for leg in route[..route.len() - 1].windows(2).filter(|leg| leg[0] != leg[1]) {
+            let span = leg[0].distance(leg[1]);
+            let (direction, to_goal) = ((leg[1] - leg[0]) / span, goal - leg[0]);
+            // The leg's line passes `aside` from the goal, at `nearest` along the route, and is within
+            // reach for `half` each way. A tick that ends exactly on the bend belongs to this leg.
+            let (nearest, aside) = (length + direction.dot(to_goal), direction.cross(to_goal));
+            let beyond = larger(self.steps_to_pass(length + span), earliest);
+            if aside.abs() < reach.0 {
+                let half = (reach.0 * reach.0 - aside * aside).sqrt();
+                let ticks = larger(self.steps_to_pass(nearest - half), earliest);
+                if ticks < beyond && ticks * self.step < nearest + half {
+                    return ticks;
+                }
+            }
+            (length, earliest) = (length + span, beyond);
+        }
+        larger(self.steps_to_pass(length + bend.distance(goal) - reach.0), earliest)
     }
 
     /// How many ticks a harvester moves for, if it drives a route until it stops.
@@ -96,14 +125,6 @@ impl Pace {
     fn steps_to_pass(self, distance: f64) -> f64 {
         (distance * self.steps_per_tile).floor() + 1.0
     }
-
-    /// How far along its route a harvester is on arriving after `ticks`, and a tick later.
-    #[inline(always)]
-    fn progress(self, ticks: f64, length: f64) -> (f64, f64) {
-        // Reach exceeds the stopping distance, so only a harvester that never moved has stopped by now.
-        let at = if length > STOP { smaller(ticks * self.step, length) } else { 0.0 };
-        (at, if length - at > STOP { smaller(at + self.step, length) } else { at })
-    }
 }
 
 /// The point at a distance along a route, or its end.
@@ -119,13 +140,10 @@ fn along(route: &[Point], mut distance: f64) -> Point {
     route[route.len() - 1]
 }
 
-// These are one instruction each, where `f64::max` and `f64::min` also have to mind NaN.
+/// A whole number from 0 to 2^52, as an integer. Adding 2^52 moves it into the last bits, which is
+/// quicker than a cast that has to saturate.
 #[inline(always)]
-fn larger(a: f64, b: f64) -> f64 {
-    if a > b { a } else { b }
-}
-
-#[inline(always)]
-fn smaller(a: f64, b: f64) -> f64 {
-    if a < b { a } else { b }
+fn whole(number: f64) -> u64 {
+    const SHIFT: f64 = (1u64 << 52) as f64;
+    (number + SHIFT).to_bits() - SHIFT.to_bits()
 }

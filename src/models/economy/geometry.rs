@@ -1,6 +1,6 @@
 //! Places on the map. Every length in the engine is in tiles.
 
-use std::ops::{Add, Mul, Range, Sub};
+use std::ops::{Add, Div, Mul, Range, Sub};
 
 pub const PIXELS_PER_TILE: f64 = 40.0;
 /// Distances that differ by no more than this are equal.
@@ -60,6 +60,14 @@ impl Mul<f64> for Point {
     }
 }
 
+impl Div<f64> for Point {
+    type Output = Self;
+
+    fn div(self, divisor: f64) -> Self {
+        Self::new(self.x / divisor, self.y / divisor)
+    }
+}
+
 /// A square of the map. Tiles sort in reading order.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Tile {
@@ -86,13 +94,34 @@ pub struct Rect {
 }
 
 impl Rect {
+    #[inline]
     pub fn contains(&self, tile: Tile) -> bool {
         self.columns.contains(&tile.x) & self.rows.contains(&tile.y)
     }
 
-    /// Its top left and bottom right corners.
-    pub fn bounds(&self) -> [Point; 2] {
-        [Tile { x: self.columns.start, y: self.rows.start }, Tile { x: self.columns.end, y: self.rows.end }]
-            .map(Tile::corner)
+    /// Whether they overlap, or meet at an edge or a corner.
+    #[inline]
+    pub fn touches(&self, other: &Self) -> bool {
+        let meet = |a: &Range<u32>, b: &Range<u32>| (a.start <= b.end) & (b.start <= a.end);
+        meet(&self.columns, &other.columns) & meet(&self.rows, &other.rows)
     }
+
+    /// Its top left and bottom right corners.
+    #[inline]
+    pub fn bounds(&self) -> [Point; 2] {
+        let Self { columns, rows } = self;
+        [Tile { x: columns.start, y: rows.start }.corner(), Tile { x: columns.end, y: rows.end }.corner()]
+    }
+}
+
+/// One instruction, where `f64::max` also has to mind NaN.
+#[inline(always)]
+pub fn larger(a: f64, b: f64) -> f64 {
+    if a > b { a } else { b }
+}
+
+/// As [`larger`].
+#[inline(always)]
+pub fn smaller(a: f64, b: f64) -> f64 {
+    if a < b { a } else { b }
 }

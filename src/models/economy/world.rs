@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::geometry::Point;
-use super::map::{Drawing, Fields, Flood, Map};
+use super::map::{Drawing, Fields, Generator, Map};
 use super::route::Router;
 use super::rules::{Rules, Site, Terrain};
 
@@ -18,8 +18,7 @@ pub struct Depot {
 /// The memory for a match's map. What was worked out for a drawn map serves for as long as it is played.
 #[derive(Debug, Default)]
 pub struct World {
-    generated: Map,
-    flood: Flood,
+    generator: Generator,
     router: Router,
     /// The drawn map that the router knows.
     drawing: Option<Arc<Drawing>>,
@@ -35,8 +34,8 @@ impl World {
     pub fn lay_out<'a>(&'a mut self, rules: &'a Rules, seed: u64) -> (&'a Map, &'a mut Router, &'a mut [Depot]) {
         let (map, drawing) = match &rules.terrain {
             Terrain::Generated(recipe) => {
-                recipe.generate(seed, &mut self.generated, &mut self.flood);
-                (&self.generated, None)
+                recipe.generate(seed, &mut self.generator);
+                (&self.generator.map, None)
             }
             Terrain::Drawn(drawing) => (&drawing.map, Some(drawing)),
         };

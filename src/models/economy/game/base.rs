@@ -26,7 +26,7 @@ pub enum Yard {
 /// The player's side of a match.
 #[derive(Debug, Default)]
 pub struct Base {
-    /// The next tick in which it may have something to do.
+    /// The next tick in which it may have something to do, or else the one after the last.
     pub next_tick: Tick,
     pub yard: Yard,
     orders_given: usize,
@@ -34,33 +34,34 @@ pub struct Base {
 
 impl<S: Simd, O: Observer<Event>> Game<'_, S, O> {
     #[inline(always)]
-    pub(super) fn run_base(&mut self, tick: Tick) {
+    pub(super) fn run_base(&mut self, fleet: &mut Vec<Harvester>, tick: Tick) {
         let orders = &self.rules.orders;
         while let Some(&(_, order)) = orders.get(self.base.orders_given).filter(|&&(due, _)| due == tick) {
             self.base.orders_given += 1;
             match order {
-                Order::Move { harvester, to } => self.send(harvester, self.map.ashore(to), tick),
-                Order::Destroy { depot } => self.destroy(depot, tick),
+                Order::Move { harvester, to } => self.send(fleet, harvester, self.map.ashore(to), tick),
+                Order::Destroy { depot } => self.destroy(fleet, depot, tick),
             }
         }
-        self.produce(tick);
+        self.produce(fleet, tick);
         let next_order = orders.get(self.base.orders_given).map_or(NEVER, |&(due, _)| due);
-        self.base.next_tick =
-            if let Yard::BuildingUntil(done) = self.base.yard { done.min(next_order) } else { next_order };
+        let next_harvester = if let Yard::BuildingUntil(done) = self.base.yard { done } else { NEVER };
+        self.base.next_tick = next_order.min(next_harvester).min(self.rules.last_tick + 1);
     }
 
     #[inline(always)]
-    fn produce(&mut self, tick: Tick) {
+    fn produce(&mut self, fleet: &mut Vec<Harvester>, tick: Tick) {
         let rules = self.rules;
         loop {
             self.base.yard = match self.base.yard {
                 Yard::BuildingUntil(done) if done == tick => {
-                    self.agenda.set(self.fleet.len(), tick);
-                    self.report(tick, Subject::Harvester(self.fleet.len()), rules.spawn, What::Appears);
-                    self.fleet.push(Harvester::new(rules.spawn));
+                    let harvester = Harvester::new(fleet.len(), rules.spawn);
+                    self.agenda.set(harvester.index, tick);
+                    self.tell(tick, &harvester, What::Appears);
+                    fleet.push(harvester);
                     Yard::Free
                 }
-                Yard::Free if self.fleet.len() == rules.harvesters => Yard::Closed,
+                Yard::Free if fleet.len() == rules.harvesters => Yard::Closed,
                 Yard::Free if self.ledger.balance >= rules.harvester_cost => {
                     self.ledger.balance -= rules.harvester_cost;
                     self.report(tick, Subject::Depot(HQ), rules.hq, What::Builds { cost: rules.harvester_cost });
@@ -71,46 +72,44 @@ impl<S: Simd, O: Observer<Event>> Game<'_, S, O> {
         }
     }
 
-    #[cold]
-    fn send(&mut self, index: usize, to: Point, tick: Tick) {
-        let Some(&Harvester { task, .. }) = self.fleet.get(index) else {
+    #[inline(always)]
+    fn send(&mut self, fleet: &mut [Harvester], index: usize, to: Point, tick: Tick) {
+        let built = fleet.len();
+        let Some(harvester) = fleet.get_mut(index) else {
             self.ledger.ignored_orders += 1;
             return self.report(tick, Subject::Harvester(index), to, What::OrderRefused);
         };
-        if let (true, Task::Gathering(claimed)) = (self.rules.claim_ore, task) {
+        if let (true, Task::Gathering(claimed)) = (self.rules.claim_ore, harvester.task) {
             // The tile is free again, so those that had found nothing look once more.
-            self.ore.put_back(claimed);
-            for other in 0..self.fleet.len() {
+            self.ore.put_back(claimed.tile);
+            for other in 0..built {
                 if self.agenda.tick_of(other) == NEVER {
                     self.agenda.set(other, tick);
                 }
             }
         }
-        let from = self.position(index, tick);
-        self.report(tick, Subject::Harvester(index), from, What::Ordered { to });
-        let route = self.router.route(self.simd, &self.map.land, from, to);
+        self.halt(harvester, tick);
+        self.tell(tick, harvester, What::Ordered { to });
+        let route = self.router.route(self.simd, &self.map.land, harvester.at, to);
         let moving = self.rules.pace.ticks_to_stop(route);
-        let harvester = &mut self.fleet[index];
-        (harvester.task, harvester.at, harvester.goal, harvester.since) = (Task::Manual, from, to, tick);
-        harvester.arrival.at = self.rules.pace.position(route, moving);
+        (harvester.task, harvester.from, harvester.goal, harvester.since) = (Task::Manual, harvester.at, to, tick);
+        harvester.at = self.rules.pace.position(route, moving);
         // It spends one tick finding that it has stopped, and searches in the next.
         self.agenda.set(index, tick + moving + 1);
     }
 
-    #[cold]
-    fn destroy(&mut self, depot: usize, tick: Tick) {
+    #[inline(always)]
+    fn destroy(&mut self, fleet: &mut [Harvester], depot: usize, tick: Tick) {
         self.depots[depot].usable = false;
         self.report(tick, Subject::Depot(depot), self.depots[depot].at, What::Destroyed);
         if depot == HQ {
             self.base.yard = Yard::Closed;
         }
-        for index in 0..self.fleet.len() {
-            if self.fleet[index].task == Task::Returning(depot) {
-                let at = self.position(index, tick);
-                self.report(tick, Subject::Harvester(index), at, What::LosesDepot);
-                let next = self.head_home(index, at, tick);
-                self.agenda.set(index, next);
-            }
+        for harvester in fleet.iter_mut().filter(|harvester| harvester.task == Task::Returning(depot)) {
+            self.halt(harvester, tick);
+            self.tell(tick, harvester, What::LosesDepot);
+            let next = self.head_home(harvester, tick);
+            self.agenda.set(harvester.index, next);
         }
     }
 }

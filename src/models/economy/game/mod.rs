@@ -40,7 +40,6 @@ struct Game<'a, S, O> {
     router: &'a mut Router,
     depots: &'a mut [Depot],
     ore: &'a mut Ore,
-    fleet: &'a mut Vec<Harvester>,
     agenda: &'a mut Agenda,
     base: Base,
     ledger: Ledger,
@@ -62,43 +61,42 @@ pub fn play(
     fleet.clear();
     agenda.reset(rules.harvesters);
     let (base, ledger) = (Base::default(), Ledger::new(rules, ore.count()));
-    Game { simd, rules, map, router, depots, ore, fleet, agenda, base, ledger, observer }.play()
+    Game { simd, rules, map, router, depots, ore, agenda, base, ledger, observer }.play(fleet)
 }
 
 impl<S: Simd, O: Observer<Event>> Game<'_, S, O> {
     #[inline(always)]
-    fn play(mut self) -> Outcome {
+    fn play(mut self, fleet: &mut Vec<Harvester>) -> Outcome {
         for depot in 0..self.depots.len() {
             self.report(0, Subject::Depot(depot), self.depots[depot].at, What::Stands);
         }
-        let end = self.rules.last_tick + 1;
         self.base.next_tick = 1;
-        loop {
-            let turn = self.agenda.next();
-            if turn.tick() < self.base.next_tick.min(end) {
-                self.act(turn.actor(), turn.tick());
-            } else if self.base.next_tick < end {
-                self.run_base(self.base.next_tick);
-            } else {
-                return self.finish(end);
+        while self.base.next_tick <= self.rules.last_tick {
+            self.run_base(fleet, self.base.next_tick);
+            let mut turn = self.agenda.next();
+            while turn.tick() < self.base.next_tick {
+                let rival = self.agenda.rival(turn.actor());
+                let next = self.act(&mut fleet[turn.actor()], turn.tick(), rival);
+                self.agenda.set(turn.actor(), next);
+                turn = rival;
             }
         }
+        self.finish(fleet)
     }
 
     #[inline(always)]
-    fn finish(mut self, end: Tick) -> Outcome {
+    fn finish(mut self, fleet: &mut [Harvester]) -> Outcome {
         let gems = self.ore.tiles().count_shared(&self.map.gems);
         let mut ore_left = (self.ore.count() - gems) * self.rules.values[0] + gems * self.rules.values[1];
         let mut cargo_held = 0;
-        for index in 0..self.fleet.len() {
-            let Harvester { task, cargo, .. } = self.fleet[index];
-            cargo_held += cargo;
-            if let (true, Task::Gathering(claimed)) = (self.rules.claim_ore, task) {
-                ore_left += self.value(claimed);
+        for harvester in fleet {
+            cargo_held += harvester.cargo;
+            if let (true, Task::Gathering(claimed)) = (self.rules.claim_ore, harvester.task) {
+                ore_left += self.value(claimed.tile);
             }
             if O::LISTENING {
-                let at = self.position(index, end);
-                self.report(end - 1, Subject::Harvester(index), at, What::Ends { cargo });
+                self.halt(harvester, self.rules.last_tick + 1);
+                self.tell(self.rules.last_tick, harvester, What::Ends { cargo: harvester.cargo });
             }
         }
         Outcome { cargo_held, ore_left, ..self.ledger.outcome(self.rules) }

@@ -1,7 +1,7 @@
 //! Fields: groups of resource tiles that touch, which `toward_ore` aims at.
 
 use super::flood::{Flood, Piece, Touch};
-use super::grid::{Grid, WORD, ones};
+use super::grid::{Grid, WORD};
 use crate::models::economy::geometry::{EQUAL, Point, Tile};
 
 #[derive(Debug, Clone, Copy)]
@@ -19,21 +19,28 @@ pub struct Fields {
 }
 
 impl Fields {
+    #[inline(always)]
     pub fn survey(&mut self, ore: &Grid, hq: Point) {
         self.fields.clear();
         self.flood.rest.copy_from(ore);
-        for y in 0..ore.height() {
-            while let Some(x) = self.flood.rest.first(true, y, 0..ore.width()) {
-                let (first, mut sum, mut count) = (Tile { x, y }, Point::default(), 0.0);
-                self.flood.fill(first, Touch::SidesAndCorners, |Piece { strip, y, bits }| {
-                    for offset in ones(bits) {
-                        sum = sum + Tile { x: strip * WORD + offset, y }.centre();
-                        count += 1.0;
-                    }
-                });
-                let centre = Point::new(sum.x / count, sum.y / count);
-                self.fields.push(Field { centre, distance: hq.distance(centre), first });
-            }
+        let mut searched = 0;
+        while let Some(start) = self.flood.rest.next_stored(&mut searched) {
+            let (mut first, mut count, mut sum_x, mut sum_y) = (start, 0, 0, 0);
+            self.flood.fill(
+                start,
+                Touch::SidesAndCorners,
+                #[inline(always)]
+                |Piece { strip, y, bits }| {
+                    let (tiles, leftmost) = (u64::from(bits.count_ones()), strip * WORD + bits.trailing_zeros());
+                    count += tiles;
+                    sum_x += tiles * u64::from(strip * WORD) + sum_of_positions(bits);
+                    sum_y += tiles * u64::from(y);
+                    first = first.min(if bits == 0 { first } else { Tile { x: leftmost, y } });
+                },
+            );
+            let mean = |sum: u64| (2 * sum + count) as f64 / (2 * count) as f64;
+            let centre = Point::new(mean(sum_x), mean(sum_y));
+            self.fields.push(Field { centre, distance: hq.distance(centre), first });
         }
         self.fields.sort_unstable_by(|a, b| a.distance.total_cmp(&b.distance));
         // Tie-break: of equally near fields, the one that starts first in reading order.
@@ -46,4 +53,13 @@ impl Fields {
     pub fn centre(&self, nth: u32) -> Option<Point> {
         self.fields.get(nth as usize - 1).or(self.fields.last()).map(|field| field.centre)
     }
+}
+
+/// The sum of the positions of a word's set bits, a binary place of the positions at a time.
+#[inline(always)]
+fn sum_of_positions(bits: u64) -> u64 {
+    // `MAX / 3` is 0101…, `MAX / 5` is 00110011…, and so on: the positions in which each place is 0.
+    (0..WORD.ilog2())
+        .map(|place| u64::from((bits & !(u64::MAX / ((1 << (1 << place)) + 1))).count_ones()) << place)
+        .sum()
 }

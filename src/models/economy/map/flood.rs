@@ -34,29 +34,28 @@ impl Flood {
         while let Some(Piece { strip, y, bits }) = self.pending.pop() {
             let word = self.rest.word_mut(strip, y);
             let bits = runs_holding(bits & *word, *word);
-            if bits == 0 {
-                continue;
-            }
             *word &= !bits;
             take(Piece { strip, y, bits });
             let diagonal = touch == Touch::SidesAndCorners;
-            let across = if diagonal { bits | bits << 1 | bits >> 1 } else { bits };
-            self.reach(strip, y.wrapping_sub(1), across);
-            self.reach(strip, y + 1, across);
             if bits & (1 | 1 << (WORD - 1)) != 0 {
-                for y in y.saturating_sub(diagonal.into())..=y + u32::from(diagonal) {
+                for y in y.saturating_sub(diagonal.into())..y + 1 + u32::from(diagonal) {
                     self.reach(strip.wrapping_sub(1), y, bits << (WORD - 1));
                     self.reach(strip + 1, y, bits >> (WORD - 1));
                 }
             }
+            let across = if diagonal { bits | bits << 1 | bits >> 1 } else { bits };
+            self.reach(strip, y.wrapping_sub(1), across);
+            self.reach(strip, y + 1, across);
         }
     }
 
     #[inline(always)]
     fn reach(&mut self, strip: u32, y: u32, bits: u64) {
-        let on_map = strip < self.rest.width().div_ceil(WORD) && y < self.rest.height();
-        if on_map && self.rest.word(strip, y) & bits != 0 {
+        if strip < self.rest.width().div_ceil(WORD) && y < self.rest.height() {
+            // Pushing it and then perhaps taking it back is quicker than a branch that goes at random.
+            let kept = self.pending.len() + usize::from(self.rest.word(strip, y) & bits != 0);
             self.pending.push(Piece { strip, y, bits });
+            self.pending.truncate(kept);
         }
     }
 }

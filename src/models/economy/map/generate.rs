@@ -1,6 +1,7 @@
 //! Maps made from a seed.
 
-use super::grid::{WORD, low_bits, ones};
+use super::grid::{Grid, WORD, low_bits};
+use super::rings::Rings;
 use super::{Flood, Map};
 use crate::model::Stream;
 use crate::models::economy::geometry::{Rect, Tile};
@@ -33,6 +34,14 @@ struct Squares {
     density: u32,
 }
 
+/// A generated map, and the memory for making the next.
+#[derive(Debug, Default)]
+pub struct Generator {
+    pub map: Map,
+    rings: Rings,
+    flood: Flood,
+}
+
 impl Recipe {
     pub fn new(map: &MapParams, hq: Tile, spawn: Tile, water: Water, mistakes: &mut Mistakes) -> Self {
         let &MapParams { width, height, .. } = map;
@@ -57,13 +66,12 @@ impl Recipe {
     }
 
     #[inline(always)]
-    pub fn generate(&self, seed: u64, map: &mut Map, flood: &mut Flood) {
+    pub fn generate(&self, seed: u64, generator: &mut Generator) {
+        let Generator { map, rings, flood } = generator;
         map.reset(self.width, self.height);
-        self.scatter(self.ore, Stream::new(seed, "economy.ore"), |strip, y, bits| *map.ore.word_mut(strip, y) |= bits);
-        self.scatter(self.gems, Stream::new(seed, "economy.gems"), |strip, y, bits| {
-            *map.ore.word_mut(strip, y) |= bits;
-            *map.gems.word_mut(strip, y) |= bits;
-        });
+        self.scatter(self.ore, Stream::new(seed, "economy.ore"), &mut map.ore);
+        self.scatter(self.gems, Stream::new(seed, "economy.gems"), &mut map.gems);
+        map.ore.unite(&map.gems);
         let mut stream = Stream::new(seed, "economy.lakes");
         for _ in 0..self.lakes.count {
             let lake = self.place(self.lakes.size, &mut stream);
@@ -75,7 +83,11 @@ impl Recipe {
                 map.lakes.push(lake);
             }
         }
-        if self.water == Water::Block && self.may_enclose_land(&map.lakes) {
+        // Sorted, the lakes near a place can be found without testing them all. A few are not worth sorting.
+        if map.lakes.len() > WORD as usize {
+            map.lakes.sort_unstable_by_key(|lake| (lake.rows.start, lake.columns.start));
+        }
+        if self.water == Water::Block && rings.may_enclose_land(&map.lakes, &map.land.whole()) {
             map.keep_reachable(self.dry[1], flood);
         }
     }
@@ -91,57 +103,22 @@ impl Recipe {
         Rect { columns: span(bits >> 32, self.width), rows: span(bits & low_bits(32), self.height) }
     }
 
-    /// Places squares, and passes `fill` the strip, row and bits of the tiles that win their draw.
+    /// Places squares, and adds the tiles that win their draw.
     #[inline(always)]
-    fn scatter(&self, squares: Squares, stream: Stream, mut fill: impl FnMut(u32, u32, u64)) {
+    fn scatter(&self, squares: Squares, stream: Stream, grid: &mut Grid) {
         let mut coins = Coins { stream, density: squares.density, tossed: 0, count: 0 };
+        let size = squares.size;
         for _ in 0..squares.count {
-            let Rect { columns, rows } = self.place(squares.size, &mut coins.stream);
+            let Rect { columns, rows } = self.place(size, &mut coins.stream);
+            if size * size <= WORD {
+                grid.stamp(columns, rows, coins.take(size * size));
+                continue;
+            }
             for x in columns.clone().step_by(WORD as usize) {
-                let (strip, offset, count) = (x / WORD, x % WORD, (columns.end - x).min(WORD));
-                for y in rows.clone() {
-                    let bits = coins.take(count);
-                    fill(strip, y, bits << offset);
-                    if offset + count > WORD {
-                        fill(strip + 1, y, bits >> (WORD - offset));
-                    }
-                }
+                let end = columns.end.min(x + WORD);
+                rows.clone().for_each(|y| grid.stamp(x..end, y..y + 1, coins.take(end - x)));
             }
         }
-    }
-
-    /// False if all land is surely joined. To cut some off, lakes must touch in a ring, and the outside
-    /// of the map may be one link of it.
-    #[inline(always)]
-    fn may_enclose_land(&self, lakes: &[Rect]) -> bool {
-        const OUTSIDE: usize = WORD as usize - 1;
-        if lakes.len() > OUTSIDE {
-            return true;
-        }
-        // A forest of the lakes that touch, as each one's link toward its root.
-        let mut links: [u8; WORD as usize] = std::array::from_fn(|lake| lake as u8);
-        for (index, Rect { columns, rows }) in lakes.iter().enumerate() {
-            let edges = [columns.start == 0, rows.start == 0, columns.end == self.width, rows.end == self.height];
-            let edges: u64 = edges.map(u64::from).iter().sum();
-            if edges > 1 {
-                return true;
-            }
-            let touching = lakes[..index].iter().enumerate().fold(edges << OUTSIDE, |touching, (earlier, other)| {
-                let gap = columns.start.abs_diff(other.columns.start).max(rows.start.abs_diff(other.rows.start));
-                touching | u64::from(gap <= self.lakes.size) << earlier
-            });
-            for other in ones(touching) {
-                let mut root = other as usize;
-                while usize::from(links[root]) != root {
-                    root = links[root].into();
-                }
-                if root == index {
-                    return true;
-                }
-                links[root] = index as u8;
-            }
-        }
-        false
     }
 }
 
@@ -149,7 +126,7 @@ impl Recipe {
 struct Coins {
     stream: Stream,
     density: u32,
-    tossed: u128,
+    tossed: u64,
     count: u32,
 }
 
@@ -157,13 +134,15 @@ impl Coins {
     /// The next `count` tosses, up to 64.
     #[inline(always)]
     fn take(&mut self, count: u32) -> u64 {
+        let mut taken = self.tossed;
         if self.count < count {
-            self.tossed |= u128::from(self.toss()) << self.count;
-            self.count += WORD;
+            let fresh = self.toss();
+            taken |= fresh << self.count;
+            (self.tossed, self.count) = (fresh.unbounded_shr(count - self.count), self.count + WORD - count);
+        } else {
+            (self.tossed, self.count) = (self.tossed >> count, self.count - count);
         }
-        let taken = self.tossed as u64 & low_bits(count);
-        (self.tossed, self.count) = (self.tossed >> count, self.count - count);
-        taken
+        taken & low_bits(count)
     }
 
     /// Builds the chance from its last binary place up: OR with a fair bit turns a chance p into
@@ -172,10 +151,11 @@ impl Coins {
     #[inline(always)]
     fn toss(&mut self) -> u64 {
         let digit = |place: u32| u64::from(self.density >> place & 1).wrapping_neg();
-        let heads = (0..DENSITY_BITS).fold(0, |heads, place| {
+        let mut heads = 0;
+        for place in 0..DENSITY_BITS {
             let fair = self.stream.bits();
-            heads & fair | digit(place) & (heads | fair)
-        });
+            heads = heads & fair | digit(place) & (heads | fair);
+        }
         heads | digit(DENSITY_BITS)
     }
 }

@@ -93,6 +93,11 @@ impl Grid {
 
     /// Some rows of a strip.
     #[inline(always)]
+    pub fn strip(&self, strip: u32, rows: &Range<u32>) -> &[u64] {
+        &self.words[self.index(strip, rows.start)..][..rows.len()]
+    }
+
+    #[inline(always)]
     pub fn strip_mut(&mut self, strip: u32, rows: &Range<u32>) -> &mut [u64] {
         let first = self.index(strip, rows.start);
         &mut self.words[first..first + rows.len()]
@@ -129,6 +134,23 @@ impl Grid {
         }
     }
 
+    /// Adds tiles to a rectangle of at most 64, from a bit for each in reading order.
+    #[inline(always)]
+    pub fn stamp(&mut self, columns: Range<u32>, rows: Range<u32>, bits: u64) {
+        let (strip, offset, width) = (columns.start / WORD, columns.start % WORD, columns.end - columns.start);
+        let patterns = (0..).map(|row| bits.wrapping_shr(row * width) & low_bits(width));
+        self.strip_mut(strip, &rows).iter_mut().zip(patterns.clone()).for_each(|(word, row)| *word |= row << offset);
+        if offset + width > WORD {
+            let spill = self.strip_mut(strip + 1, &rows).iter_mut().zip(patterns);
+            spill.for_each(|(word, row)| *word |= row >> (WORD - offset));
+        }
+    }
+
+    #[inline(always)]
+    pub fn unite(&mut self, other: &Self) {
+        self.words.iter_mut().zip(&other.words).for_each(|(word, other)| *word |= other);
+    }
+
     pub fn intersect(&mut self, other: &Self) {
         self.words.iter_mut().zip(&other.words).for_each(|(word, other)| *word &= other);
     }
@@ -137,6 +159,14 @@ impl Grid {
     #[inline(always)]
     pub fn count_shared(&self, other: &Self) -> u64 {
         self.words.iter().zip(&other.words).map(|(word, other)| u64::from((word & other).count_ones())).sum()
+    }
+
+    /// The first tile in [`Self::words`] from `index` on, which moves up to that tile's word.
+    #[inline(always)]
+    pub fn next_stored(&self, index: &mut usize) -> Option<Tile> {
+        *index += self.words[*index..].iter().position(|&word| word != 0)?;
+        let (strip, y) = (*index as u32 / self.height, *index as u32 % self.height);
+        Some(Tile { x: strip * WORD + self.words[*index].trailing_zeros(), y })
     }
 
     /// The columns of its tiles in part of a row.

@@ -5,14 +5,14 @@ mod fields;
 mod flood;
 mod generate;
 pub mod grid;
+mod rings;
 
 pub use drawn::Drawing;
 pub use fields::Fields;
-pub use flood::Flood;
-pub use generate::Recipe;
+pub use generate::{Generator, Recipe};
 
 use super::geometry::{Point, Rect, Tile};
-use flood::Touch;
+use flood::{Flood, Touch};
 use grid::Grid;
 
 /// What lies where.
@@ -30,6 +30,7 @@ pub struct Map {
 
 impl Map {
     /// Makes it all grass.
+    #[inline(always)]
     fn reset(&mut self, width: u32, height: u32) {
         for grid in [&mut self.land, &mut self.ore, &mut self.gems] {
             grid.reset(width, height);

@@ -30,7 +30,7 @@ struct Corner {
 
 impl Corner {
     fn position(&self) -> Point {
-        corner_at(self.probe).corner()
+        corner_at(self.probe)
     }
 
     fn is_tangent(&self, direction: Point) -> bool {

@@ -1,6 +1,6 @@
 //! Shortest routes, at any angle, that keep out of the water.
 //!
-//! Most drives are clear straight lines, and most others pass a lake or two, which [`lakes`] solves
+//! Most drives are clear straight lines, and most others pass a lake or two, which [`detour`] solves
 //! without looking at the rest of the map. [`corners`] solves everything else, up to a maze.
 //!
 //! Both search between *probes*: points moved a hair inland. So touching water at all can count as
@@ -9,58 +9,110 @@
 //! depends only on the map and the two ends.
 
 mod corners;
+mod detour;
 mod lakes;
 
 use fearless_simd::Simd;
 
-use super::geometry::{Point, Tile};
+use super::geometry::{Point, larger, smaller};
 use super::map::Map;
 use super::map::grid::Grid;
 use super::params::Water;
 use corners::Corners;
+use detour::{Detour, skirt};
 use lakes::Lakes;
 
 /// How far a probe stands from the shore: far above rounding error, and below what counts as a distance.
 const HAIR: f64 = 1.0 / (1 << 30) as f64;
+/// Lakes are crowded if there are more than this, and each has fewer tiles of the map than this to itself.
+const CROWD: usize = 64;
+
+/// What is in a harvester's way.
+#[derive(Debug, Clone, Copy, Default, PartialEq)]
+enum Obstacles {
+    #[default]
+    None,
+    Lakes,
+    /// So many lakes that it is no use taking them one by one.
+    Maze,
+}
 
 /// Finds routes on one map, and remembers what it learns of that map.
 #[derive(Debug, Default)]
 pub struct Router {
-    blocking: bool,
+    obstacles: Obstacles,
     lakes: Lakes,
+    detour: Detour,
     corners: Corners,
     route: Vec<Point>,
+}
+
+/// What a glance shows of a route.
+pub enum Glance {
+    Straight,
+    RoundOneLake([Point; 4]),
+    /// It takes [`Router::route`] to tell.
+    Unclear,
 }
 
 impl Router {
     /// Forgets the last map.
     #[inline(always)]
     pub fn reset(&mut self, map: &Map, water: Water) {
-        self.blocking = water == Water::Block && !map.lakes.is_empty();
-        if self.blocking {
+        let (lakes, tiles) = (map.lakes.len(), (map.land.width() * map.land.height()) as usize);
+        self.obstacles = if water == Water::Ignore || lakes == 0 {
+            Obstacles::None
+        } else if lakes > CROWD && tiles < lakes * CROWD {
+            Obstacles::Maze
+        } else {
             self.lakes.reset(&map.lakes);
-            self.corners.reset();
-        }
+            Obstacles::Lakes
+        };
+        self.corners.reset();
     }
 
-    /// True only if the route is a straight line. It is quick, and may be false for a line that is clear.
+    /// The route between two points of `land`, if it is of the two kinds that need no search.
     #[inline(always)]
-    pub fn is_plainly_clear(&self, simd: impl Simd, land: &Grid, from: Point, to: Point) -> bool {
-        !self.blocking || self.lakes.miss(simd, from, to).unwrap_or_else(|| stays_on(land, from, to))
+    pub fn glance(&self, simd: impl Simd, land: &Grid, from: Point, to: Point) -> Glance {
+        let hits = match self.obstacles {
+            Obstacles::None => None,
+            Obstacles::Lakes => self.lakes.first_hits(simd, from, to),
+            Obstacles::Maze => return Glance::Unclear,
+        };
+        let Some((batch, hits)) = hits else { return Glance::Straight };
+        if hits.is_power_of_two()
+            && let Some([first, second]) = skirt(batch.outline(hits.ilog2() as usize), land, from, to)
+            && self.lakes.first_hits(simd, from, first).is_none()
+                & self.lakes.first_hits(simd, first, second).is_none()
+                & self.lakes.first_hits(simd, second, to).is_none()
+        {
+            return Glance::RoundOneLake([from, corner_at(first), corner_at(second), to]);
+        }
+        Glance::Unclear
     }
 
     /// The route between two points of `land`, with both ends.
+    #[inline(never)]
     pub fn route(&mut self, simd: impl Simd, land: &Grid, from: Point, to: Point) -> &[Point] {
         self.route.clear();
         self.route.push(from);
-        if self.blocking {
-            let (start, goal) = (probe(land, from), probe(land, to));
-            if !self.lakes.detour(simd, land, start, goal, &mut self.route) && !stays_on(land, start, goal) {
-                self.corners.search(land, start, goal, &mut self.route);
-            }
+        if self.obstacles != Obstacles::None {
+            simd.vectorize(
+                #[inline(always)]
+                || self.add_bends(simd, land, probe(land, from), probe(land, to)),
+            );
         }
         self.route.push(to);
         &self.route
+    }
+
+    #[inline(always)]
+    fn add_bends(&mut self, simd: impl Simd, land: &Grid, start: Point, goal: Point) {
+        if self.obstacles == Obstacles::Lakes && self.detour.search(simd, &self.lakes, land, start, goal) {
+            self.detour.trace(&mut self.route);
+        } else if !stays_on(land, start, goal) {
+            self.corners.search(land, start, goal, &mut self.route);
+        }
     }
 }
 
@@ -73,7 +125,7 @@ fn probe(land: &Grid, point: Point) -> Point {
         let mut tiles = around.into_iter().map(|(x, y)| (point + Point::new(x, y)).tile());
         tile = tiles.find(|&tile| land.contains(tile)).unwrap_or(tile);
     }
-    let inside = |value: f64, edge: f64| value.max(edge + HAIR).min(edge + 1.0 - HAIR);
+    let inside = |value: f64, edge: f64| smaller(larger(value, edge + HAIR), edge + (1.0 - HAIR));
     Point::new(inside(point.x, tile.corner().x), inside(point.y, tile.corner().y))
 }
 
@@ -95,8 +147,10 @@ fn stays_on(land: &Grid, from: Point, to: Point) -> bool {
 
 /// The corner that a probe stands beside.
 #[inline(always)]
-fn corner_at(probe: Point) -> Tile {
-    (probe + Point::new(0.5, 0.5)).tile()
+fn corner_at(probe: Point) -> Point {
+    // A sum this large has no binary places, so it rounds to the nearest whole number.
+    const LARGE: Point = Point::new((1u64 << 52) as f64, (1u64 << 52) as f64);
+    probe + LARGE - LARGE
 }
 
 /// Whether a line in this direction passes a corner of water without cutting into it, as every line of a

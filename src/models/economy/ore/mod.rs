@@ -1,0 +1,69 @@
+//! The ore that harvesters may still go for.
+
+mod shortlist;
+
+use fearless_simd::Simd;
+
+use super::geometry::{Point, Tile};
+use super::map::grid::Grid;
+use shortlist::{Answer, Shortlist};
+
+/// A tile that a search picked.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub struct Pick {
+    pub tile: Tile,
+    /// Where it stood in the shortlist, which saves looking for it if it still does.
+    slot: usize,
+}
+
+/// The tiles that a search may pick. The grid is the truth, and the shortlist answers most searches sooner.
+#[derive(Debug, Default)]
+pub struct Ore {
+    tiles: Grid,
+    count: u64,
+    shortlist: Shortlist,
+}
+
+impl Ore {
+    #[inline(always)]
+    pub fn reset(&mut self, tiles: &Grid) {
+        self.tiles.copy_from(tiles);
+        self.count = tiles.count_shared(tiles);
+        self.shortlist.reset(tiles, self.count);
+    }
+
+    pub fn tiles(&self) -> &Grid {
+        &self.tiles
+    }
+
+    pub fn count(&self) -> u64 {
+        self.count
+    }
+
+    #[inline(always)]
+    pub fn nearest(&mut self, simd: impl Simd, from: Point) -> Option<(Pick, Point)> {
+        while self.count > 0 {
+            match self.shortlist.nearest(simd, from) {
+                Answer::Surely(pick, centre) => return Some((pick, centre)),
+                Answer::MaybeOutside => self.shortlist.widen(simd, &self.tiles, from),
+                Answer::Unsure => return self.tiles.nearest(from).map(|tile| (Pick { tile, slot: 0 }, tile.centre())),
+            }
+        }
+        None
+    }
+
+    /// Returns whether the tile was still there.
+    #[inline(always)]
+    pub fn take(&mut self, simd: impl Simd, pick: Pick) -> bool {
+        let found = self.tiles.remove(pick.tile);
+        self.count -= u64::from(found);
+        self.shortlist.strike(simd, pick);
+        found
+    }
+
+    pub fn put_back(&mut self, tile: Tile) {
+        self.tiles.insert(tile);
+        self.count += 1;
+        self.shortlist.reset(&self.tiles, self.count);
+    }
+}

@@ -1,0 +1,188 @@
+//! The ore in the region of the map where the harvesters work, laid out for vector instructions.
+//!
+//! It reckons in 32-bit floats, and answers only when rounding cannot have changed the answer. So its
+//! size, its history and the CPU have no effect on a match.
+
+use std::hint::select_unpredictable;
+
+use fearless_simd::{Simd, f32x16, prelude::*, u32x16};
+
+use super::Pick;
+use crate::models::economy::geometry::{Point, Rect, Tile, larger, smaller};
+use crate::models::economy::map::grid::{Grid, WORD, strips};
+
+const LANES: usize = 16;
+/// With more tiles than this, searching the grid is quicker.
+const SLOTS: usize = 512;
+/// The region grows by the side of a square that holds this many tiles of ore, on average.
+const TILES_IN_MARGIN: f64 = 12.0;
+/// Far off any map.
+const FAR: f32 = 1e6;
+
+pub enum Answer {
+    /// The nearest tile, and its centre.
+    Surely(Pick, Point),
+    /// A tile outside the region may be nearer than any in it.
+    MaybeOutside,
+    /// The two nearest are too close to call, or the region holds too much ore to list.
+    Unsure,
+}
+
+#[derive(Debug)]
+#[repr(align(64))]
+struct Slots {
+    /// The tiles' centres. A slot with no ore has an `x` of [`FAR`].
+    x: [f32; SLOTS],
+    y: [f32; SLOTS],
+    /// The tiles, as [`pack`] makes them.
+    packed: [u32; SLOTS],
+    /// Words of the grid on their way to being listed, and otherwise zero.
+    words: [u64; SLOTS],
+}
+
+impl Default for Slots {
+    fn default() -> Self {
+        Self { x: [FAR; SLOTS], y: [0.0; SLOTS], packed: [0; SLOTS], words: [0; SLOTS] }
+    }
+}
+
+#[derive(Debug, Default)]
+pub struct Shortlist {
+    slots: Box<Slots>,
+    /// The slots in use, in whole vectors.
+    batches: usize,
+    overflowed: bool,
+    /// The region's top left and bottom right corners. A side at the edge of the map is moved far out.
+    fence: [Point; 2],
+    /// How far the region grows past a search that it failed.
+    margin: f64,
+    /// The most that rounding can put between two squared distances `d`, as a share of `1 + d`.
+    slack: f32,
+}
+
+impl Shortlist {
+    /// Empties it, for a map with `count` tiles of ore.
+    #[inline(always)]
+    pub fn reset(&mut self, ore: &Grid, count: u64) {
+        let far = Point::new(FAR.into(), FAR.into());
+        (self.batches, self.overflowed, self.fence) = (0, false, [far, far * -1.0]);
+        self.margin = (TILES_IN_MARGIN * f64::from(ore.width() * ore.height()) / (count + 1) as f64).sqrt();
+        // Rounding the searcher's position moves it by at most side × ε / √2, and so the difference of two
+        // squared distances by 2√2 × side × ε × √d, where 2√d ≤ 1 + d. A slot's number blurs each by up
+        // to SLOTS × ε × d.
+        self.slack = (2 * ore.width().max(ore.height()) as usize + 2 * SLOTS) as f32 * f32::EPSILON;
+    }
+
+    #[inline(always)]
+    pub fn nearest<S: Simd>(&self, simd: S, from: Point) -> Answer {
+        // Positive floats sort as their bits do. With its slot in its last bits, the least names its tile.
+        let (mut least, mut second) = (u32x16::splat(simd, f32::MAX.to_bits()), u32x16::splat(simd, u32::MAX));
+        let mut slots = u32x16::from_fn(simd, |lane| lane as u32);
+        let Slots { x, y, packed, .. } = &*self.slots;
+        for (x, y) in x.as_chunks::<LANES>().0[..self.batches].iter().zip(y.as_chunks::<LANES>().0) {
+            let (x, y) = (f32x16::from_slice(simd, x) - from.x as f32, f32x16::from_slice(simd, y) - from.y as f32);
+            let keys = x.mul_add(x, y * y).to_bits() & !(SLOTS as u32 - 1) | slots;
+            second = second.min(least.max(keys));
+            least = least.min(keys);
+            slots += LANES as u32;
+        }
+        let key = least.reduce_min();
+        let (squared, room) = (f32::from_bits(key), self.room(from) as f32);
+        // The centres outside are half a tile past the fence, which is far more than rounding.
+        if squared >= room * room {
+            return if self.overflowed { Answer::Unsure } else { Answer::MaybeOutside };
+        }
+        let close = (squared * (1.0 + self.slack) + self.slack).to_bits();
+        if least.simd_eq(key).select(second, least).simd_le(close).any_true() {
+            return Answer::Unsure;
+        }
+        let slot = key as usize % SLOTS;
+        let tile = Tile { x: packed[slot] & 0xffff, y: packed[slot] >> 16 };
+        Answer::Surely(Pick { tile, slot }, Point::new(x[slot].into(), y[slot].into()))
+    }
+
+    /// How far a point is inside the fence.
+    #[inline(always)]
+    fn room(&self, point: Point) -> f64 {
+        let (near, far) = (point - self.fence[0], self.fence[1] - point);
+        larger(smaller(smaller(near.x, far.x), smaller(near.y, far.y)), 0.0)
+    }
+
+    /// Takes a tile off the list, if it is there.
+    #[inline(always)]
+    pub fn strike(&mut self, simd: impl Simd, Pick { tile, slot }: Pick) {
+        if slot / LANES < self.batches && self.slots.packed[slot] == pack(tile) {
+            return self.strike_in(simd, slot / LANES, tile);
+        }
+        for batch in 0..self.batches {
+            self.strike_in(simd, batch, tile);
+        }
+    }
+
+    /// Writes a whole vector, which the next scan can read at once. After a write to one lane it would stall.
+    #[inline(always)]
+    fn strike_in(&mut self, simd: impl Simd, batch: usize, tile: Tile) {
+        let x = &mut self.slots.x.as_chunks_mut::<LANES>().0[batch];
+        let here = u32x16::from_slice(simd, &self.slots.packed.as_chunks::<LANES>().0[batch]).simd_eq(pack(tile));
+        let floor = here.select(f32x16::splat(simd, FAR), f32x16::splat(simd, 0.0));
+        f32x16::from_slice(simd, x).max(floor).store_slice(x);
+    }
+
+    /// Grows the region round a point, and lists its ore afresh.
+    #[inline(never)]
+    pub fn widen(&mut self, simd: impl Simd, ore: &Grid, around: Point) {
+        let ([low, high], radius) = (self.fence, larger(self.room(around), self.margin) + self.margin);
+        let span = |low: f64, high: f64, at: f64, side: u32| {
+            let tiles = smaller(low, at - radius) as u32..(larger(high, at + radius + 1.0) as u32).min(side);
+            let fence = |end: u32, edge: u32, far: f32| if end == edge { f64::from(far) / 2.0 } else { end.into() };
+            (fence(tiles.start, 0, -FAR), fence(tiles.end, side, FAR), tiles)
+        };
+        let (left, right, columns) = span(low.x, high.x, around.x, ore.width());
+        let (top, bottom, rows) = span(low.y, high.y, around.y, ore.height());
+        self.fence = [Point::new(left, top), Point::new(right, bottom)];
+        simd.vectorize(
+            #[inline(always)]
+            || self.list(simd, ore, &Rect { columns, rows }),
+        );
+    }
+
+    /// Ore lies at random, so these loops are written with no branch that depends on it.
+    #[inline(always)]
+    fn list<S: Simd>(&mut self, simd: S, ore: &Grid, region: &Rect) {
+        let Slots { x, y, packed, words } = &mut *self.slots;
+        // Each word goes to the slot of its first tile, where the next overwrites it if it has none.
+        let mut count = 0;
+        for (strip, inside) in strips(region.columns.clone()) {
+            for (word, y) in ore.strip(strip, &region.rows).iter().zip(region.rows.clone()) {
+                (words[count % SLOTS], packed[count % SLOTS]) = (word & inside, pack(Tile { x: strip * WORD, y }));
+                count += (word & inside).count_ones() as usize;
+            }
+        }
+        if count >= SLOTS {
+            (self.overflowed, self.batches) = (true, 0);
+            return words.fill(0);
+        }
+        let (mut bits, mut first) = (0u64, 0);
+        for (packed, word) in packed[..count].iter_mut().zip(words) {
+            first = select_unpredictable(*word != 0, *packed, first);
+            bits = bits & bits.wrapping_sub(1) | std::mem::take(word);
+            *packed = first + bits.trailing_zeros();
+        }
+        self.batches = count.div_ceil(LANES);
+        for start in (0..count).step_by(LANES) {
+            let batch = start..start + LANES;
+            let tiles = u32x16::from_slice(simd, &packed[batch.clone()]);
+            let used = u32x16::from_fn(simd, |lane| lane as u32).simd_lt((count - start) as u32);
+            let columns = (tiles & 0xffff).to_float::<f32x16<S>>() + 0.5;
+            used.select(columns, f32x16::splat(simd, FAR)).store_slice(&mut x[batch.clone()]);
+            ((tiles >> 16).to_float::<f32x16<S>>() + 0.5).store_slice(&mut y[batch.clone()]);
+            used.select(tiles, u32x16::splat(simd, u32::MAX)).store_slice(&mut packed[batch]);
+        }
+    }
+}
+
+/// A tile's row in the high half of a word, and its column in the low.
+#[inline(always)]
+fn pack(tile: Tile) -> u32 {
+    tile.y << 16 | tile.x
+}
