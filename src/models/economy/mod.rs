@@ -19,8 +19,6 @@ mod world;
 
 use std::sync::Arc;
 
-use fearless_simd::{Level, dispatch};
-
 pub use event::Event;
 pub use outcome::Outcome;
 pub use params::{Hq, Lakes, MapParams, Move, Order, Params, Patches, Refinery, Water};
@@ -57,7 +55,11 @@ impl Model for Economy {
     }
 
     fn play(&self, seed: u64, scratch: &mut Scratch, observer: &mut impl Observer<Event>) -> Outcome {
-        dispatch!(Level::new(), simd => game::play(simd, &self.0, seed, &mut scratch.table, observer))
+        if is_listening(observer) {
+            game::play_watched(&self.0, seed, &mut scratch.table, &mut |time_s, event| observer.notice(time_s, event))
+        } else {
+            game::play_unwatched(&self.0, seed, &mut scratch.table)
+        }
     }
 
     fn is_random(&self) -> bool {
@@ -79,4 +81,8 @@ impl Model for Economy {
     fn timeline_change(event: &Event) -> f64 {
         event.credits_deposited() as f64
     }
+}
+
+fn is_listening<O: Observer<Event>>(_: &O) -> bool {
+    O::LISTENING
 }

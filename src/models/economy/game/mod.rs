@@ -8,7 +8,7 @@ mod base;
 mod harvester;
 mod ledger;
 
-use fearless_simd::Simd;
+use fearless_simd::{Level, Simd, dispatch};
 
 use super::agenda::{Agenda, Tick};
 use super::event::{Event, Subject, What};
@@ -19,7 +19,7 @@ use super::outcome::Outcome;
 use super::route::Router;
 use super::rules::Rules;
 use super::world::{Depot, World};
-use crate::model::Observer;
+use crate::model::{Nobody, Observer};
 use base::Base;
 use harvester::{Harvester, Task};
 use ledger::Ledger;
@@ -46,15 +46,19 @@ struct Game<'a, S, O> {
     observer: &'a mut O,
 }
 
-/// Plays a match. What it calls often is inlined, so as to be compiled for the vector instructions of `simd`.
+/// Plays a match that nobody listens to.
+pub fn play_unwatched(rules: &Rules, seed: u64, table: &mut Table) -> Outcome {
+    dispatch!(Level::new(), simd => play(simd, rules, seed, table, &mut Nobody))
+}
+
+/// Plays a match for a listener. The engine is large, so all listeners share this one copy of it.
+pub fn play_watched(rules: &Rules, seed: u64, table: &mut Table, mut listener: &mut dyn FnMut(f64, Event)) -> Outcome {
+    dispatch!(Level::new(), simd => play(simd, rules, seed, table, &mut listener))
+}
+
+/// What this calls often is inlined into it, so as to be compiled for the vector instructions of `simd`.
 #[inline(always)]
-pub fn play(
-    simd: impl Simd,
-    rules: &Rules,
-    seed: u64,
-    table: &mut Table,
-    observer: &mut impl Observer<Event>,
-) -> Outcome {
+fn play(simd: impl Simd, rules: &Rules, seed: u64, table: &mut Table, observer: &mut impl Observer<Event>) -> Outcome {
     let Table { world, ore, fleet, agenda } = table;
     let (map, router, depots) = world.lay_out(rules, seed);
     ore.reset(&map.ore);
