@@ -36,16 +36,15 @@ impl Ranking {
         self.ends.values().copied().collect()
     }
 
-    /// A time that often never comes ranks after all that do, so a lost fight cannot look quick.
     fn add(&mut self, metric: &Metric, row: &Row) {
         let (mean, missing) = (row.metric(self.metric), row.missing_share(self.metric));
         if mean.is_nan() && !metric.is_time() {
             return;
         }
-        let lateness = if metric.is_time() && missing > OFTEN_MISSING { missing } else { 0.0 };
         // The bits of a float, flipped for a negative one, sort as the float does.
-        let key =
-            [lateness, mean].map(|number| number.to_bits() as i64).map(|bits| bits ^ ((bits >> 63) as u64 >> 1) as i64);
+        let key = rank(metric, mean, missing)
+            .map(|number| number.to_bits() as i64)
+            .map(|bits| bits ^ ((bits >> 63) as u64 >> 1) as i64);
         self.ends.entry(key).or_insert(row.point());
         if self.ends.len() > 2 * ENDS_KEPT
             && let Some(&middle) = self.ends.keys().nth(ENDS_KEPT)
@@ -54,6 +53,11 @@ impl Ranking {
             self.has_middle = true;
         }
     }
+}
+
+/// What to sort means by. A time that often never comes ranks after all that do, so a lost fight cannot look quick.
+pub(crate) fn rank(metric: &Metric, mean: f64, missing: f64) -> [f64; 2] {
+    [if metric.is_time() && missing > OFTEN_MISSING { missing } else { 0.0 }, mean]
 }
 
 /// The points that have some trait.

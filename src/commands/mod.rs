@@ -5,6 +5,7 @@ mod compare;
 mod describe;
 mod merge;
 mod options;
+mod report;
 mod run;
 mod trace;
 
@@ -41,6 +42,7 @@ enum Command {
     Merge(merge::Merge),
     Check(check::Check),
     Compare(compare::Compare),
+    Report(report::Report),
     Schema(describe::Schema),
     Completions(describe::Completions),
 }
@@ -92,6 +94,7 @@ impl Cli {
             Command::Merge(command) => command.run(),
             Command::Check(command) => command.run(self),
             Command::Compare(command) => command.run(),
+            Command::Report(command) => command.run(),
             Command::Schema(command) => command.run(self),
             Command::Completions(command) => command.run(),
         };

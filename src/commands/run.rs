@@ -10,6 +10,7 @@ use super::{Cli, Outcome};
 use crate::analysis::findings::{self, Findings};
 use crate::error::Result;
 use crate::number::{brief, count};
+use crate::report::html;
 use crate::report::overview::overview;
 use crate::results::{self, Claim, Folder, Recording, Results, Shard, Sweep};
 use crate::runner::Runner;
@@ -84,6 +85,9 @@ pub(super) fn conclude(folder: &Folder, claim: &Claim, started: Instant, quiet: 
     let results = Results::of(folder)?;
     let findings = Findings::of(&results)?;
     terminal::print(overview(&results, &findings)?)?;
+    if *claim != Claim::Finished || !folder.dir.join(results::REPORT).exists() {
+        html::write(&results, &findings)?;
+    }
     findings.notes.iter().for_each(|note| terminal::say(format!("note: {note}")));
     if !quiet && *claim != Claim::Finished {
         let (matches, points) = (count(findings.matches, "match"), count(results.sweep.points.into(), "point"));

@@ -5,6 +5,7 @@ pub(crate) mod comparison;
 pub(crate) mod gate;
 pub(crate) mod junit;
 pub(crate) mod markdown;
+pub(crate) mod html;
 pub(crate) mod overview;
 pub(crate) mod page;
 pub(crate) mod picture;

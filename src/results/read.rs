@@ -53,6 +53,12 @@ impl Results {
         }
     }
 
+    /// The text of the scenario as run.
+    pub fn scenario(&self) -> Result<String> {
+        let path = self.dir.join(super::SCENARIO);
+        std::fs::read_to_string(&path).map_err(Error::reading(&path))
+    }
+
     /// A table's rows, from the first.
     pub fn rows(&self, table: Table) -> Result<Reader<'_>> {
         self.rows_from(table, 0)

@@ -4,7 +4,7 @@ use maud::{Markup, html};
 
 use super::plot::{INK, LETTER_PX, Plot, Px};
 use super::scale::Scale;
-use super::{Estimate, Measure, colour, legend};
+use super::{Estimate, LOST, MOSTLY_MISSING, Measure, colour, legend, with_missing};
 
 const BAR_PX: f64 = 16.0;
 const GAP_PX: f64 = 9.0;
@@ -23,10 +23,7 @@ pub(crate) fn bars(measure: &Measure, series: &[&str], rows: &[Bar]) -> Markup {
     let numbers = rows.iter().flat_map(|row| &row.estimates).flat_map(|estimate| estimate.numbers());
     let x = Scale::covering(measure, numbers.chain([0.0]));
     let y = Scale::bands("", rows.iter().map(|row| row.label.clone())).reversed();
-    let text = |row: &Bar, estimate: &Estimate| match row.missing {
-        share if share > 0.0 => format!("{}, {} missing", measure.show(estimate.value), crate::number::percent(share)),
-        _ => measure.show(estimate.value),
-    };
+    let text = |row: &Bar, estimate: &Estimate| with_missing(measure.show(estimate.value), row.missing);
     let lengths = rows.iter().flat_map(|row| row.estimates.iter().map(move |estimate| text(row, estimate).len()));
     let row_px = series.len().max(1) as f64 * BAR_PX;
     let margin_px = lengths.max().unwrap_or(0) as f64 * LETTER_PX + 8.0;
@@ -39,8 +36,8 @@ pub(crate) fn bars(measure: &Measure, series: &[&str], rows: &[Bar]) -> Markup {
                 g {
                     title { (row.label) ": " (estimate.text(measure)) }
                     @if value.is_finite() {
-                        path d={ "M" (Px(zero)) " " (Px(y)) "H" (Px(value)) } stroke=(colour(nth))
-                            stroke-width=(BAR_PX - 2.0) opacity=(Px(0.8 - 0.6 * row.missing)) {}
+                        path d={ "M" (Px(zero)) " " (Px(y)) "H" (Px(value)) } stroke-width=(BAR_PX - 2.0)
+                            stroke=(if row.missing > MOSTLY_MISSING { LOST } else { colour(nth) }) opacity=".8" {}
                     }
                     @if low < high {
                         path stroke=(INK) d={

@@ -13,13 +13,28 @@ const LONGEST_LABEL: usize = 32;
 const LONGEST_TITLE: usize = 70;
 pub(super) const INK: &str = "#1c2127";
 
-/// A length on the page, written to a tenth.
+/// A distance from the top or left of a chart, written to a tenth.
 #[derive(Clone, Copy)]
 pub(super) struct Px(pub f64);
 
 impl Render for Px {
     fn render_to(&self, page: &mut String) {
-        page.push_str(&crate::number::text((self.0 * 10.0).round() / 10.0));
+        let tenths = (self.0.max(0.0) * 10.0 + 0.5) as u32;
+        (tenths / 10).render_to(page);
+        if !tenths.is_multiple_of(10) {
+            page.extend(['.', char::from(b'0' + (tenths % 10) as u8)]);
+        }
+    }
+}
+
+#[derive(Clone, Copy)]
+pub(super) struct Spot(pub f64, pub f64);
+
+impl Render for Spot {
+    fn render_to(&self, page: &mut String) {
+        Px(self.0).render_to(page);
+        page.push(' ');
+        Px(self.1).render_to(page);
     }
 }
 
@@ -36,7 +51,7 @@ pub(super) struct Plot {
 impl Plot {
     /// `margin_px` is kept free to the right of the marks.
     pub fn new(x: Scale, y: Scale, height: f64, margin_px: f64) -> Self {
-        let left = widest_px(&y) + 14.0;
+        let left = widest_px(&y).max(6.0 * LETTER_PX) + 10.0;
         let top = if y.title.is_empty() { 4.0 } else { 2.0 * LINE_PX };
         Self { x, y, left, top, width: WIDTH_PX - left - margin_px.max(24.0), height }
     }
@@ -49,12 +64,17 @@ impl Plot {
         self.top + (1.0 - self.y.along(value)) * self.height
     }
 
+    /// A place on the page, as a path spells it.
+    pub fn at(&self, x: f64, y: f64) -> Spot {
+        Spot(self.x(x), self.y(y))
+    }
+
     /// The whole chart, with `marks` over its grid.
     pub fn draw(&self, marks: Markup) -> Markup {
         let (bottom, right) = (self.top + self.height, self.left + self.width);
         let (x_labels, labels_px) = self.x_labels();
         let height = bottom + labels_px + 2.0 * LINE_PX;
-        let every = (self.y.ticks.len() as f64 * LINE_PX / self.height).ceil().max(1.0) as usize;
+        let every = (self.y.ticks.len() as f64 * (LINE_PX + 3.0) / self.height).ceil().max(1.0) as usize;
         html! {
             svg.chart xmlns="http://www.w3.org/2000/svg" viewBox={ "0 0 " (WIDTH_PX) " " (Px(height)) } role="img"
                 aria-label={ (self.y.title) " " (self.x.title) } font-family="sans-serif" font-size="12" fill=(INK) {

@@ -53,6 +53,7 @@ pub(crate) fn extent(values: impl IntoIterator<Item = f64>) -> Option<[f64; 2]> 
     finite.map(|value| [value; 2]).reduce(|[low, high], [value, _]| [low.min(value), high.max(value)])
 }
 
+#[derive(Clone)]
 pub(super) struct Scale {
     pub title: String,
     /// The values at its two ends.
@@ -60,6 +61,7 @@ pub(super) struct Scale {
     pub ticks: Vec<(f64, String)>,
     /// Whether each tick names a row or a column, and so needs no grid line.
     pub is_banded: bool,
+    is_logarithmic: bool,
 }
 
 impl Scale {
@@ -78,13 +80,47 @@ impl Scale {
             ends: [first * step, last * step],
             ticks: ticks.collect(),
             is_banded: false,
+            is_logarithmic: false,
         }
+    }
+
+    /// For the values that a parameter was given: a tick at each if they are few, and logarithmic if most
+    /// would otherwise huddle at the start.
+    pub fn of_levels(measure: &Measure, values: impl IntoIterator<Item = f64>) -> Self {
+        let mut levels: Vec<f64> = values.into_iter().filter(|value| value.abs() <= LARGEST).collect();
+        levels.sort_by(f64::total_cmp);
+        levels.dedup();
+        let mut scale = Self::covering(measure, levels.iter().copied());
+        let [low, .., high] = levels[..] else { return scale };
+        if low > 0.0 && high >= 30.0 * low && levels[(levels.len() - 1) / 2] < high / 5.0 && levels.len() > 2 {
+            let powers = (libm::log10(low).floor() as i32..=libm::log10(high).ceil() as i32).map(f64::from);
+            scale.ticks = powers.map(|power| measure.tick(libm::exp10(power))).collect();
+            (scale.title, scale.is_logarithmic) = (scale.title + ", log scale", true);
+        }
+        let [start, end] = [low, high].map(|end| scale.place(end));
+        scale.ends = [start - (end - start) / 30.0, end + (end - start) / 30.0];
+        if levels.windows(2).all(|pair| scale.along(pair[1]) - scale.along(pair[0]) > 0.06) {
+            scale.ticks = levels.iter().map(|level| measure.tick(*level)).collect();
+        }
+        let is_inside = |(value, _): &&(f64, String)| (scale.ends[0]..=scale.ends[1]).contains(&scale.place(*value));
+        Self { ticks: scale.ticks.iter().filter(is_inside).cloned().collect(), ..scale }
     }
 
     /// A band for each label, centred on 0, 1, 2 and so on.
     pub fn bands(title: &str, labels: impl IntoIterator<Item = String>) -> Self {
         let ticks: Vec<_> = (0..).map(f64::from).zip(labels).collect();
-        Self { title: title.into(), ends: [-0.5, ticks.len().max(1) as f64 - 0.5], ticks, is_banded: true }
+        Self {
+            title: title.into(),
+            ends: [-0.5, ticks.len().max(1) as f64 - 0.5],
+            ticks,
+            is_banded: true,
+            is_logarithmic: false,
+        }
+    }
+
+    /// With the same ticks, and ends that take in these.
+    pub fn widened(self, [low, high]: [f64; 2]) -> Self {
+        Self { ends: [self.ends[0].min(low), self.ends[1].max(high)], ..self }
     }
 
     pub fn reversed(self) -> Self {
@@ -93,7 +129,11 @@ impl Scale {
 
     /// How far along it a value lies, from 0 to 1.
     pub fn along(&self, value: f64) -> f64 {
-        ((value - self.ends[0]) / (self.ends[1] - self.ends[0])).clamp(0.0, 1.0)
+        ((self.place(value) - self.ends[0]) / (self.ends[1] - self.ends[0])).clamp(0.0, 1.0)
+    }
+
+    fn place(&self, value: f64) -> f64 {
+        if self.is_logarithmic { libm::log10(value) } else { value }
     }
 }
 

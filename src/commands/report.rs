@@ -1,0 +1,38 @@
+//! `report`
+
+use std::path::PathBuf;
+
+use clap::Args;
+
+use super::Outcome;
+use crate::analysis::findings::Findings;
+use crate::error::Result;
+use crate::report::html;
+use crate::results::{Results, Table};
+use crate::terminal;
+
+/// The report reads only a little of a larger table, and checking it would mean reading it all.
+const MOST_BYTES_CHECKED: u64 = 100_000_000;
+
+/// Draw a results folder's report.html again
+#[derive(Args)]
+#[command(after_help = "Example:\n  balance-sim report results/capacity_ore")]
+pub(super) struct Report {
+    /// The folder that `run` or `merge` wrote
+    dir: PathBuf,
+}
+
+impl Report {
+    pub fn run(self) -> Result<Outcome> {
+        let bytes = |table: &Table| self.dir.join(table.file()).metadata().map_or(0, |file| file.len());
+        let is_checked = |table: &Table| *table == Table::Summary || bytes(table) <= MOST_BYTES_CHECKED;
+        // People delete matches.csv to save room, and the report can do without it.
+        let lacks_matches = bytes(&Table::Matches) == 0;
+        let needed = Table::ALL.into_iter().filter(|table| !(lacks_matches && *table == Table::Matches));
+        let mut results = Results::open(&self.dir, &needed.filter(is_checked).collect::<Vec<_>>())?;
+        results.sweep.summary_only |= lacks_matches;
+        let path = html::write(&results, &Findings::of(&results)?)?;
+        terminal::print(format!("Wrote {}\n", path.display()))?;
+        Ok(Outcome::Done)
+    }
+}
