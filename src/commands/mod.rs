@@ -3,6 +3,7 @@
 mod check;
 mod compare;
 mod describe;
+mod export;
 mod merge;
 mod options;
 mod report;
@@ -43,6 +44,7 @@ enum Command {
     Check(check::Check),
     Compare(compare::Compare),
     Report(report::Report),
+    Export(export::Export),
     Schema(describe::Schema),
     Completions(describe::Completions),
 }
@@ -95,6 +97,7 @@ impl Cli {
             Command::Check(command) => command.run(self),
             Command::Compare(command) => command.run(),
             Command::Report(command) => command.run(),
+            Command::Export(command) => command.run(),
             Command::Schema(command) => command.run(self),
             Command::Completions(command) => command.run(),
         };

@@ -26,11 +26,8 @@ impl Report {
     pub fn run(self) -> Result<Outcome> {
         let bytes = |table: &Table| self.dir.join(table.file()).metadata().map_or(0, |file| file.len());
         let is_checked = |table: &Table| *table == Table::Summary || bytes(table) <= MOST_BYTES_CHECKED;
-        // People delete matches.csv to save room, and the report can do without it.
-        let lacks_matches = bytes(&Table::Matches) == 0;
-        let needed = Table::ALL.into_iter().filter(|table| !(lacks_matches && *table == Table::Matches));
-        let mut results = Results::open(&self.dir, &needed.filter(is_checked).collect::<Vec<_>>())?;
-        results.sweep.summary_only |= lacks_matches;
+        let results = Results::open(&self.dir, &[])?.allowing_deleted_matches();
+        results.verify(Table::ALL.into_iter().filter(is_checked))?;
         let path = html::write(&results, &Findings::of(&results)?)?;
         terminal::print(format!("Wrote {}\n", path.display()))?;
         Ok(Outcome::Done)

@@ -2,10 +2,11 @@
 
 pub(crate) mod chart;
 pub(crate) mod comparison;
+pub(crate) mod export;
 pub(crate) mod gate;
+pub(crate) mod html;
 pub(crate) mod junit;
 pub(crate) mod markdown;
-pub(crate) mod html;
 pub(crate) mod overview;
 pub(crate) mod page;
 pub(crate) mod picture;

@@ -7,7 +7,7 @@ use std::fs::{self, File, TryLockError};
 use std::io::{self, BufWriter, ErrorKind, Write};
 use std::path::{Path, PathBuf};
 
-use super::manifest::{MANIFEST, Manifest, Mark};
+use super::manifest::{MANIFEST, Manifest, Mark, buffered};
 use super::{SCENARIO, journal};
 use crate::error::{Diagnostic, Error, Result};
 use crate::scenario::save::Saved;
@@ -100,6 +100,34 @@ impl Folder {
         replace(&self.dir.join(name), bytes)
     }
 
+    /// Refuses the name of an export if the file there is the user's, or holds their changes.
+    pub fn check_exportable(&self, name: &str) -> Result<()> {
+        let (path, mark) = (self.dir.join(name), self.manifest.exports.get(name));
+        if path.symlink_metadata().is_err() || mark.is_some_and(|mark| mark.matches(&path)) {
+            return Ok(());
+        }
+        let why =
+            if mark.is_some() { "has been edited since it was exported" } else { "is not one of this tool's files" };
+        let help = "rename or delete it, and export again".to_owned();
+        Err(Diagnostic::new(format!("{} {why}", path.display())).help(help).into())
+    }
+
+    /// Has `fill` write an export, which appears whole or not at all.
+    pub fn export(&mut self, name: &str, fill: impl FnOnce(&File) -> io::Result<()>) -> Result<PathBuf> {
+        let (path, draft) = (self.dir.join(name), self.dir.join(partial(name)));
+        let filled = File::create(&draft).and_then(|file| fill(&file));
+        let mark = filled.and_then(|()| Mark::default().extended_by(buffered(File::open(&draft)?)));
+        let placed = mark.map_err(Error::writing(&path)).and_then(|mark| {
+            // The user may have saved the old one meanwhile.
+            self.check_exportable(name)?;
+            self.remove(name)?;
+            self.manifest.exports.insert(name.into(), mark);
+            self.save()?;
+            fs::rename(&draft, &path).map_err(Error::writing(&path))
+        });
+        placed.inspect_err(|_| drop(fs::remove_file(&draft))).map(|()| path)
+    }
+
     /// Removes a file if it is there.
     pub(super) fn remove(&self, name: &str) -> Result<()> {
         let path = self.dir.join(name);
@@ -123,6 +151,11 @@ impl Folder {
 
     fn delete_own_files(&mut self) -> Result<()> {
         let listed = std::mem::take(&mut self.manifest.files);
+        for (name, mark) in std::mem::take(&mut self.manifest.exports) {
+            if mark.matches(&self.dir.join(&name)) {
+                self.remove(&name)?;
+            }
+        }
         for name in listed.keys().map(String::as_str).chain(journal::WORK_FILES) {
             self.remove(name)?;
             self.remove(&partial(name))?;

@@ -34,6 +34,9 @@ pub(crate) struct Manifest {
     pub sweep: Option<Sweep>,
     /// Each file that the tool wrote or will write, with a mark if it must stay as written.
     pub files: BTreeMap<String, Option<Mark>>,
+    /// Files made for the user to work in. Each is the tool's only for as long as it matches its mark.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub(super) exports: BTreeMap<String, Mark>,
 }
 
 /// The shape of a sweep's tables.
@@ -145,6 +148,7 @@ impl Manifest {
             inputs: format!("{:032x}", hash.digest128()),
             sweep: None,
             files: files.into_iter().map(|name| (name.into(), None)).collect(),
+            exports: BTreeMap::new(),
         })
     }
 
@@ -170,7 +174,7 @@ impl Manifest {
         }
         let manifest: Self = serde_json::from_slice(&bytes).map_err(|why| damaged(&why))?;
         let is_inside = |name: &String| Path::new(name).components().all(|part| matches!(part, Component::Normal(_)));
-        if !manifest.files.keys().all(is_inside) {
+        if !manifest.files.keys().chain(manifest.exports.keys()).all(is_inside) {
             return Err(damaged(&"it lists a file outside its folder"));
         } else if manifest.sweep.as_ref().is_some_and(|sweep| !sweep.is_sound()) {
             return Err(damaged(&"its numbers do not agree"));

@@ -25,15 +25,27 @@ impl Results {
         let manifest = Manifest::read(dir)?;
         let results =
             Self::new(dir, manifest.ok_or_else(|| Error::input(format!("{} holds no results", dir.display())))?)?;
-        for table in needed.iter().filter(|table| results.sweep.has(**table)) {
-            let (path, mark) = (dir.join(table.file()), results.manifest.files.get(table.file()).copied().flatten());
+        results.verify(needed.iter().copied())?;
+        Ok(results)
+    }
+
+    /// Checks that those of some tables that the sweep has are as they were written.
+    pub fn verify(&self, tables: impl Iterator<Item = Table>) -> Result<()> {
+        for table in tables.filter(|table| self.sweep.has(*table)) {
+            let (path, mark) = (self.dir.join(table.file()), self.manifest.files.get(table.file()).copied().flatten());
             if !mark.is_some_and(|mark| mark.matches(&path)) {
-                let help = format!("running {} again restores it", dir.join(super::SCENARIO).display());
+                let help = format!("running {} again restores it", self.dir.join(super::SCENARIO).display());
                 let message = format!("{} is missing, or has changed since it was written", path.display());
                 return Err(Diagnostic::new(message).help(help).into());
             }
         }
-        Ok(results)
+        Ok(())
+    }
+
+    /// Does without `matches.csv` if it is gone, as people delete it to save room.
+    pub fn allowing_deleted_matches(mut self) -> Self {
+        self.sweep.summary_only |= !self.dir.join(Table::Matches.file()).exists();
+        self
     }
 
     /// The results in a folder that this process has just written or checked.

@@ -71,8 +71,8 @@ pub(crate) fn lines(
         (legend(by, &series.iter().map(|series| &*series.name).collect::<Vec<_>>()))
         (chart(measure, Scale::covering(measure, numbers.chain(span.iter().copied())), HEIGHT_PX, series))
         @if points().any(|(_, reading)| reading.missing > 0.0) {
-            @let missing = Measure::share("missing (hollow above: over 1%; grey: over 50%)");
-            (chart(&missing, Scale::covering(&missing, [0.0, 1.0]), 72.0, &series.iter().map(shares).collect::<Vec<_>>()))
+            @let missing = Measure::share("matches missing (a hollow dot above: over 1%; a grey one: over 50%)");
+            (chart(&missing, Scale::of_shares(&missing), 72.0, &series.iter().map(shares).collect::<Vec<_>>()))
         }
     }
 }

@@ -35,7 +35,7 @@ pub(crate) struct Estimate {
 }
 
 impl Estimate {
-    fn numbers(self) -> [f64; 3] {
+    pub fn numbers(self) -> [f64; 3] {
         [self.value, self.low, self.high]
     }
 
@@ -92,7 +92,7 @@ fn with_missing(value: String, missing: f64) -> String {
     }
 }
 
-fn colour(series: usize) -> &'static str {
+pub(crate) fn colour(series: usize) -> &'static str {
     COLOURS[series % COLOURS.len()]
 }
 

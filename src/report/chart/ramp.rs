@@ -37,7 +37,7 @@ impl Ramp {
     }
 
     pub fn is_dark(&self, reading: Reading) -> bool {
-        self.shade(reading).is_some_and(|shade| shade < LIGHTEST * 5 / 9)
+        self.shade(reading).is_some_and(|shade| shade < LIGHTEST * 3 / 5)
     }
 
     /// Gathers things by colour, so that thousands can be drawn as a few paths.

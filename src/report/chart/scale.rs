@@ -15,8 +15,9 @@ pub(crate) struct Measure {
 }
 
 impl Measure {
+    /// The unit is left out if it is empty, or if the name ends with it.
     pub fn new(name: &str, unit: &str) -> Self {
-        Self { title: if unit.is_empty() { name.into() } else { format!("{name} ({unit})") }, is_share: false }
+        Self { title: if name.ends_with(unit) { name.into() } else { format!("{name} ({unit})") }, is_share: false }
     }
 
     pub fn share(title: &str) -> Self {
@@ -104,6 +105,11 @@ impl Scale {
         }
         let is_inside = |(value, _): &&(f64, String)| (scale.ends[0]..=scale.ends[1]).contains(&scale.place(*value));
         Self { ticks: scale.ticks.iter().filter(is_inside).cloned().collect(), ..scale }
+    }
+
+    /// From none to all, for a low strip.
+    pub fn of_shares(measure: &Measure) -> Self {
+        Self { ticks: [0.0, 0.5, 1.0].map(|share| measure.tick(share)).into(), ..Self::covering(measure, [0.0, 1.0]) }
     }
 
     /// A band for each label, centred on 0, 1, 2 and so on.

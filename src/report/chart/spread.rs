@@ -18,10 +18,10 @@ pub(crate) struct Spread {
     pub missing: f64,
 }
 
-/// A box and whiskers for each row. What never came runs off the right-hand edge.
-pub(crate) fn spreads(measure: &Measure, rows: &[Spread]) -> Markup {
+/// A box and whiskers for each row, whose labels `by` explains. What never came runs off the right-hand edge.
+pub(crate) fn spreads(measure: &Measure, by: &str, rows: &[Spread]) -> Markup {
     let x = Scale::covering(measure, rows.iter().flat_map(|row| row.ranks));
-    let y = Scale::bands("", rows.iter().map(|row| row.label.clone())).reversed();
+    let y = Scale::bands(by, rows.iter().map(|row| row.label.clone())).reversed();
     let margin_px = if rows.iter().any(|row| row.missing > 0.0) { 110.0 } else { 0.0 };
     let plot = Plot::new(x, y, rows.len() as f64 * ROW_PX, margin_px);
     let edge = plot.left + plot.width + 10.0;

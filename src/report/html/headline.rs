@@ -75,11 +75,17 @@ fn single(effects: &Effects, point: &Point) -> Markup {
 fn end(which: &str, effects: &Effects, point: &Point) -> Markup {
     let (metric, reading) = (&effects.digest.metrics[effects.nth], point.reading(effects.nth));
     let settings = effects.digest.settings(point, &effects.causes);
+    let is_tie = |other: &Point| {
+        (other.stats[effects.nth].mean, other.stats[effects.nth].missing)
+            == (reading.estimate.value, point.stats[effects.nth].missing)
+            && effects.digest.settings(other, &effects.causes) != settings
+    };
     html! {
         li {
             (which) ": " (value(metric, reading)) " at "
             @for (name, cell) in settings.iter().take(MOST_SETTINGS) { code { (name) " = " (cell) } " " }
             @if settings.len() > MOST_SETTINGS { "… " }
+            @if effects.digest.sample.iter().any(is_tie) { "among others " }
             span.aside {
                 "(point " (point.number + 1) @if let Some(interval) = interval(metric, reading) { "; " (interval) } ")"
             }
@@ -91,7 +97,9 @@ fn end(which: &str, effects: &Effects, point: &Point) -> Markup {
 fn cause(effects: &Effects, axis: usize, is_strongest: bool) -> Markup {
     let (digest, ranked) = (effects.digest, effects.ranked(axis));
     let (metric, this) = (&digest.metrics[effects.nth], &digest.axes[axis]);
-    let at = |(bin, reading): (usize, Reading)| html! { (value(metric, reading)) " at " (this.bins[bin].label) };
+    let near = if this.levels_a_bin > 1 { " near " } else { " at " };
+    let at =
+        |(bin, reading): (usize, Reading)| html! { (value(metric, reading)) (near) code { (this.bins[bin].label) } };
     html! {
         @if this.is_scattered() {
             @if let [closest, _, ..] = &scatter::columns(digest, effects.nth, axis)[..] {

@@ -2,6 +2,7 @@
 
 use maud::{Markup, html};
 
+use super::axes::Axis;
 use super::digest::{Digest, Point};
 use super::effects::Effects;
 use crate::error::Result;
@@ -71,16 +72,30 @@ pub(super) fn boxes(effects: &Effects) -> Option<Markup> {
         let ranks = [stats.min, stats.p05, stats.p50, stats.p95, stats.max];
         Spread { label: label(digest, point, &effects.causes), ranks, missing: stats.missing_share() }
     };
-    let chart = chart::spreads(&metric.measure, &points.iter().map(spread).collect::<Vec<_>>());
+    let chart =
+        chart::spreads(&metric.measure, &key(digest, &effects.causes), &points.iter().map(spread).collect::<Vec<_>>());
     let which = if is_all { "" } else { " Only the highest and lowest points are drawn." };
     let note = format!("A box holds nine matches in ten and marks the median; its whiskers reach the extremes.{which}");
     Some(figure(&format!("{} in single matches", metric.name), chart, &note))
 }
 
-/// A point's number and its values on some axes.
+/// A point's number and its levels on some axes. [`key`] says which.
 pub(super) fn label(digest: &Digest, point: &Point, axes: &[usize]) -> String {
-    let cells: Vec<&str> = digest.settings(point, axes).into_iter().map(|(_, cell)| cell).collect();
-    format!("point {}{}{}", point.number + 1, if cells.is_empty() { "" } else { ": " }, cells.join(", "))
+    let levels = named(digest, axes).map(|axis| &*axis.bins[axis.bin(axis.level(point.number))].label);
+    listed(&format!("#{}", point.number + 1), levels)
+}
+
+pub(super) fn key(digest: &Digest, axes: &[usize]) -> String {
+    listed("point", named(digest, axes).map(|axis| &*axis.name))
+}
+
+/// Those of some axes whose every level has a name.
+fn named<'a>(digest: &'a Digest, axes: &'a [usize]) -> impl Iterator<Item = &'a Axis> {
+    axes.iter().map(|axis| &digest.axes[*axis]).filter(|axis| axis.bins.len() == axis.levels as usize)
+}
+
+fn listed<'a>(head: &str, items: impl Iterator<Item = &'a str>) -> String {
+    items.enumerate().fold(head.into(), |text, (nth, item)| text + if nth == 0 { ": " } else { ", " } + item)
 }
 
 /// The commands that replay a metric's lowest and highest match, and one in which a headline is missing.

@@ -94,7 +94,8 @@ fn body(digest: &Digest, findings: &Findings, scenario: &str) -> Result<Markup> 
     }
     if !steady.is_empty() {
         let title = if digest.axes.is_empty() { "Every metric" } else { "Metrics that no axis changes" };
-        sections.push((title.into(), unchanged(digest, &steady, &mut room)?));
+        let place = if digest.axes.is_empty() { 0 } else { sections.len() };
+        sections.insert(place, (title.into(), unchanged(digest, &steady, &mut room)?));
     }
     if !digest.axes.is_empty() {
         sections.push(("Points".into(), tables::points(digest, &mut Room::new(ROWS_BYTES))));

@@ -33,8 +33,14 @@ pub(super) fn figures(digest: &Digest, room: &mut Room) -> Result<Vec<Markup>> {
     let across = Across { measure: Measure::new("match time", "seconds"), labels: Vec::new() };
     let figures = quantities.iter().zip(&all).map(|(quantity, series)| {
         room.admit(|| {
-            let chart =
-                chart::lines(&across, &Measure::new(&quantity.name, &quantity.unit), &[0.0], "", series, Style::Curve);
+            let chart = chart::lines(
+                &across,
+                &Measure::new(&quantity.name, &quantity.unit),
+                &[0.0],
+                &matches::key(digest, &axes),
+                series,
+                Style::Curve,
+            );
             let alike =
                 if series.len() < points.len() { " Of points with the same curve, the first is named." } else { "" };
             figure(&format!("{} over time", quantity.name), chart, &format!("{note}{alike}"))

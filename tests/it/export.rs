@@ -1,0 +1,105 @@
+//! `export`. `scripts/libreoffice_test.py` opens what it writes in a spreadsheet.
+
+use std::fs::{self, File};
+use std::process::Command;
+
+use crate::sandbox::{Ran, Sandbox};
+
+const SCENARIO: &str = r#"
+[run]
+seeds = 3
+[combat]
+[cases.rules]
+"=1+1" = {}
+"1.10" = { "combat.player.aim_error_deg" = 5 }
+"é; <b>" = { "combat.player.aim_error_deg" = 9 }
+[sweep]
+"combat.player.reaction_s" = [0.25, 1.5]
+"#;
+
+fn exported(format: &str) -> Sandbox {
+    let sandbox = Sandbox::with(SCENARIO);
+    sandbox.ok("run s.toml --out r");
+    sandbox.ok(&format!("export r --format {format}"));
+    sandbox
+}
+
+/// A part of the workbook's archive.
+fn part(sandbox: &Sandbox, name: &str) -> String {
+    let script = "import sys, zipfile; sys.stdout.buffer.write(zipfile.ZipFile(sys.argv[1]).read(sys.argv[2]))";
+    let mut python = Command::new("python3");
+    Ran::of(python.args(["-c", script]).arg(sandbox.path("r/results.xlsx")).arg(format!("xl/{name}.xml")))
+        .exits(0)
+        .stdout
+}
+
+#[test]
+fn semicolon_files_differ_only_in_their_separators_and_decimal_marks() {
+    let sandbox = exported("csv-semicolon");
+    let read = |name: &str, delimiter| {
+        let file = File::open(sandbox.path(name)).unwrap();
+        let reader = csv::ReaderBuilder::new().has_headers(false).delimiter(delimiter).from_reader(file);
+        reader.into_deserialize().map(Result::unwrap).collect::<Vec<Vec<String>>>()
+    };
+    for table in ["summary", "stats", "matches"] {
+        let mut expected = read(&format!("r/{table}.csv"), b',');
+        expected[1..].iter_mut().flat_map(|row| &mut row[2..]).for_each(|cell| *cell = cell.replace('.', ","));
+        assert_eq!(read(&format!("r/{table}.semicolon.csv"), b';'), expected);
+    }
+    let summary = sandbox.read("r/summary.semicolon.csv");
+    assert!(summary.starts_with("\u{feff}point;rules;") && summary.contains("\r\n1;'=1+1;0,25;3;"));
+}
+
+#[test]
+fn the_workbook_has_real_numbers_and_labels_that_stay_text() {
+    let sandbox = exported("xlsx");
+    let names = part(&sandbox, "workbook");
+    for sheet in ["summary", "charts", "statistics", "matches", "scenario"] {
+        assert!(names.contains(&format!("<sheet name=\"{sheet}\"")), "{sheet}");
+    }
+    let summary = part(&sandbox, "worksheets/sheet1");
+    for feature in ["<c r=\"C2\"><v>0.25</v>", "state=\"frozen\"", "<autoFilter", "<colorScale>"] {
+        assert!(summary.contains(feature), "{feature}");
+    }
+    assert!(!summary.contains("<f>"));
+    let words = part(&sandbox, "sharedStrings");
+    assert!(words.contains("<t>=1+1</t>") && words.contains("<t>1.10</t>"));
+    assert!(part(&sandbox, "charts/chart1").contains("summary!$E$6:$E$7"));
+}
+
+#[test]
+fn a_table_too_long_for_a_sheet_is_left_out_whole() {
+    let sandbox = Sandbox::with("[run]\nseeds = 1048576\n[convoy]\nminutes = 1\n");
+    sandbox.ok("run s.toml --out r");
+    sandbox.ok("export r --format xlsx").says("a sheet holds 1,048,576 rows").says("All of it is in matches.csv");
+    assert_eq!(part(&sandbox, "worksheets/sheet4").matches("<c ").count(), 1);
+    assert!(part(&sandbox, "sharedStrings").contains("All of it is in matches.csv"));
+}
+
+#[test]
+fn an_export_is_replaced_or_removed_only_while_it_is_as_written() {
+    let sandbox = exported("csv-semicolon");
+    sandbox.ok("export r --format csv-semicolon");
+    sandbox.write("r/stats.semicolon.csv", "my notes");
+    let before = sandbox.files("r");
+    sandbox.run("export r --format csv-semicolon").exits(2).says("stats.semicolon.csv has been edited");
+    sandbox.ok("run s.toml --out r").says("already holds this run");
+    assert_eq!(sandbox.files("r"), before);
+
+    sandbox.ok("run s.toml --out r --overwrite");
+    assert!(!sandbox.path("r/summary.semicolon.csv").exists());
+    assert_eq!(sandbox.read("r/stats.semicolon.csv"), "my notes");
+    sandbox.run("export r --format csv-semicolon").exits(2).says("is not one of this tool's files");
+}
+
+#[test]
+fn a_changed_table_is_refused_and_deleted_matches_are_done_without() {
+    let sandbox = exported("xlsx");
+    fs::remove_file(sandbox.path("r/matches.csv")).unwrap();
+    sandbox.ok("export r --format xlsx");
+    assert!(!part(&sandbox, "workbook").contains("<sheet name=\"matches\""));
+    sandbox.write("r/summary.csv", "point\n1\n");
+    for format in ["xlsx", "csv-semicolon"] {
+        sandbox.run(&format!("export r --format {format}")).exits(2).says("summary.csv is missing, or has changed");
+    }
+}
