@@ -13,9 +13,9 @@
   expect(document.title !== "ran" && cells("rules").some((cell) => cell.startsWith("<")), "labels stay text");
 
   click("combat.aliens.guard.hp");
-  expect(distinct("combat.aliens.guard.hp") === "0.5 2.5 10 1000", "numbers sort by value");
+  expect(distinct("combat.aliens.guard.hp") === "2 5 10 1000", "numbers sort by value");
   click("combat.aliens.guard.hp");
-  expect(distinct("combat.aliens.guard.hp") === "1000 10 2.5 0.5", "a second click reverses");
+  expect(distinct("combat.aliens.guard.hp") === "1000 10 5 2", "a second click reverses");
   expect(cells("point").length === 12, "no row is lost");
 
   click("win");

@@ -99,7 +99,7 @@ fn a_map_is_blank_where_points_were_left_out() {
     let (_, page) = ran("[economy]\nhq = { x = 0, y = 0 }\nrefineries.a = { x = 1, y = 1 }\n\
         map.rows = \"\"\"\n.......o\n...~...o\n.......o\n\"\"\"\n\
         [sweep]\neconomy.refineries.a.y = [0, 1, 2]\neconomy.refineries.a.x = [2, 3, 4]\n");
-    let map = figure(&page, "credits_per_minute by economy.refineries.a.x and economy.refineries.a.y");
+    let map = figure(&page, "first_delivery_s by economy.refineries.a.x and economy.refineries.a.y");
     let cells = between(map, "<title>", ":");
     assert_eq!(cells, ["2, 0", "3, 0", "4, 0", "2, 1", "4, 1", "2, 2", "3, 2", "4, 2"]);
     assert!(map.contains("left out"));
@@ -167,4 +167,14 @@ fn a_large_sweep_stays_small_and_says_what_it_left_out() {
     for admission in ["Every 3 levels of", "come from a sample of", "of 12,000 points: the highest and lowest"] {
         assert!(page.contains(admission), "{admission}");
     }
+}
+
+#[test]
+fn a_sample_is_drawn_as_a_dot_for_each_point() {
+    let vary = "[sample.vary]\n\"economy.speed\" = { from = 0.5, to = 3.0 }\n\"economy.claim_ore\" = [false, true]\n";
+    let (_, page) = ran(&format!("{ECONOMY}[sample]\npoints = 32\n{vary}"));
+    for column in ["economy.speed", "economy.claim_ore"] {
+        assert_eq!(figure(&page, &format!("credits_per_minute by {column}")).matches("<circle").count(), 32);
+    }
+    assert!(page.contains("it follows <code>economy.speed</code> most closely"));
 }
