@@ -96,7 +96,7 @@ fn a_metric_is_drawn_only_against_the_axes_that_change_it() {
 
 #[test]
 fn a_map_is_blank_where_points_were_left_out() {
-    let (_, page) = ran("[economy]\nhq = { x = 0, y = 0 }\nrefineries.a = { x = 1, y = 1 }\n\
+    let (_, page) = ran("[economy]\nore_value = 200\nhq = { x = 0, y = 0 }\nrefineries.a = { x = 1, y = 1 }\n\
         map.rows = \"\"\"\n.......o\n...~...o\n.......o\n\"\"\"\n\
         [sweep]\neconomy.refineries.a.y = [0, 1, 2]\neconomy.refineries.a.x = [2, 3, 4]\n");
     let map = figure(&page, "first_delivery_s by economy.refineries.a.x and economy.refineries.a.y");
@@ -177,4 +177,21 @@ fn a_sample_is_drawn_as_a_dot_for_each_point() {
         assert_eq!(figure(&page, &format!("credits_per_minute by {column}")).matches("<circle").count(), 32);
     }
     assert!(page.contains("it follows <code>economy.speed</code> most closely"));
+}
+
+#[test]
+fn hundreds_of_metrics_over_many_axes_fit_in_five_megabytes() {
+    let axes: String = (0..8).map(|axis| format!("\"external.p{axis}\" = [1, 2]\n")).collect();
+    let parameters: String = (0..8).map(|axis| format!("p{axis} = 1\n")).collect();
+    let sandbox = Sandbox::with(&format!("[run]\nseeds = 2\n[external]\n{parameters}[sweep]\n{axes}"));
+    let program = "import json, sys\nfor line in sys.stdin:\n    asked = json.loads(line)\n    \
+        total = sum(asked['params'].values()) + asked['seed']\n    \
+        print(json.dumps({f'm{n}_' + 'x' * 50: total * n if total % 5 else None for n in range(1, 200)}), flush=True)";
+    sandbox.write("game.py", program);
+    sandbox.ok("run s.toml -- python3 game.py");
+    let page = sandbox.read(PAGE);
+    assert!(page.len() < 5_000_000);
+    for admission in ["Only 100 of 199 metrics", "did not fit in the page", " -- YOUR_PROGRAM"] {
+        assert!(page.contains(admission), "{admission}");
+    }
 }

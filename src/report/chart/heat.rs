@@ -48,7 +48,7 @@ pub(crate) fn heat_map(measure: &Measure, grid: &Grid) -> Markup {
     let Spot(left, top) = plot.at(-0.5, 0.0);
     let marks = html! {
         // In here a cell is one unit wide and high, which keeps the paths short.
-        g transform={ "matrix(" (width) " 0 0 " (if grid.is_map { height } else { -height }) " " (left) " " (top) ")" } {
+        g class=[grid.is_map.then_some("map")] transform={ "matrix(" (width) " 0 0 " (if grid.is_map { height } else { -height }) " " (left) " " (top) ")" } {
             @for (colour, places) in ramp.group(cells.clone()) {
                 path stroke=(colour) shape-rendering="crispEdges" d={ @for (column, row) in places { "M" (column) " " (row) "h1" } } {}
             }

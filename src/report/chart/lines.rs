@@ -28,7 +28,7 @@ impl Across {
     }
 
     fn show(&self, value: f64) -> String {
-        self.labels.get(value as usize).cloned().unwrap_or_else(|| self.measure.show(value))
+        self.labels.get(value.round() as usize).cloned().unwrap_or_else(|| self.measure.show(value))
     }
 }
 
@@ -57,7 +57,8 @@ pub(crate) fn lines(
 ) -> Markup {
     let points = || series.iter().flat_map(|series| &series.points);
     let x = across.scale(points().map(|(x, _)| *x));
-    let numbers = points().flat_map(|(_, reading)| reading.estimate.numbers());
+    let is_cloud = style == Style::Dots && points().count() > MOST_DOTS_DETAILED;
+    let numbers = points().flat_map(|(_, reading)| reading.drawn().into_iter().take(if is_cloud { 1 } else { 3 }));
     let chart = |measure: &Measure, y: Scale, height: f64, series: &[Series]| {
         let plot = Plot::new(x.clone(), y, height, 0.0);
         let pen = Pen { plot: &plot, across, measure, style };
@@ -108,8 +109,8 @@ impl Pen<'_> {
                 }
                 @if is_detailed {
                     path d={
-                        @for (x, reading) in shown.clone().filter(|(_, reading)| reading.estimate.low < reading.estimate.high) {
-                            "M" (plot.at(*x, reading.estimate.low)) "m-4 0h8m-4 0V" (Px(plot.y(reading.estimate.high))) "m-4 0h8"
+                        @for (x, [_, low, high]) in shown.clone().map(|(x, reading)| (*x, reading.drawn())) {
+                            @if low < high { "M" (plot.at(x, low)) "m-4 0h8m-4 0V" (Px(plot.y(high))) "m-4 0h8" }
                         }
                     } {}
                 }

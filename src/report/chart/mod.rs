@@ -35,7 +35,7 @@ pub(crate) struct Estimate {
 }
 
 impl Estimate {
-    pub fn numbers(self) -> [f64; 3] {
+    fn numbers(self) -> [f64; 3] {
         [self.value, self.low, self.high]
     }
 
@@ -76,6 +76,11 @@ impl Reading {
     /// The value, unless it stands for a minority of the matches.
     pub fn typical(self) -> f64 {
         if self.is_mostly_missing() { f64::NAN } else { self.estimate.value }
+    }
+
+    /// The value and the ends of the interval to draw. That of a few matches would dwarf everything else.
+    pub fn drawn(self) -> [f64; 3] {
+        if self.is_mostly_missing() { [self.estimate.value, f64::NAN, f64::NAN] } else { self.estimate.numbers() }
     }
 
     /// As in `12 (11.5 to 12.5), 3% missing`.

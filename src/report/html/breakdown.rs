@@ -1,6 +1,7 @@
 //! Metrics averaged over the points that share a bin of one axis, or of each of two.
 
 use super::axes::Axis;
+use super::digest::Charted;
 use crate::report::chart::{Estimate, Reading};
 use crate::stats::Stats;
 
@@ -25,14 +26,17 @@ pub(super) struct Breakdown {
     strides: [usize; 2],
     /// How many of the charted metrics it covers, from the first.
     pub metrics: usize,
+    /// Whether each is a share.
+    are_shares: Vec<bool>,
     sums: Vec<Sum>,
 }
 
 impl Breakdown {
-    pub fn new(all: &[Axis], axes: [usize; 2], metrics: usize) -> Self {
+    pub fn new(all: &[Axis], axes: [usize; 2], charted: &[Charted]) -> Self {
+        let (metrics, are_shares) = (charted.len(), charted.iter().map(|charted| charted.metric.yes_no).collect());
         let [first, second] = axes.map(|axis| all[axis].bins.len());
         let (strides, cells) = if axes[0] == axes[1] { ([1, 0], first) } else { ([1, first], first * second) };
-        Self { axes, strides, metrics, sums: vec![Sum::default(); cells * metrics] }
+        Self { axes, strides, metrics, are_shares, sums: vec![Sum::default(); cells * metrics] }
     }
 
     fn start(&self, bin_of: impl Fn(usize) -> usize) -> usize {
@@ -61,9 +65,9 @@ impl Breakdown {
     pub fn reading(&self, nth: usize, bin_of: impl Fn(usize) -> usize) -> Reading {
         let Sum { points, weight, total, reach: [known, down, up] } = self.sums[self.start(bin_of) + nth];
         let value = total / weight;
-        Reading {
-            estimate: Estimate { value, low: value - down / known, high: value + up / known },
-            missing: 1.0 - weight / points,
-        }
+        // Intervals known for only some of the points can reach past what a share can be.
+        let [low, high] = [value - down / known, value + up / known]
+            .map(|end| if self.are_shares[nth] { end.clamp(0.0, 1.0) } else { end });
+        Reading { estimate: Estimate { value, low, high }, missing: 1.0 - weight / points }
     }
 }

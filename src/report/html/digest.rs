@@ -73,7 +73,7 @@ impl<'a> Digest<'a> {
         let axes = results.rows(Table::Summary)?.next()?.map(|first| Axis::all(sweep, first)).unwrap_or_default();
         let influences = axes.iter().map(|axis| Influence::new(sweep, axis, axes.len(), metrics.len())).collect();
         let binned = (0..axes.len()).filter(|axis| !axes[*axis].bins.is_empty());
-        let breakdowns = binned.map(|axis| Breakdown::new(&axes, [axis; 2], metrics.len())).collect();
+        let breakdowns = binned.map(|axis| Breakdown::new(&axes, [axis; 2], &metrics)).collect();
         let mut digest =
             Self { results, metrics, axes, influences, breakdowns, lacks_pairs: false, sample: Vec::new() };
         digest.follow_pairs();
@@ -102,7 +102,8 @@ impl<'a> Digest<'a> {
         };
         self.lacks_pairs = affordable(self.metrics.len()) < pairs.len();
         let metrics = if self.lacks_pairs { self.headlines().count().max(1) } else { self.metrics.len() };
-        let followed = pairs[..affordable(metrics)].iter().map(|pair| Breakdown::new(&self.axes, *pair, metrics));
+        let followed =
+            pairs[..affordable(metrics)].iter().map(|pair| Breakdown::new(&self.axes, *pair, &self.metrics[..metrics]));
         self.breakdowns.extend(followed);
     }
 

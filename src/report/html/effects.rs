@@ -36,7 +36,7 @@ impl<'a> Effects<'a> {
         // The charts share a scale, so that the steepest line is the strongest axis.
         let numeric = self.causes.iter().filter(|axis| digest.axes[**axis].is_numeric());
         let readings = numeric.flat_map(|axis| self.series(*axis).1).flat_map(|series| series.points);
-        let span = extent(readings.flat_map(|(_, reading)| reading.estimate.numbers()));
+        let span = extent(readings.flat_map(|(_, reading)| reading.drawn()));
         for &axis in &self.causes {
             match &digest.axes[axis] {
                 this if this.bins.is_empty() => {}

@@ -75,11 +75,9 @@ fn single(effects: &Effects, point: &Point) -> Markup {
 fn end(which: &str, effects: &Effects, point: &Point) -> Markup {
     let (metric, reading) = (&effects.digest.metrics[effects.nth], point.reading(effects.nth));
     let settings = effects.digest.settings(point, &effects.causes);
-    let is_tie = |other: &Point| {
-        (other.stats[effects.nth].mean, other.stats[effects.nth].missing)
-            == (reading.estimate.value, point.stats[effects.nth].missing)
-            && effects.digest.settings(other, &effects.causes) != settings
-    };
+    let outcome = |point: &Point| (point.stats[effects.nth].mean.to_bits(), point.stats[effects.nth].missing);
+    let is_tie =
+        |other: &Point| outcome(other) == outcome(point) && effects.digest.settings(other, &effects.causes) != settings;
     html! {
         li {
             (which) ": " (value(metric, reading)) " at "

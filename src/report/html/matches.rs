@@ -101,23 +101,23 @@ fn listed<'a>(head: &str, items: impl Iterator<Item = &'a str>) -> String {
 /// The commands that replay a metric's lowest and highest match, and one in which a headline is missing.
 pub(super) fn replays(digest: &Digest, nth: usize) -> Result<Markup> {
     let (metric, mut replays) = (&digest.metrics[nth], Vec::new());
+    let named = |which: &str, value: f64| match metric.metric.yes_no {
+        true => if value > 0.0 { "Yes" } else { "No" }.into(),
+        false => format!("{which}, {}", metric.measure.show(value)),
+    };
     // Of points that tie, the first.
     let top = |key: &dyn Fn(&Point) -> f64| {
         let known = digest.sample.iter().filter(|point| !key(point).is_nan());
         known.reduce(|best, point| if key(point) > key(best) { point } else { best })
     };
     if let Some(point) = top(&|point| -point.stats[nth].min) {
-        replays.push((
-            format!("Lowest, {}", metric.measure.show(point.stats[nth].min)),
-            point,
-            point.stats[nth].min_seed,
-        ));
+        replays.push((named("Lowest", point.stats[nth].min), point, point.stats[nth].min_seed));
     }
     if let Some(point) = top(&|point| point.stats[nth].max) {
         let stats = &point.stats[nth];
         let is_censored = digest.sample.iter().any(|point| point.stats[nth].n > 0 && point.stats[nth].max.is_nan());
         let which = if is_censored { "Highest where none is missing" } else { "Highest" };
-        replays.push((format!("{which}, {}", metric.measure.show(stats.max)), point, stats.max_seed));
+        replays.push((named(which, stats.max), point, stats.max_seed));
     }
     if let Some(point) = top(&|point| point.stats[nth].missing_share()).filter(|point| point.stats[nth].missing > 0) {
         let mut seed = (point.stats[nth].n == 0).then_some(digest.results.sweep.first_seed);

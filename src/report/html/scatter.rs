@@ -1,5 +1,7 @@
 //! A metric against each column of a sample or a table of points, with a dot for each point.
 
+use std::f64::consts::GOLDEN_RATIO;
+
 use indexmap::IndexSet;
 use maud::Markup;
 
@@ -32,11 +34,13 @@ pub(super) fn columns(digest: &Digest, nth: usize, axis: usize) -> Vec<Column> {
             digest.sample.iter().map(|point| point.cells.get(index).map(|cell| &**cell)).collect::<Option<_>>()?;
         let (mut values, mut words): (Vec<f64>, _) = (cells.iter().map(|cell| parse(cell)).collect(), IndexSet::new());
         if !values.iter().all(|value| value.is_finite()) {
-            values = cells.iter().map(|cell| words.insert_full(*cell).0 as f64).collect();
+            // The dots of one word fan out, or they would hide one another.
+            let nudges = (0..).map(|nth: u32| (f64::from(nth) * GOLDEN_RATIO).fract() / 2.0 - 0.25);
+            values = cells.iter().zip(nudges).map(|(cell, nudge)| words.insert_full(*cell).0 as f64 + nudge).collect();
         }
         let name = shorten(name, LONGEST_CELL);
         let across = Across { measure: Measure::new(&name, unit), labels: words.into_iter().map(Into::into).collect() };
-        let varies = values.iter().any(|value| *value != values[0]);
+        let varies = cells.iter().any(|cell| *cell != cells[0]);
         (varies && across.labels.len() <= MOST_WORDS).then_some(Column { name, across, values })
     });
     let mut columns: Vec<(f64, Column)> = columns.map(|column| (strength(digest, nth, &column), column)).collect();
