@@ -51,7 +51,9 @@ def sheets(document: ElementTree.Element) -> dict[str, Sheet]:
         return [value] * int(cell.get(f"{TABLE}number-columns-repeated", "1"))
 
     return {
-        table.attrib[f"{TABLE}name"]: [[v for cell in row for v in values(cell)] for row in table.iter(f"{TABLE}table-row")]
+        table.attrib[f"{TABLE}name"]: [
+            [v for cell in row for v in values(cell)] for row in table.iter(f"{TABLE}table-row")
+        ]
         for table in document.iter(f"{TABLE}table")
     }
 

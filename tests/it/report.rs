@@ -181,8 +181,8 @@ fn a_sample_is_drawn_as_a_dot_for_each_point() {
 
 #[test]
 fn hundreds_of_metrics_over_many_axes_fit_in_five_megabytes() {
-    let axes: String = (0..8).map(|axis| format!("\"external.p{axis}\" = [1, 2]\n")).collect();
-    let parameters: String = (0..8).map(|axis| format!("p{axis} = 1\n")).collect();
+    let axes: String = (0..10).map(|axis| format!("\"external.p{axis}\" = [1, 2]\n")).collect();
+    let parameters: String = (0..10).map(|axis| format!("p{axis} = 1\n")).collect();
     let sandbox = Sandbox::with(&format!("[run]\nseeds = 2\n[external]\n{parameters}[sweep]\n{axes}"));
     let program = "import json, sys\nfor line in sys.stdin:\n    asked = json.loads(line)\n    \
         total = sum(asked['params'].values()) + asked['seed']\n    \

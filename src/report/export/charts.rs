@@ -3,7 +3,8 @@
 use std::io;
 
 use rust_xlsxwriter::{
-    Chart, ChartLine, ChartMarker, ChartMarkerType, ChartSolidFill, ChartType, Worksheet, XlsxError,
+    Chart, ChartFont, ChartLine, ChartMarker, ChartMarkerType, ChartRange, ChartSolidFill, ChartType, Worksheet,
+    XlsxError,
 };
 
 use super::workbook::{SUMMARY, columns_of};
@@ -27,8 +28,8 @@ struct Layout {
     across: Measure,
     /// Each one's first and last row.
     series: Vec<[u32; 2]>,
-    /// The columns that tell the series apart.
-    naming: Option<[u16; 2]>,
+    /// The names of the columns before that one, if they tell several series apart.
+    naming: Option<String>,
     /// Whether each metric is ever missing.
     has_gaps: Vec<bool>,
 }
@@ -59,6 +60,7 @@ impl Layout {
         let (axis, mut has_gaps) = (last.map(|last| &sweep.axes[last]), vec![false; sweep.metrics.len()]);
         let shares: Vec<Option<u16>> = (0..sweep.metrics.len()).map(|metric| columns_of(sweep, metric).1).collect();
         let (mut series, mut is_numeric, mut block) = (Vec::<[u32; 2]>::new(), axis.is_some(), None);
+        let (mut is_rising, mut previous) = (true, f64::NAN);
         read(results, Table::Summary, |line| {
             let Ok(point) = line.record[0].parse::<u32>() else { return Ok(()) };
             let (row, this) = (line.number as u32, Some((point - 1) / axis.map_or(1, |axis| axis.levels)));
@@ -66,7 +68,10 @@ impl Layout {
                 Some([_, end]) => *end = row,
                 None => series.push([row; 2]),
             }
-            block = this;
+            let level = line.record[column].parse().unwrap_or(f64::NAN);
+            // A line through levels that are out of order would double back.
+            is_rising &= block != this || level > previous;
+            (block, previous) = (this, level);
             is_numeric &= matches!(line.cells().nth(column), Some(Cell::Number(_)));
             for (has_gaps, share) in has_gaps.iter_mut().zip(&shares) {
                 *has_gaps |= share.is_some_and(|share| &line.record[share.into()] != "0");
@@ -76,7 +81,7 @@ impl Layout {
         let is_few = series.len() <= MOST_SERIES;
         let is_whole = series.len() == 1 || u64::from(sweep.points) == sweep.grid();
         let kind = match axis {
-            Some(axis) if is_numeric && is_few && axis.kind == AxisKind::Sweep => ChartType::ScatterStraightWithMarkers,
+            Some(axis) if is_rising && is_few && axis.kind == AxisKind::Sweep => ChartType::ScatterStraightWithMarkers,
             _ if !is_numeric && is_few && is_whole && sweep.points <= MOST_CATEGORIES => ChartType::Column,
             _ => ChartType::Scatter,
         };
@@ -85,7 +90,8 @@ impl Layout {
             kind,
             column: named.map_or(0, |_| column as u16),
             across: named.map_or(Measure::new("point", ""), |(name, unit)| Measure::new(name, unit)),
-            naming: (is_few && series.len() > 1).then(|| [1, column as u16 - 1]),
+            naming: (is_few && series.len() > 1)
+                .then(|| sweep.columns().take(column - 1).collect::<Vec<_>>().join(", ")),
             series: if is_few { series } else { vec![[1, sweep.points]] },
             has_gaps,
         })
@@ -95,13 +101,15 @@ impl Layout {
         // The library reads a name as a range if it holds `!` or starts with `=`. These start with words of ours.
         let words = |name: &str| shorten(name, 200).replace('!', "\u{ff01}");
         let mut chart = Chart::new(self.kind);
-        chart.set_width(SIZE_PX[0]).set_height(SIZE_PX[1]).title().set_name(&words(title));
+        chart.set_width(SIZE_PX[0]).set_height(SIZE_PX[1]);
+        let each = self.naming.as_ref().map_or(String::new(), |names| format!(", for each {names}"));
+        chart.title().set_name(&words(&format!("{title}{each}"))).set_font(ChartFont::new().set_size(12));
         chart.x_axis().set_name(&words(&format!("by {}", self.across.title)));
         for (nth, &[first, last]) in self.series.iter().enumerate() {
             let series = chart.add_series().set_categories((SUMMARY, first, self.column, last, self.column));
             series.set_values((SUMMARY, first, values, last, values));
-            if let Some([from, to]) = self.naming {
-                series.set_name(&rust_xlsxwriter::ChartRange::new_from_range(SUMMARY, first, from, first, to));
+            if self.naming.is_some() {
+                series.set_name(&ChartRange::new_from_range(SUMMARY, first, 1, first, self.column - 1));
             }
             let (mut fill, mut marker) = (ChartSolidFill::new(), ChartMarker::new());
             fill.set_color(colour(nth));

@@ -6,7 +6,8 @@ use std::path::PathBuf;
 
 use indicatif::HumanCount;
 use rust_xlsxwriter::{
-    ConditionalFormat2ColorScale, ConditionalFormatFormula, Format, Workbook, Worksheet, XlsxError, row_col_to_cell,
+    ConditionalFormat2ColorScale, ConditionalFormatFormula, ConditionalFormatType, Format, Workbook, Worksheet,
+    XlsxError, row_col_to_cell,
 };
 
 use super::{Cell, Line, charts, leading_columns, read};
@@ -174,7 +175,7 @@ fn colour(sheet: &mut Worksheet, sweep: &Sweep) -> Result<(), XlsxError> {
             let rule = format!("={}>0.5", row_col_to_cell(1, missing));
             let lost = ConditionalFormatFormula::new().set_rule(&*rule).set_format(&grey).set_stop_if_true(true);
             sheet.add_conditional_format(1, mean, sweep.points, mean, &lost)?;
-            let number = rust_xlsxwriter::ConditionalFormatType::Number;
+            let number = ConditionalFormatType::Number;
             let shares = scale("#e69f00").set_minimum(number, 0).set_maximum(number, 1);
             sheet.add_conditional_format(1, missing, sweep.points, missing, &shares)?;
         }
