@@ -11,7 +11,7 @@ use crate::results::read::Row;
 use crate::results::{Results, Sweep, Table};
 
 /// A metric that is missing in more than this share of a point's matches has a mean that misleads.
-pub(crate) const OFTEN_MISSING: f64 = 0.01;
+pub(crate) const OFTEN_MISSING: f64 = crate::scenario::band::MOST_MISSING;
 const ENDS_KEPT: usize = 5;
 const POINTS_NAMED: usize = 10;
 

@@ -15,8 +15,8 @@ pub(crate) fn comparison(comparison: &Comparison, digest: &Digest, changes: &[St
     }
     let place = || ["point"].into_iter().chain(comparison.runs[1].sweep.columns());
     let numbers = ["A", "B", "change", "interval of B - A", "verdict"];
-    let (mut rows, header): (_, Vec<&str>);
-    rows = Vec::new();
+    let mut rows = Vec::new();
+    let header: Vec<&str>;
     if digest.lines.is_empty() {
         text += "\nHow many points went up and down, and each metric's largest change:\n";
         header = ["metric", "up", "down"].into_iter().chain(place()).chain(numbers).collect();

@@ -3,9 +3,10 @@
 use crate::analysis::check::{Failure, Judgement, Kind, Replay};
 use crate::number::count;
 use crate::results::Sweep;
+use crate::terminal::shorten;
 
 /// One cause often moves every metric. After the worst failures, the rest show one point each, and then
-/// only their number.
+/// only their names.
 const MOST_IN_FULL: usize = 3;
 const MOST_SHOWN: usize = 15;
 
@@ -62,8 +63,10 @@ impl GateReport<'_> {
 
     /// A sentence on the failures that are not shown.
     pub fn unshown(&self) -> Option<String> {
-        let rest = self.judgement.failures().skip(MOST_SHOWN).count() as u64;
-        (rest > 0).then(|| format!("{} failed too. The JUnit report lists them all.", count(rest, "more check")))
+        let rest: Vec<&str> = self.judgement.failures().skip(MOST_SHOWN).map(|(check, _)| &*check.name).collect();
+        (!rest.is_empty()).then(|| {
+            format!("{} failed too: {}", count(rest.len() as u64, "more check"), shorten(&rest.join("; "), 400))
+        })
     }
 
     /// A failure's first `examples` and its replay, as indented lines.

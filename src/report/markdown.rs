@@ -17,7 +17,7 @@ pub(crate) fn markdown(report: &GateReport) -> String {
         );
     }
     parts.extend(report.shown().map(|(failure, examples)| section(report, failure, examples)));
-    parts.extend(report.unshown().map(|sentence| sentence + "\n"));
+    parts.extend(report.unshown().map(|sentence| text(&sentence) + "\n"));
     parts.extend(report.has_left_baseline().then(|| format!("{TO_BLESS}\n\n{}", command(report.bless))));
     let mut bytes = 0;
     let fitting = parts.iter().take_while(|part| {

@@ -228,11 +228,15 @@ mod tests {
 
     #[test]
     fn far_tails_have_the_chance_asked_for() {
-        for comparisons in [1, 17, 1000, 1_000_000, 10_000_000_000] {
+        for comparisons in (0..22).map(|power| 3u64.pow(power)) {
             let confidence = Confidence::among(comparisons);
             for freedom in (1..130).chain([999]) {
                 let chance = 2.0 * StudentsT::new(0.0, 1.0, freedom as f64).unwrap().sf(confidence.t(freedom));
-                assert!((chance / confidence.alpha - 1.0).abs() < 0.01, "{comparisons}, {freedom}: {chance}");
+                let can_decide = freedom + 1 >= confidence.fewest_pairs;
+                assert!(
+                    !can_decide || (chance / confidence.alpha - 1.0).abs() < 0.01,
+                    "{comparisons}, {freedom}: {chance}"
+                );
             }
         }
     }

@@ -17,8 +17,19 @@ use crate::number;
 use crate::results::{self, Results, Table, cell};
 use crate::runner::interrupt;
 
-const COLUMNS: [&str; 10] =
-    ["kind", "point", "name", "value", "missing_share", "min", "min_seed", "max", "max_seed", "batch_means"];
+const COLUMNS: [&str; 11] = [
+    "kind",
+    "point",
+    "name",
+    "value",
+    "missing_share",
+    "min",
+    "min_seed",
+    "max",
+    "max_seed",
+    "batch_means",
+    "first_values",
+];
 /// The second row of every format is `format,,balance-sim baseline,N`.
 const SIGNATURE: &str = "balance-sim baseline";
 const FORMAT: &str = "1";
@@ -76,9 +87,12 @@ impl Entry {
         self.text(9)
     }
 
+    pub fn first_values(&self) -> &str {
+        self.text(10)
+    }
+
     fn has_sound_numbers(&self) -> bool {
-        let share = self.missing_share();
-        (0.0..=1.0).contains(&share) && (self.mean().is_finite() || share == 1.0 && self.text(3).is_empty())
+        (0.0..=1.0).contains(&self.missing_share()) && (self.mean().is_finite() || self.text(3).is_empty())
     }
 }
 
@@ -150,7 +164,7 @@ impl Baseline {
         let sweep = &results.sweep;
         let (mut summary, mut matches) = (results.rows(Table::Summary)?, results.rows(Table::Matches)?);
         let (namer, mut profiles) = (Namer::new(sweep, |_| true), vec![Profile::default(); sweep.metrics.len()]);
-        let plain_row = |kind, name, value| cell::row([kind, "", name, value, "", "", "", "", "", ""]);
+        let plain_row = |kind, name, value| cell::row([kind, "", name, value, "", "", "", "", "", "", ""]);
         let mut text = [cell::row(COLUMNS), plain_row("format", SIGNATURE, FORMAT)].concat();
         text.extend(parameters.0.iter().flat_map(|(name, value)| plain_row("parameter", name, value)));
         let names: Vec<_> = sweep.metrics.iter().map(|metric| cell::opening([&metric.name])).collect();
@@ -180,6 +194,8 @@ fn write_cells(out: &mut Vec<u8>, [mean, missing_share]: [f64; 2], profile: &Pro
         out.push(b',');
     }
     cell::write_text(out, &profile.batch_means(seeds));
+    out.push(b',');
+    cell::write_text(out, &profile.first_values(seeds));
     out.push(b'\n');
 }
 

@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::baseline::{Baseline, Entry};
-use super::profile::{Profile, Survey};
+use super::profile::{Profile, Survey, zip_lists};
 use super::{Check, Example, Kind, MOST_EXAMPLES, Replay, Worst, at_points, noise, side_by_side};
 use crate::analysis::change::Change;
 use crate::analysis::pairing::{self, Namer};
@@ -134,7 +134,10 @@ pub(super) fn judge(
         let failure = moves.failure(headline, |moved| {
             let survey = &surveys[&moved.point];
             let finding = moved.finding(plan, tolerance, &survey.profiles[tolerance.metric]);
-            (Example { subject: plan.scenario.describe_point(moved.point), finding }, moved.replay(tolerance, survey))
+            (
+                Example { subject: plan.scenario.describe_point(moved.point), finding },
+                moved.replay(plan, tolerance, survey),
+            )
         });
         Check { kind: Kind::Drift, name: tolerance.name.clone(), failure }
     });
@@ -197,36 +200,35 @@ impl Move {
             let [was, now] = [self.change.from, self.change.to].map(|share| Sample::of_share(share, seeds.into()));
             return Difference::unpaired(was, now, true);
         }
-        // Both sides go by way of text, so that a batch that did not change is equal to the last bit.
-        let (mut paired, mean) = (Paired::default(), |text: &str| text.parse().unwrap_or(f64::NAN));
-        let now = profile.batch_means(seeds);
-        self.was.batch_means().split(' ').zip(now.split(' ')).for_each(|(was, now)| paired.add(mean(was), mean(now)));
+        let mut paired = Paired::default();
+        zip_lists(self.was.batch_means(), &profile.batch_means(seeds)).for_each(|[was, now]| paired.add(was, now));
         paired.difference()
     }
 
-    /// Of the two matches that the baseline names, the one that went furthest the way of the whole; or else
-    /// the match that now lies furthest that way.
-    fn replay(&self, tolerance: &Tolerance, survey: &Survey) -> Option<Replay> {
+    /// Of the matches that the baseline holds, the one that went furthest the way of the whole; or else the
+    /// match that now lies furthest that way.
+    fn replay(&self, plan: &Plan, tolerance: &Tolerance, survey: &Survey) -> Option<Replay> {
         let (point, profile, rose) =
             (self.point, &survey.profiles[tolerance.metric], self.change.to > self.change.from);
-        let known = self
+        let first_values = profile.first_values(plan.seeds_a_point());
+        let extremes = self
             .was
             .extremes()
-            .filter_map(|(was, seed)| Some((seed, was, survey.matches.get(&seed)?[tolerance.metric])));
-        if self.change.to.is_nan() || tolerance.of_missing && rose {
-            let lost = known.into_iter().find(|(.., now)| now.is_nan());
-            let lost = lost.map(|(seed, was, _)| Replay {
-                point,
-                seed,
-                reason: format!("gave {} and now has no value", brief(was)),
-            });
-            return lost.or_else(|| profile.gap(point));
-        }
-        let lead = |&(_, was, now): &(u64, f64, f64)| if rose { now - was } else { was - now };
-        let leader =
-            known.filter(|known| !tolerance.of_missing && lead(known) > 0.0).max_by(|a, b| lead(a).total_cmp(&lead(b)));
-        let Some((seed, was, now)) = leader else { return profile.extreme(point, rose) };
-        let [was, now] = side_by_side([was, now], false);
+            .filter_map(|(was, seed)| Some((seed, [was, survey.matches.get(&seed)?[tolerance.metric]])));
+        let known = extremes.chain(plan.seeds.clone().zip(zip_lists(self.was.first_values(), &first_values)));
+        let is_lost = self.change.to.is_nan() || tolerance.of_missing && rose;
+        let lead = |&(_, [was, now]): &(u64, [f64; 2])| match (is_lost, tolerance.of_missing, rose) {
+            (true, ..) => (now.is_nan() && !was.is_nan()).into(),
+            (_, true, _) => (was.is_nan() && !now.is_nan()).into(),
+            (.., true) => now - was,
+            (.., false) => was - now,
+        };
+        // A tie keeps the first.
+        let leader = known.filter(|known| lead(known) > 0.0).min_by(|a, b| lead(b).total_cmp(&lead(a)));
+        let Some((seed, values)) = leader else {
+            return if is_lost { profile.gap(point) } else { profile.extreme(point, rose || tolerance.of_missing) };
+        };
+        let [was, now] = side_by_side(values, false).map(|text| if text == "-" { "no value".into() } else { text });
         Some(Replay { point, seed, reason: format!("gave {was} and now gives {now}") })
     }
 }

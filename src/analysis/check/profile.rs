@@ -12,13 +12,16 @@ use crate::results::{Results, Sweep, Table};
 
 /// The seeds are cut into this many batches. Their means pair up between two runs as the matches would,
 /// which tells a small real change from noise, and they fit on one line of a baseline.
-pub(super) const BATCHES: usize = 8;
+const BATCHES: usize = 8;
+/// A baseline also holds this many first matches, among which a change will often show.
+const FIRST_MATCHES: usize = 8;
 
 /// One metric at one point.
 #[derive(Clone, Default)]
 pub(super) struct Profile {
     /// Each batch's sum and count.
     batches: [(f64, u32); BATCHES],
+    first_values: [f64; FIRST_MATCHES],
     /// The least and greatest values, each with the first seed that gave it.
     pub extremes: Option<[(f64, u64); 2]>,
     first_missing: Option<u64>,
@@ -39,7 +42,9 @@ impl Profile {
             let Some(row) = rows.next()? else { break };
             let batch = (nth * seeds.min(BATCHES as u64) / seeds) as usize;
             for (metric, profile) in profiles.iter_mut().enumerate() {
-                profile.add(batch, sweep.first_seed + nth, row.metric(metric));
+                let value = row.metric(metric);
+                profile.add(batch, sweep.first_seed + nth, value);
+                profile.first_values.get_mut(nth as usize).into_iter().for_each(|first| *first = value);
             }
             watch(row);
         }
@@ -60,10 +65,19 @@ impl Profile {
         }
     }
 
-    /// The batches' means as a baseline holds them: to four digits, with a dash for a batch with no value.
     pub fn batch_means(&self, seeds: u32) -> String {
-        let batches = self.batches.iter().take(if seeds > 1 { seeds as usize } else { 0 });
-        batches.map(|&(sum, count)| number::brief(sum / f64::from(count))).collect::<Vec<_>>().join(" ")
+        self.list(self.batches.map(|(sum, count)| sum / f64::from(count)), seeds)
+    }
+
+    pub fn first_values(&self, seeds: u32) -> String {
+        self.list(self.first_values, seeds)
+    }
+
+    /// Numbers as a baseline lists them: to four digits, with a dash for no value, and none if they would
+    /// say no more than the mean does.
+    fn list(&self, numbers: impl IntoIterator<Item = f64>, seeds: u32) -> String {
+        let telling = if seeds > 1 && self.extremes.is_some() { seeds as usize } else { 0 };
+        numbers.into_iter().take(telling).map(number::brief).collect::<Vec<_>>().join(" ")
     }
 
     /// The match with the highest value, or else the lowest.
@@ -77,6 +91,12 @@ impl Profile {
     pub fn gap(&self, point: u32) -> Option<Replay> {
         Some(Replay { point, seed: self.first_missing?, reason: "has no value".into() })
     }
+}
+
+/// Two lists as a baseline holds them, number by number. Today's goes by way of text too, so that what did
+/// not change is equal to the last bit.
+pub(super) fn zip_lists<'a>(was: &'a str, now: &'a str) -> impl Iterator<Item = [f64; 2]> + Clone + 'a {
+    was.split(' ').zip(now.split(' ')).map(|(was, now)| [was, now].map(|text| text.parse().unwrap_or(f64::NAN)))
 }
 
 impl Survey {
