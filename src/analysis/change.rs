@@ -17,10 +17,10 @@ impl Change {
         if self.to == self.from { 0.0 } else { (self.to - self.from) / self.from.abs() }
     }
 
-    /// For ranking changes in different metrics. One that has no percentage counts as 100%.
+    /// For ranking changes in different metrics. One that has no percentage counts as at most 100%.
     pub fn size(self) -> f64 {
         let size = if self.is_share { self.to - self.from } else { self.relative() }.abs();
-        if size.is_finite() { size } else { 1.0 }
+        if size.is_finite() { size } else { (self.to - self.from).abs().min(1.0) }
     }
 }
 

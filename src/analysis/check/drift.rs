@@ -105,7 +105,14 @@ pub(super) fn judge(
             };
             let change = Change { from, to, is_share: tolerance.is_share };
             if !tolerance.allows(change) {
-                moves.add(change.size(), || Move { point: row.point(), change, missing_share, was: was.clone() });
+                // The mean of a few survivors swings widely, and should not hide what most matches felt.
+                let weight = if tolerance.of_missing { 1.0 } else { 1.0 - missing_share.min(was.missing_share()) };
+                moves.add(change.size() * weight, || Move {
+                    point: row.point(),
+                    change,
+                    missing_share,
+                    was: was.clone(),
+                });
             }
         }
     }
