@@ -236,7 +236,9 @@ impl Row<'_> {
     }
 
     pub fn number(&self, nth: usize) -> f64 {
-        self.text(nth).parse().unwrap_or(f64::NAN)
+        let text = self.text(nth);
+        // Most cells are small counts, which are read several times as fast this way.
+        text.parse::<u32>().map_or_else(|_| text.parse().unwrap_or(f64::NAN), f64::from)
     }
 
     /// A metric's value in `matches.csv`, or its mean in `summary.csv`.
