@@ -195,3 +195,18 @@ fn hundreds_of_metrics_over_many_axes_fit_in_five_megabytes() {
         assert!(page.contains(admission), "{admission}");
     }
 }
+
+#[test]
+fn axes_that_only_move_together_get_a_ranking_of_points_and_no_credit() {
+    let only = "[run]\nonly = \"economy.capacity * economy.harvesters == 400\"";
+    let sweep = "[sweep]\neconomy.capacity = [100, 200, 400]\neconomy.harvesters = [1, 2, 4]\n";
+    let (_, page) = ran(&format!("{}{sweep}", ECONOMY.replace("[run]", only)));
+    let bars = figure(&page, "credits_per_minute by point");
+    let means: Vec<f64> = between(bars, "<title>", ": ")
+        .iter()
+        .map(|point| tooltip(bars, point))
+        .map(|numbers| numbers[numbers.len() - 3])
+        .collect();
+    assert!(means.len() == 3 && means.is_sorted_by(|a, b| a >= b), "{means:?}");
+    assert!(!page.contains("moves it"));
+}

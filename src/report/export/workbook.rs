@@ -88,6 +88,7 @@ fn measure(file: File) -> io::Result<[usize; 2]> {
 
 fn write(results: &Results, sheets: &[Sheet], scenario: &str, file: &File) -> Result<(), XlsxError> {
     let mut workbook = Workbook::new();
+    workbook.set_zip_compression_level(2);
     for Sheet { table, name, excuse } in sheets {
         let sheet = workbook.add_worksheet().set_name(*name)?;
         if let Some(excuse) = excuse {

@@ -4,9 +4,8 @@ use maud::Markup;
 
 use super::axes::Axis;
 use super::digest::Digest;
-use super::{Room, names, scatter};
+use super::{Room, matches, names, scatter};
 use crate::analysis::findings::rank;
-use crate::number::count;
 use crate::report::chart::{self, Across, Bar, Grid, Reading, Series, Style, extent};
 use crate::report::page::figure;
 
@@ -31,6 +30,9 @@ impl<'a> Effects<'a> {
 
     pub fn figures(&self, room: &mut Room) -> Vec<Markup> {
         let (digest, mut figures) = (self.digest, Vec::new());
+        if !digest.is_sampled() && self.causes.iter().any(|axis| !digest.influences[*axis].has_compared) {
+            figures.push(room.admit(|| self.candidates()));
+        }
         let (maps, pairs): (Vec<_>, Vec<_>) = self.pairs().into_iter().partition(|pair| self.is_map(*pair));
         figures.extend(maps.into_iter().map(|pair| room.admit(|| self.heat_map(pair))));
         // The charts share a scale, so that the steepest line is the strongest axis.
@@ -43,7 +45,7 @@ impl<'a> Effects<'a> {
                 this if this.is_numeric() => {
                     figures.push(room.admit(|| self.lines(axis, span.as_slice().as_flattened())))
                 }
-                _ => figures.push(room.admit(|| self.bars(axis))),
+                _ => figures.push(room.admit(|| self.levels(axis))),
             }
             if digest.axes[axis].is_scattered() {
                 figures.extend(scatter::figures(digest, self.nth, axis, room));
@@ -55,11 +57,15 @@ impl<'a> Effects<'a> {
 
     /// An axis's bins that were played, from the lowest to the highest as a run ranks its points.
     pub fn ranked(&self, axis: usize) -> Vec<(usize, Reading)> {
-        let (metric, mut profile) = (self.digest.metrics[self.nth].metric, self.digest.profile(self.nth, axis));
-        profile.retain(|(_, reading)| !reading.is_blank() && (metric.is_time() || !reading.estimate.value.is_nan()));
+        self.sorted(self.digest.profile(self.nth, axis))
+    }
+
+    fn sorted<T>(&self, mut readings: Vec<(T, Reading)>) -> Vec<(T, Reading)> {
+        let metric = self.digest.metrics[self.nth].metric;
+        readings.retain(|(_, reading)| !reading.is_blank() && (metric.is_time() || !reading.estimate.value.is_nan()));
         let key = |reading: &Reading| rank(metric, reading.estimate.value, reading.missing);
-        profile.sort_by(|(_, a), (_, b)| key(a)[0].total_cmp(&key(b)[0]).then(key(a)[1].total_cmp(&key(b)[1])));
-        profile
+        readings.sort_by(|(_, a), (_, b)| key(a)[0].total_cmp(&key(b)[0]).then(key(a)[1].total_cmp(&key(b)[1])));
+        readings
     }
 
     fn axis(&self, axis: usize) -> &Axis {
@@ -97,27 +103,33 @@ impl<'a> Effects<'a> {
         figure(&self.title(&[axis]), chart, &self.note(&[axis, by.unwrap_or(axis)]))
     }
 
-    fn bars(&self, axis: usize) -> Markup {
-        let (mut rows, mut note) = (self.digest.profile(self.nth, axis), self.note(&[axis]));
-        if rows.len() > MOST_BARS {
-            rows = self.ranked(axis);
+    fn levels(&self, axis: usize) -> Markup {
+        let profile = self.digest.profile(self.nth, axis).into_iter();
+        let rows: Vec<_> = profile.map(|(bin, reading)| (self.axis(axis).bins[bin].label.clone(), reading)).collect();
+        let is_ranked = rows.len() > MOST_BARS;
+        self.bars(&self.title(&[axis]), rows, is_ranked, self.note(&[axis]))
+    }
+
+    /// A bar for each point. Where axes only move together, as in mixes of equal cost, this is the answer.
+    fn candidates(&self) -> Markup {
+        let (digest, axes) = (self.digest, Vec::from_iter(0..self.digest.axes.len()));
+        let rows = digest.sample.iter().map(|point| (matches::label(digest, point, &axes), point.reading(self.nth)));
+        let title = format!("{} by point", digest.metrics[self.nth].name);
+        self.bars(&title, rows.collect(), true, format!("Labels give the {}.", matches::key(digest, &axes)))
+    }
+
+    fn bars(&self, title: &str, mut rows: Vec<(String, Reading)>, is_ranked: bool, mut note: String) -> Markup {
+        if is_ranked {
+            rows = self.sorted(rows);
             rows.reverse();
-            let hidden = rows.len().saturating_sub(MOST_BARS);
-            if hidden > 0 {
-                rows.drain(MOST_BARS / 2..MOST_BARS / 2 + hidden);
-                note = format!(
-                    "The highest and lowest, with {} between them not drawn. {note}",
-                    count(hidden as u64, "level")
-                );
-            }
         }
-        let bar = |(bin, Reading { estimate, missing }): (usize, Reading)| Bar {
-            label: self.axis(axis).bins[bin].label.clone(),
-            estimates: vec![estimate],
-            missing,
-        };
+        if rows.len() > MOST_BARS {
+            rows.drain(MOST_BARS / 2..rows.len() - MOST_BARS / 2);
+            note = format!("Only the {} highest and lowest are drawn. {note}", MOST_BARS / 2);
+        }
+        let bar = |(label, Reading { estimate, missing })| Bar { label, estimates: vec![estimate], missing };
         let rows: Vec<Bar> = rows.into_iter().map(bar).collect();
-        figure(&self.title(&[axis]), chart::bars(&self.digest.metrics[self.nth].measure, &[], &rows), &note)
+        figure(title, chart::bars(&self.digest.metrics[self.nth].measure, &[], &rows), &note)
     }
 
     /// The pairs of axes to draw, each with the horizontal one first.

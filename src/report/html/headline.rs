@@ -10,6 +10,8 @@ use crate::report::chart::Reading;
 
 const MOST_AXES_NAMED: usize = 3;
 const MOST_SETTINGS: usize = 8;
+/// Among fewer points than this, which column a metric follows is mostly chance.
+const FEWEST_FOR_TREND: u32 = 20;
 
 pub(super) fn card(effects: &Effects) -> Markup {
     let (digest, nth) = (effects.digest, effects.nth);
@@ -100,10 +102,10 @@ fn cause(effects: &Effects, axis: usize, is_strongest: bool) -> Markup {
         |(bin, reading): (usize, Reading)| html! { (value(metric, reading)) (near) code { (this.bins[bin].label) } };
     html! {
         @if this.is_scattered() {
-            @if let [closest, _, ..] = &scatter::columns(digest, effects.nth, axis)[..] {
+            @if let [closest, _, ..] = &scatter::columns(digest, effects.nth, axis)[..] && this.levels >= FEWEST_FOR_TREND {
                 li { "Of the columns of " code { (this.name) } ", it follows " code { (closest.name) } " most closely." }
             }
-        } @else if let [lowest, .., highest] = ranked[..] && effects.causes.len() > 1 {
+        } @else if let [lowest, .., highest] = ranked[..] && effects.causes.len() > 1 && digest.influences[axis].has_compared {
             li {
                 code { (this.name) } (if is_strongest { " moves its average most: from " } else { " moves it from " })
                 (at(lowest)) " to " (at(highest)) "."

@@ -18,7 +18,8 @@ pub(super) struct Influence {
     /// Where in `firsts` each line's first point is.
     lines: HashMap<u32, usize>,
     firsts: Vec<u64>,
-    has_compared: bool,
+    /// Whether any two points differ on this axis alone.
+    pub has_compared: bool,
     changed: Vec<bool>,
 }
 
