@@ -26,5 +26,7 @@ pub(crate) fn junit(report: &GateReport) -> Result<String> {
         suite.add_test_case(case);
     }
     let xml = Report::new("balance-sim check").add_test_suite(suite).to_string();
+    // XML cannot hold these two characters, and the library lets them through.
+    let xml = xml.map(|xml| xml.replace(['\u{fffe}', '\u{ffff}'], " "));
     xml.map_err(|cause| Error::Failed(format!("cannot make the JUnit report: {cause}")))
 }

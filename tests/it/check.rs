@@ -240,7 +240,7 @@ fn no_file_of_the_users_is_written_over() {
 
 #[test]
 fn labels_stay_text_in_the_baseline_and_the_reports() {
-    let cases = "[cases.\"=axis\"]\n\"=1+1\" = {}\n\"<script>@me\" = {}\n\"a|b `c`\\n[d](e)\" = {}\n";
+    let cases = "[cases.\"=axis\"]\n\"=1+1\" = {}\n\"<script>@me\\uFFFF\" = {}\n\"a|b `c`\\n[d](e)\" = {}\n";
     let sandbox = blessed(&format!("{SHORT}{cases}"));
     assert!(sandbox.csv("base.csv").iter().flat_map(|row| row.values()).all(|cell| !cell.starts_with(['=', '@', '+'])));
     let reports = "--junit out/j.xml --markdown out/m.md";
@@ -249,7 +249,13 @@ fn labels_stay_text_in_the_baseline_and_the_reports() {
 
     sandbox.run(&format!("check s.toml --set economy.speed=2 {reports}")).exits(1);
     let (xml, markdown) = (sandbox.read("out/j.xml"), sandbox.read("out/m.md"));
-    assert!(xml.contains("<failure") && xml.contains("&lt;script&gt;") && !xml.contains("<script"), "{xml}");
+    assert!(
+        xml.contains("<failure")
+            && xml.contains("&lt;script&gt;")
+            && !xml.contains("<script")
+            && !xml.contains('\u{ffff}'),
+        "{xml}"
+    );
     assert!(
         markdown.contains("&lt;script&gt;\\@\u{2060}me") && markdown.contains(r"a\|b \`c\` \[d\](e)"),
         "{markdown}"
