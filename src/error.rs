@@ -79,7 +79,7 @@ impl Error {
                 parts.join("\n\n")
             }
             Self::Failed(message) => render(&Diagnostic::new(message)),
-            Self::Interrupted(_) => "Interrupted. Finished work is kept, and the same command carries on.".into(),
+            Self::Interrupted(_) => "Interrupted. Finished work is kept. Give the same command to finish.".into(),
         }
     }
 }

@@ -2,9 +2,13 @@
 
 #![deny(clippy::disallowed_methods)]
 
+mod candidates;
 pub(crate) mod change;
 pub(crate) mod check;
 pub(crate) mod compare;
 pub(crate) mod findings;
+pub(crate) mod findings;
 mod pairing;
 pub(crate) mod parameters;
+pub(crate) mod sensitivity;
+pub(crate) mod tune;

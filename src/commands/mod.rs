@@ -8,7 +8,9 @@ mod merge;
 mod options;
 mod report;
 mod run;
+mod sensitivity;
 mod trace;
+mod tune;
 
 use std::process::ExitCode;
 use std::sync::Arc;
@@ -45,6 +47,8 @@ enum Command {
     Compare(compare::Compare),
     Report(report::Report),
     Export(export::Export),
+    Tune(tune::Tune),
+    Sensitivity(sensitivity::Sensitivity),
     Schema(describe::Schema),
     Completions(describe::Completions),
 }
@@ -98,6 +102,8 @@ impl Cli {
             Command::Compare(command) => command.run(),
             Command::Report(command) => command.run(),
             Command::Export(command) => command.run(),
+            Command::Tune(command) => command.run(self),
+            Command::Sensitivity(command) => command.run(self),
             Command::Schema(command) => command.run(self),
             Command::Completions(command) => command.run(),
         };

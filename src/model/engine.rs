@@ -32,6 +32,11 @@ pub(crate) trait Section: Send + Sync {
     fn set(&mut self, path: &[Name], value: &Value);
     fn get(&self, path: &[Name]) -> Option<Value>;
     fn player(&self) -> Box<dyn Player>;
+
+    /// Whether a scenario that writes a table under `key` gets other defaults for it.
+    fn starts_afresh_with(&self, _key: &Name) -> bool {
+        false
+    }
 }
 
 /// One thread's copy of a section: given a point's values, prepared, then played on any number of seeds.
@@ -114,6 +119,11 @@ impl<M: Model> Section for NativeSection<M> {
 
     fn get(&self, path: &[Name]) -> Option<Value> {
         self.0.get(path)
+    }
+
+    fn starts_afresh_with(&self, key: &Name) -> bool {
+        let nothing = Value::Table([].into());
+        M::defaults(&Value::Table([(key.clone(), nothing.clone())].into())).get(&[]) != M::defaults(&nothing).get(&[])
     }
 
     fn player(&self) -> Box<dyn Player> {

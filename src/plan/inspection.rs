@@ -10,6 +10,7 @@ use crate::model::engine::Player;
 use crate::number;
 use crate::params::Mistake;
 use crate::scenario::Scenario;
+use crate::scenario::dial::Setting;
 use crate::scenario::formula::{Formula, Input};
 use crate::stats::Sampling;
 
@@ -35,14 +36,9 @@ pub(super) struct Inspection<'a> {
 
 impl<'a> Inspection<'a> {
     pub fn new(scenario: &'a Scenario) -> Result<Self> {
-        let only = scenario.root.get("run").and_then(|run| run.get("only"));
-        let only = only.map(|node| Formula::read(scenario, "run.only", node, &[])).transpose()?;
+        let only = read_only(scenario)?;
         let unknown = |section| (0..scenario.variants(section)).map(|_| AtomicU8::new(0)).collect();
         Ok(Self { scenario, only, known: (0..scenario.sections.len()).map(unknown).collect() })
-    }
-
-    fn players(&self) -> Vec<Box<dyn Player>> {
-        self.scenario.sections.iter().map(|part| part.section.player()).collect()
     }
 
     pub fn judge_all(&self, points: Range<u32>) -> Result<Vec<Verdict>> {
@@ -50,7 +46,7 @@ impl<'a> Inspection<'a> {
         // Few large shares, as a fresh player may have a large map to read.
         let share = points.len().div_ceil(4 * rayon::current_num_threads());
         let first_mistaken = verdicts.par_chunks_mut(share).enumerate().find_map_first(|(nth, verdicts)| {
-            let mut players = self.players();
+            let mut players = players(self.scenario);
             (points.start + (nth * share) as u32..).zip(verdicts).find_map(|(point, verdict)| {
                 *verdict = self.judge(&mut players, point);
                 (*verdict == Verdict::Mistaken).then_some(point)
@@ -60,7 +56,7 @@ impl<'a> Inspection<'a> {
     }
 
     fn judge(&self, players: &mut [Box<dyn Player>], point: u32) -> Verdict {
-        if self.only.as_ref().is_some_and(|only| !self.holds(only, players, point)) {
+        if self.only.as_ref().is_some_and(|only| !holds(self.scenario, only, players, point, &[])) {
             return Verdict::Excluded;
         }
         let verdicts = players.iter_mut().enumerate().map(|(section, player)| {
@@ -80,17 +76,6 @@ impl<'a> Inspection<'a> {
         verdicts.max().unwrap_or(Verdict::Fixed)
     }
 
-    fn holds(&self, only: &Formula, players: &mut [Box<dyn Player>], point: u32) -> bool {
-        for (section, player) in players.iter_mut().enumerate() {
-            self.scenario.configure(&mut **player, section, point, &[]);
-        }
-        let inputs = only.inputs.iter().map(|input| match input {
-            Input::Parameter(address, absent) => Input::number(players[address.section].get(&address.path), *absent),
-            Input::Metric(_) => f64::NAN,
-        });
-        only.value(&inputs.collect::<Vec<_>>()).abs() > 0.0
-    }
-
     /// Whether a section draws random numbers at a point, or else what is wrong with it there.
     fn try_section(&self, player: &mut dyn Player, section: usize, point: u32) -> Result<bool, Vec<Mistake>> {
         self.scenario.configure(player, section, point, &[]);
@@ -108,7 +93,7 @@ impl<'a> Inspection<'a> {
     }
 
     pub fn explain(&self, point: u32) -> Error {
-        let sections = self.players().into_iter().enumerate().map(|(section, mut player)| {
+        let sections = players(self.scenario).into_iter().enumerate().map(|(section, mut player)| {
             let outcome = self.try_section(&mut *player, section, point);
             outcome.map_err(|mistakes| self.scenario.refuse(point, section, &mistakes, &*player))
         });
@@ -118,9 +103,36 @@ impl<'a> Inspection<'a> {
     }
 
     pub fn why_unplayable(&self, point: u32) -> Option<String> {
-        let mut players = self.players().into_iter().enumerate();
+        let mut players = players(self.scenario).into_iter().enumerate();
         let mistakes =
             players.find_map(|(section, mut player)| self.try_section(&mut *player, section, point).err())?;
         Some(format!("{}: {}", self.scenario.describe_point(point), mistakes.first()?.message))
     }
+}
+
+pub(super) fn players(scenario: &Scenario) -> Vec<Box<dyn Player>> {
+    scenario.sections.iter().map(|part| part.section.player()).collect()
+}
+
+pub(super) fn read_only(scenario: &Scenario) -> Result<Option<Formula>> {
+    let only = scenario.root.get("run").and_then(|run| run.get("only"));
+    only.map(|node| Formula::read(scenario, "run.only", node, &[])).transpose()
+}
+
+/// Whether `run.only` keeps a point with `overrides` on it.
+pub(super) fn holds(
+    scenario: &Scenario,
+    only: &Formula,
+    players: &mut [Box<dyn Player>],
+    point: u32,
+    overrides: &[Setting],
+) -> bool {
+    for (section, player) in players.iter_mut().enumerate() {
+        scenario.configure(&mut **player, section, point, overrides);
+    }
+    let inputs = only.inputs.iter().map(|input| match input {
+        Input::Parameter(address, absent) => Input::number(players[address.section].get(&address.path), *absent),
+        Input::Metric(_) => f64::NAN,
+    });
+    only.value(&inputs.collect::<Vec<_>>()).abs() > 0.0
 }

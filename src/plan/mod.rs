@@ -1,5 +1,6 @@
 //! A scenario with every point checked: which points to play, on which seeds, for which metrics.
 
+mod candidates;
 mod inspection;
 
 use std::ops::Range;
@@ -33,6 +34,8 @@ pub(crate) struct Plan {
     pub derived: Vec<Formula>,
     /// The column that `run.precision` watches, and how near it must be known.
     pub precision: Option<(usize, Margin)>,
+    /// `run.only`, in a plan for candidates.
+    only_candidates: Option<Formula>,
 }
 
 /// How many points are not played, and why.
@@ -66,8 +69,9 @@ impl Plan {
         let (random, first_seed) = (verdicts.contains(&Verdict::Random), scenario.run.first_seed as u64);
         let seeds =
             first_seed..first_seed + u64::from(scenario.run.seeds.unwrap_or(if random { DEFAULT_SEEDS } else { 1 }));
-        let (metrics, columns, derived, precision) = Default::default();
-        let mut plan = Self { scenario, points, left_out, seeds, random, metrics, columns, derived, precision };
+        let (metrics, columns, derived, precision, only_candidates) = Default::default();
+        let mut plan =
+            Self { scenario, points, left_out, seeds, random, metrics, columns, derived, precision, only_candidates };
         plan.list_metrics(first)?;
         plan.read_derived()?;
         plan.refuse_repeated_columns()?;

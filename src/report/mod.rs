@@ -12,3 +12,4 @@ pub(crate) mod page;
 pub(crate) mod picture;
 pub(crate) mod reference;
 pub(crate) mod schema;
+pub(crate) mod sensitivity;

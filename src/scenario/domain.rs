@@ -29,6 +29,10 @@ pub(crate) struct Steps {
 }
 
 impl Steps {
+    pub fn is_falling(&self) -> bool {
+        self.step.is_sign_negative()
+    }
+
     pub fn at(&self, index: u64) -> Value {
         let value = self.from + self.step * Decimal::from(index);
         let value = match i64::try_from(value.mantissa()) {

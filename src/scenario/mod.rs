@@ -20,6 +20,8 @@ pub(crate) mod sample;
 pub(crate) mod save;
 mod table;
 pub(crate) mod target;
+pub(crate) mod tune;
+mod tuned;
 pub(crate) mod vary;
 
 use std::sync::Arc;
@@ -30,6 +32,7 @@ use self::gate::Gate;
 use self::node::{Entry, Node};
 use self::run::Run;
 use self::target::{Address, Target};
+use self::tune::Tuning;
 use crate::error::{Diagnostic, Error, Result, both, gather};
 use crate::model::Model;
 use crate::model::engine::{self, About, Engine, Section};
@@ -66,6 +69,7 @@ pub(crate) fn described_tables() -> Vec<Described> {
     let mut tables = vec![Described::new::<Run>("run", "How many matches to play, and at which points.")];
     tables.push(Described::new::<sample::Sample>("sample", "An axis of points spread evenly through a space."));
     tables.extend(Gate::described());
+    tables.push(Tuning::described());
     tables
 }
 
@@ -75,6 +79,7 @@ pub(crate) struct Scenario {
     pub root: Node,
     pub run: Run,
     pub gate: Gate,
+    pub tuning: Tuning,
     /// In the order of the list of models, whatever the file's.
     pub sections: Vec<Part>,
     pub axes: Vec<Axis>,
@@ -82,6 +87,8 @@ pub(crate) struct Scenario {
     strides: Vec<u32>,
     /// All that `--set` and `[set]` assign. The sections' own values include it.
     pub assigned: Vec<Setting>,
+    /// Every parameter that those assignments replace.
+    pinned: Vec<Address>,
     /// What of that an axis would undo, and so is set again at every point.
     pins: Vec<Setting>,
 }
@@ -121,14 +128,15 @@ impl Scenario {
             Some(written.map(|written| Part::new(about, engine.section(&written))))
         });
         let ((run, gate), sections) = both(both(run, Gate::read(&root)), gather(sections))?;
-        let (axes, strides, assigned, pins) = Default::default();
-        let mut scenario = Self { source, root, run, gate, sections, axes, strides, assigned, pins };
-        let pinned = scenario.apply_assignments()?;
+        let (tuning, axes, strides, assigned, pinned, pins) = Default::default();
+        let mut scenario = Self { source, root, run, gate, tuning, sections, axes, strides, assigned, pinned, pins };
+        scenario.pinned = scenario.apply_assignments()?;
         scenario.read_axes()?;
-        scenario.axes.iter_mut().for_each(|axis| axis.pin(&pinned));
+        scenario.axes.iter_mut().for_each(|axis| axis.pin(&scenario.pinned));
         let is_undone = |setting: &&Setting| scenario.is_swept(&setting.address);
         scenario.pins = scenario.assigned.iter().filter(is_undone).cloned().collect();
         scenario.cross_axes()?;
+        scenario.tuning = Tuning::read(&scenario)?;
         Ok(scenario)
     }
 

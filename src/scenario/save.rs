@@ -48,6 +48,14 @@ impl Scenario {
         let heading: String = lines.filter(|line| !line.starts_with("#:")).flat_map(|line| [line, "\n"]).collect();
         Saved { heading, toml: document.to_string(), inputs: inputs.into_files() }
     }
+
+    /// What decides a tuning and is not saved: `[tune]`, the files that it names, and what `--set` holds still.
+    pub(crate) fn tuning_as_text(&self) -> String {
+        let mut inputs = Inputs::default();
+        let table = self.root.get("tune").map(|table| inputs.node(table).to_string());
+        let held = self.assigned.iter().map(|setting| self.name_of(&setting.address));
+        table.into_iter().chain(held).chain(inputs.0.iter().map(|(_, file)| file.text().into())).collect()
+    }
 }
 
 /// Writes the outer `depth` levels of tables under headers, and deeper ones inline.

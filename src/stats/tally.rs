@@ -124,10 +124,24 @@ impl Tally {
         Stats { n, missing, mean, sd, ci_low, ci_high, min, p05, p50, p95, max, min_seed, max_seed }
     }
 
+    /// A 95% interval of a percentile, from the ranks between which it lies whatever the distribution. An end
+    /// that falls among the missing matches is NaN.
+    pub fn percentile_interval(&mut self, percent: u64, metric: &Metric) -> [f64; 2] {
+        let Stats { n, missing, .. } = self.stats(metric);
+        let (ranked, share) = (if metric.is_time() { n + missing } else { n } as f64, percent as f64 / 100.0);
+        let reach = interval::Z_95 * (ranked * share * (1.0 - share)).sqrt();
+        let ranks = [((ranked - 1.0) * share - reach).floor(), ((ranked - 1.0) * share + reach).ceil()];
+        ranks.map(|rank| self.at_rank(rank.min(ranked - 1.0) as u64, 0))
+    }
+
     /// `PERCENTILE.INC` of `ranked` matches, in which those past the values are missing.
     fn percentile(&self, percent: u64, ranked: u64) -> f64 {
         let hundredths = percent * ranked.saturating_sub(1);
-        let (rank, part) = (hundredths / 100, hundredths % 100);
+        self.at_rank(hundredths / 100, hundredths % 100)
+    }
+
+    /// The value `part` hundredths of the way from the match of this rank, from 0, to the next.
+    fn at_rank(&self, rank: u64, part: u64) -> f64 {
         let mut passed = 0;
         for (index, &(value, count)) in self.runs.iter().enumerate() {
             passed += u64::from(count);

@@ -16,4 +16,6 @@ mod resume;
 mod sample;
 mod sandbox;
 mod scenarios;
+mod sensitivity;
 mod shards;
+mod tune;

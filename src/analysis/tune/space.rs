@@ -1,0 +1,204 @@
+//! The knobs as the search sees them: where each can stand, how far apart two places are, and which
+//! numbers a designer would type.
+
+use crate::params::Value;
+use crate::scenario::domain::Domain;
+use crate::scenario::vary::{Knob, to_places};
+
+/// Where each knob stands: at its number, or at the index of its value if that is not a number.
+pub(super) type Spot = Vec<f64>;
+
+/// Moving a knob at all counts as much as moving it this share of its range.
+const COST_OF_TOUCHING: f64 = 0.02;
+/// A range of more whole numbers than this is rounded like real ones.
+const MOST_COARSE_LEVELS: u64 = 200;
+/// How many powers of ten below its span a real knob can be set to.
+const DECADES: i32 = 6;
+
+pub(super) struct Slider {
+    pub knob: Knob,
+    /// Where it changes nothing, or the nearest that it can stand to that.
+    pub home: f64,
+    pub low: f64,
+    pub high: f64,
+    /// Whether it has values in between others. Three weapons have none.
+    pub is_ordered: bool,
+    /// Whether it has so many values that some are rounder than others.
+    pub is_fine: bool,
+    is_numeric: bool,
+    /// Games multiply their numbers, so a wide range is measured in ratios.
+    is_logarithmic: bool,
+}
+
+impl Slider {
+    pub fn new(mut knob: Knob) -> Self {
+        let is_numeric = match &mut knob.domain {
+            Domain::Listed(values) if values.iter().all(|value| value.number().is_some()) => {
+                values.sort_by(|a, b| a.number().partial_cmp(&b.number()).expect("numbers are finite"));
+                true
+            }
+            domain => !matches!(domain, Domain::Listed(_)),
+        };
+        let (levels, own) = (knob.levels(), knob.dial.own());
+        let is_ordered = is_numeric || levels <= Some(2);
+        let is_fine = !knob.is_spaced && levels.is_none_or(|levels| levels > MOST_COARSE_LEVELS);
+        let mut slider =
+            Self { knob, home: 0.0, low: 0.0, high: 0.0, is_ordered, is_fine, is_numeric, is_logarithmic: false };
+        [slider.low, slider.high] = match slider.knob.domain {
+            Domain::Between(from, to) => [from, to],
+            _ => [0, levels.unwrap_or(1) - 1].map(|level| slider.at_level(level)),
+        };
+        slider.is_logarithmic = is_numeric && slider.low > 0.0 && slider.high >= 3.0 * slider.low;
+        slider.home = match (&slider.knob.domain, own) {
+            (Domain::Listed(values), own) if !is_numeric => {
+                values.iter().position(|value| Some(value) == own.as_ref()).unwrap_or(0) as f64
+            }
+            (_, own) => own.and_then(|own| own.number()).map_or_else(|| slider.near(0.5, 0.1), |own| slider.snap(own)),
+        };
+        slider
+    }
+
+    /// The value at a level, counted from the least.
+    fn value_at_level(&self, level: u64) -> Value {
+        match &self.knob.domain {
+            Domain::Steps(steps) if steps.is_falling() => steps.at(steps.len - 1 - level),
+            domain => domain.at(level),
+        }
+    }
+
+    fn at_level(&self, level: u64) -> f64 {
+        self.value_at_level(level).number().filter(|_| self.is_numeric).unwrap_or(level as f64)
+    }
+
+    /// The first of its `levels` that is at or above `at`, or else the last.
+    fn level_from(&self, at: f64, levels: u64) -> u64 {
+        let (mut low, mut high) = (0, levels - 1);
+        while low < high {
+            let middle = low.midpoint(high);
+            if self.at_level(middle) < at { low = middle + 1 } else { high = middle }
+        }
+        low
+    }
+
+    pub fn value(&self, at: f64) -> Value {
+        self.knob.levels().map_or(Value::Real(at), |levels| self.value_at_level(self.level_from(at, levels)))
+    }
+
+    /// The nearest places that it can stand, at or below `at` and at or above it.
+    fn around(&self, at: f64) -> [f64; 2] {
+        let at = at.clamp(self.low, self.high) + 0.0;
+        let Some(level) = self.knob.levels().map(|levels| self.level_from(at, levels)) else { return [at; 2] };
+        let above = self.at_level(level);
+        [if above == at { at } else { self.at_level(level.saturating_sub(1)) }, above]
+    }
+
+    fn snap(&self, at: f64) -> f64 {
+        let [below, above] = self.around(at);
+        // A tie goes to the lower.
+        if at - below <= above - at { below } else { above }
+    }
+
+    /// How far through its range `at` is, from 0 to 1.
+    pub fn share(&self, at: f64) -> f64 {
+        match self.is_logarithmic {
+            true => libm::log(at / self.low) / libm::log(self.high / self.low),
+            false if self.low == self.high => 0.0,
+            false => (at - self.low) / (self.high - self.low),
+        }
+    }
+
+    fn at_share(&self, share: f64) -> f64 {
+        match share {
+            ..=0.0 => self.low,
+            1.0.. => self.high,
+            _ if self.is_logarithmic => self.low * libm::pow(self.high / self.low, share),
+            _ => self.low + share * (self.high - self.low),
+        }
+    }
+
+    /// The places on either side of a share of the range, from the roundest to the closest.
+    pub fn roundings(&self, share: f64) -> Vec<f64> {
+        let at = self.at_share(share);
+        if !self.is_fine || self.low == self.high {
+            return self.around(at).into();
+        }
+        let coarsest = -libm::log10(self.high - self.low).ceil() as i32;
+        let finest = coarsest.max(-libm::log10(at.abs().max(1e-12)).ceil() as i32 - 2) + DECADES;
+        let mut found = Vec::new();
+        for places in coarsest..=finest {
+            for grain in [5.0, 1.0].map(|multiple| multiple * libm::pow(10.0, -f64::from(places))) {
+                for rounded in [(at / grain).floor(), (at / grain).ceil()] {
+                    let rounded = self.snap(to_places(rounded * grain, places));
+                    found.extend((!found.contains(&rounded)).then_some(rounded));
+                }
+            }
+        }
+        found
+    }
+
+    /// The roundest place within `slack` of a share of the range, or else the nearest.
+    pub fn near(&self, share: f64, slack: f64) -> f64 {
+        let is_near = |at: &f64| self.is_fine && (self.share(*at) - share.clamp(0.0, 1.0)).abs() <= slack;
+        let rounded = self.roundings(share).into_iter().find(is_near);
+        rounded.unwrap_or_else(|| self.snap(self.at_share(share)))
+    }
+
+    /// The place about `stride` of the range on from `at`, and at least the next one, unless `at` is the end.
+    pub fn step(&self, at: f64, stride: f64) -> f64 {
+        match self.near(self.share(at) + stride, stride.abs() / 4.0) {
+            same if same != at || self.knob.levels().is_none() => same,
+            _ if stride > 0.0 => self.around(at.next_up())[1],
+            _ => self.around(at.next_down())[0],
+        }
+    }
+
+    /// A place for each share of the range, with every one of a few values as likely as the others.
+    pub fn draw(&self, share: f64) -> f64 {
+        match self.knob.levels().filter(|_| !self.is_fine) {
+            Some(levels) => self.at_level((share * levels as f64) as u64),
+            None => self.near(share, 0.01),
+        }
+    }
+
+    pub fn distance(&self, from: f64, to: f64) -> f64 {
+        if self.is_ordered { (self.share(from) - self.share(to)).abs() } else { f64::from(from != to) }
+    }
+
+    /// How much of a change it is to stand at `at`.
+    pub fn change(&self, at: f64) -> Change {
+        if at == self.home {
+            return Change::default();
+        }
+        let digits = format!("{:e}", at.abs());
+        let digits = digits.split('e').next().unwrap_or_default().replace('.', "");
+        // 1.5 is rounder than 1.4, and less round than 2.
+        let digits = (digits.len() - 1) as f64 - if digits.len() > 1 && digits.ends_with('5') { 0.5 } else { 0.0 };
+        let digits = if self.is_fine && at != self.low && at != self.high { digits } else { 0.0 };
+        Change { distance: COST_OF_TOUCHING + self.distance(self.home, at), digits }
+    }
+}
+
+/// How far a candidate is from the scenario's own values.
+#[derive(Debug, Clone, Copy, Default)]
+pub(super) struct Change {
+    /// The shares of their ranges that the knobs have moved, added up.
+    pub distance: f64,
+    /// Significant digits to type, beyond one a knob.
+    pub digits: f64,
+}
+
+impl std::iter::Sum for Change {
+    fn sum<I: Iterator<Item = Self>>(changes: I) -> Self {
+        changes.fold(Self::default(), |a, b| Self { distance: a.distance + b.distance, digits: a.digits + b.digits })
+    }
+}
+
+/// How much of a change a whole spot is.
+pub(super) fn change(sliders: &[Slider], spot: &[f64]) -> Change {
+    sliders.iter().zip(spot).map(|(slider, &at)| slider.change(at)).sum()
+}
+
+/// The furthest that any one knob moves between two spots, as a share of its range.
+pub(super) fn distance(sliders: &[Slider], from: &[f64], to: &[f64]) -> f64 {
+    sliders.iter().zip(from).zip(to).map(|((slider, &from), &to)| slider.distance(from, to)).fold(0.0, f64::max)
+}

@@ -1,0 +1,115 @@
+//! `tune`
+
+use clap::Args;
+
+use super::options::PlayMany;
+use super::{Cli, Outcome};
+use crate::analysis::tune::{Answer, Problem};
+use crate::error::{Error, Result};
+use crate::plan::Plan;
+use crate::results::{Claim, Folder, Manifest};
+use crate::runner::{Threads, interrupt};
+use crate::scenario::vary::Knob;
+use crate::terminal::{self, quote};
+
+const TUNED: &str = "tuned.toml";
+const TRIALS: &str = "trials.csv";
+/// What the command printed, for when it is asked again.
+pub(super) const ANSWER: &str = "answer.txt";
+
+/// Find values for [tune.vary] that meet [[tune.targets]]
+///
+/// The winner is confirmed on seeds that the search never saw. Exits 1 if a target is not met.
+#[derive(Args)]
+#[command(
+    after_help = "Example:\n  balance-sim tune configs/tune_economy.toml",
+    mut_arg("seeds", |arg| arg.help("Seeds that confirm the winner, and the most that a candidate gets [default: run.seeds, or as many as it takes]"))
+)]
+pub(super) struct Tune {
+    #[command(flatten)]
+    options: PlayMany,
+    /// The most matches to play, in place of tune.budget [default: 1000000]
+    #[arg(long, value_name = "MATCHES")]
+    budget: Option<u64>,
+}
+
+impl Tune {
+    pub fn run(mut self, cli: Cli) -> Result<Outcome> {
+        let assignments = self.options.play.set.clone();
+        self.options.play.set.extend(self.budget.map(|budget| format!("tune.budget={budget}")));
+        let (plan, threads, knobs) = plan_varied(&self.options, cli)?;
+        let problem = Problem::new(&plan, knobs, &threads)?;
+        let dir = self.options.dir(".tune");
+        // tuned.toml is made of the user's own text, so even a comment makes this another run.
+        let more = format!("{:?}{}", plan.scenario.run.seeds, plan.scenario.tuned(&assignments, &[], &dir)?);
+        let (mut folder, finished) = claim(&self.options, &plan, "tune", &more, &[TUNED, TRIALS])?;
+        let text = match finished {
+            Some(text) => text,
+            None => {
+                let (answer, error) = problem.solve(self.options.play.quiet);
+                let Some(answer) = answer else {
+                    return Err(
+                        error.unwrap_or_else(|| Error::Failed("no candidate could be played at every point".into()))
+                    );
+                };
+                let tuned = plan.scenario.tuned(&assignments, &answer.settings, &folder.dir)?;
+                folder.write(TUNED, (tuned + &postscript(&answer)).as_bytes())?;
+                folder.write(TRIALS, &answer.trials_csv)?;
+                folder.write(ANSWER, answer.text.as_bytes())?;
+                if let Some(error) = error {
+                    terminal::print(answer.text)?;
+                    terminal::say(format!("They are in {}.", folder.dir.join(TUNED).display()));
+                    return Err(error);
+                }
+                folder.finish()?;
+                answer.text
+            }
+        };
+        terminal::print(&text)?;
+        if !self.options.play.quiet {
+            terminal::say(format!(
+                "To play these values: {} run {}",
+                terminal::program(),
+                quote(folder.dir.join(TUNED))
+            ));
+        }
+        Ok(if Answer::is_met(&text) { Outcome::Done } else { Outcome::Unmet })
+    }
+}
+
+/// The comment that ends `tuned.toml`. Its start stays the user's, with any `#:schema` line first.
+fn postscript(answer: &Answer) -> String {
+    let verdict = answer.text.lines().next().unwrap_or_default();
+    let changes: String = answer.changes.iter().map(|change| format!("#   {change}\n")).collect();
+    format!("\n# Written by `tune`. {verdict}\n{changes}")
+}
+
+/// The plan of a scenario whose `[tune.vary]` is to be played, and the knobs.
+pub(super) fn plan_varied(options: &PlayMany, cli: Cli) -> Result<(Plan, Threads, Vec<Knob>)> {
+    let (scenario, threads) = (options.read(cli)?, Threads::new(options.play.threads)?);
+    let knobs = scenario.free_knobs()?;
+    Ok((threads.install(|| Plan::for_candidates(scenario))?, threads, knobs))
+}
+
+/// Takes the folder of a `command` that writes `files` and an answer, which is returned if it is already there.
+/// `more` is what decides them, besides the scenario and its `[tune]`.
+pub(super) fn claim(
+    options: &PlayMany,
+    plan: &Plan,
+    command: &str,
+    more: &str,
+    files: &[&str],
+) -> Result<(Folder, Option<String>)> {
+    let (saved, more) = (plan.scenario.save(plan.seeds_a_point()), plan.scenario.tuning_as_text() + more);
+    let manifest = Manifest::new(command, plan, &saved, &more, &[files, &[ANSWER]].concat())?;
+    interrupt::listen();
+    let dir = options.dir(&format!(".{command}"));
+    let (mut folder, claim) = Folder::claim(&dir, manifest, options.overwrite, plan.scenario.program().is_none())?;
+    if claim != Claim::Finished {
+        folder.write_scenario(&saved)?;
+        return Ok((folder, None));
+    }
+    terminal::say(format!("{} already holds this run, finished. Give --overwrite to play it again.", dir.display()));
+    let path = dir.join(ANSWER);
+    Ok((folder, Some(std::fs::read_to_string(&path).map_err(Error::reading(&path))?)))
+}

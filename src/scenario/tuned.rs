@@ -1,0 +1,134 @@
+//! `tuned.toml`: the user's own file with new values in it, ready to run from another folder.
+
+use std::path::{Component, Path, PathBuf};
+
+use toml_edit::{DocumentMut, InlineTable, Item, Table};
+
+use super::dial::Setting;
+use super::target::Address;
+use super::{Scenario, TABLES};
+use crate::error::{Error, Result};
+use crate::params::{Name, Value};
+
+impl Scenario {
+    /// The scenario's file, for the folder `dir`, under the `--set` `assignments` and then `settings`.
+    pub(crate) fn tuned(&self, assignments: &[String], settings: &[Setting], dir: &Path) -> Result<String> {
+        let mut text = self.source.text().to_owned();
+        for (span, file) in self.source.named_files().into_iter().rev() {
+            text.replace_range(span, &path_from(dir, &file.path).to_string());
+        }
+        let mut document: DocumentMut =
+            text.parse().map_err(|why| Error::Failed(format!("cannot rewrite {}: {why}", self.source.name())))?;
+        let baseline = document.get("check").and_then(|check| check.get("baseline")?.as_str());
+        if let Some(baseline) = baseline.map(|written| self.source.beside(written)) {
+            put(document.as_item_mut(), &["check", "baseline"], path_from(dir, &baseline));
+        }
+        for (path, _) in assignments.iter().filter_map(|assignment| assignment.split_once('=')) {
+            self.put_option(&mut document, path.trim(), dir);
+        }
+
+        let from_options = self.assigned.iter().filter(|setting| setting.place.source.name().starts_with("--"));
+        let settings: Vec<&Setting> = from_options.chain(settings).collect();
+        for setting in &settings {
+            let (keys, value) = self.spot_for(setting, &settings);
+            let keys: Vec<&str> = keys.iter().map(|key| &**key).collect();
+            put(document.as_item_mut(), &keys, value.to_toml(&mut |file| path_from(dir, &file.0.path)));
+        }
+        Ok(document.to_string())
+    }
+
+    /// Puts in a `--set` of something other than a parameter: a key of a table such as `[run]`, or a case.
+    fn put_option(&self, document: &mut DocumentMut, path: &str, dir: &Path) {
+        let keys: Vec<&str> = path.split('.').collect();
+        if let Some(kept) = self.root.get("cases").and_then(|cases| cases.get(path)) {
+            let written = document.get_mut("cases").and_then(|cases| cases.as_table_like_mut()?.get_mut(path));
+            if let Some(cases) = written.and_then(Item::as_table_like_mut) {
+                let labels: Vec<String> = cases.iter().map(|(label, _)| label.into()).collect();
+                labels.iter().filter(|label| kept.get(label).is_none()).for_each(|label| drop(cases.remove(label)));
+            }
+        } else if TABLES.contains(&keys[0]) {
+            let place = &self.root.nearest(&keys.iter().map(|&key| key.into()).collect::<Vec<_>>()).place;
+            let file = place.named_file().map(|file| path_from(dir, &file.path));
+            if let Some(value) = file.or_else(|| place.text().parse().ok()) {
+                put(document.as_item_mut(), &keys, value);
+            }
+        }
+    }
+
+    /// Where in a file to write what, so that one of `all` the settings takes effect and nothing else changes.
+    fn spot_for(&self, setting: &Setting, all: &[&Setting]) -> (Vec<Name>, Value) {
+        let (Address { section, path }, part) = (&setting.address, &self.sections[setting.address.section]);
+        let is_set = |other: &Setting| other.address.overlaps(&setting.address);
+        let in_set_table = self.table("set").is_ok_and(|entries| {
+            let in_files = entries.iter().filter(|entry| !entry.place.source.name().starts_with("--"));
+            let mut assigned = in_files.filter_map(|entry| self.assign(&entry.key, &entry.place, &entry.node).ok());
+            assigned.any(|settings| settings.iter().any(|(other, _)| is_set(other)))
+        });
+        let is_written = |key: &Name| self.root.get(part.about.name).is_some_and(|table| table.get(key).is_some());
+        let drops_defaults = path.first().is_some_and(|key| !is_written(key) && part.section.starts_afresh_with(key));
+        if self.is_swept(&setting.address) || in_set_table || drops_defaults {
+            return (vec!["set".into(), self.name_of(&setting.address).into()], setting.value.clone());
+        }
+        // An array, or a table that is one value, replaces what is under it, so it must be written whole.
+        let shapes =
+            path.iter().scan(&part.about.shape, |shape, key| Some(std::mem::replace(shape, shape.child(key)?)));
+        let in_array = |depth: usize| matches!(part.section.get(&path[..depth]), Some(Value::List(_)));
+        let depth = shapes.enumerate().take_while(|(depth, shape)| shape.merges() && !in_array(*depth)).count();
+        let mut keys = [&[part.about.name.into()], &path[..]].concat();
+        let written = self.root.nearest(&keys);
+        let is_here = !std::ptr::eq(written, self.root.nearest(&keys[..path.len()]))
+            && std::sync::Arc::ptr_eq(&written.place.source, &self.source);
+        if depth == path.len() || is_here {
+            return (keys, setting.value.clone());
+        }
+        let mut player = part.section.player();
+        let in_section = all.iter().filter(|other| other.address.section == *section);
+        in_section.for_each(|other| player.set(&other.address.path, &other.value));
+        keys.truncate(depth + 1);
+        (keys, player.get(&path[..depth]).unwrap_or_else(|| setting.value.clone()))
+    }
+}
+
+/// Writes `value` at `keys`, making tables on the way and keeping the comments round what it replaces.
+fn put(item: &mut Item, keys: &[&str], mut value: toml_edit::Value) {
+    let Some((&key, rest)) = keys.split_first() else {
+        if let (true, Some(entries)) = (item.is_table_like(), value.as_inline_table()) {
+            // Only a table of parameters comes here whole, and it holds every key that is to stay.
+            let table = item.as_table_like_mut().expect("it is a table");
+            let stale: Vec<String> = table.iter().map(|(key, _)| key.into()).collect();
+            stale.iter().filter(|key| !entries.contains_key(key)).for_each(|key| drop(table.remove(key)));
+            return entries.iter().for_each(|(key, value)| put(item, &[key], value.clone()));
+        }
+        if let Some(old) = item.as_value() {
+            *value.decor_mut() = old.decor().clone();
+        }
+        return *item = value.into();
+    };
+    if let Some(index) = crate::params::position(key).filter(|&index| item.get(index).is_some()) {
+        return put(&mut item[index], rest, value);
+    }
+    if !item.is_table_like() {
+        *item = InlineTable::new().into();
+    }
+    if item.get(key).is_none() && !rest.is_empty() && item.as_table().is_some_and(|table| !table.is_dotted()) {
+        let mut table = Table::new();
+        table.set_implicit(true);
+        item[key] = table.into();
+    }
+    put(&mut item[key], rest, value);
+}
+
+/// The path that leads from the folder `dir` to `file`, which need not exist.
+fn path_from(dir: &Path, file: &Path) -> toml_edit::Value {
+    // `..` leaves the folder that a link leads to, so links are followed, as far as the folders exist.
+    let real = |path: &Path| -> PathBuf {
+        let path = std::path::absolute(path).unwrap_or_else(|_| path.into());
+        let found =
+            path.ancestors().find_map(|above| Some(above.canonicalize().ok()?.join(path.strip_prefix(above).ok()?)));
+        found.unwrap_or(path)
+    };
+    let (dir, file) = (real(dir), real(&file.with_file_name(".")).join(file.file_name().unwrap_or_default()));
+    let shared = dir.components().zip(file.components()).take_while(|(ours, theirs)| ours == theirs).count();
+    let up = dir.components().skip(shared).map(|_| Component::ParentDir);
+    up.chain(file.components().skip(shared)).collect::<PathBuf>().to_string_lossy().replace('\\', "/").into()
+}
