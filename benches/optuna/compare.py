@@ -94,14 +94,22 @@ class Problem:
                 break
         return True
 
-    def tune(self, repeat: int) -> tuple[float, float]:
-        """The matches of the search, and with confirmation; infinite if its answer does not hold."""
-        self.command("tune", first_seed(repeat))
+    def tune(self, repeat: int, may_pass_early: bool, *options: str) -> tuple[bool, int, int]:
+        """Whether its answer holds, and the matches of its search and of its confirmation."""
+        self.command("tune", first_seed(repeat), *options)
         trials = read_csv(self.out / "trials.csv")
         search, fresh = (sum(int(row[column]) for row in trials) for column in ("matches", "fresh_matches"))
         chosen = next(row for row in trials if row["note"] == "chosen")
-        holds = self.holds({path: json.loads(chosen[path]) for path in self.vary}, may_pass_early=False)
-        return (search, search + fresh) if holds else (math.inf, math.inf)
+        return self.holds({path: json.loads(chosen[path]) for path in self.vary}, may_pass_early), search, fresh
+
+    def tune_reaches(self, repeat: int, whole_search: int) -> float:
+        """The matches after which the answer of a search that is cut short first holds, as for Optuna."""
+        budget = 160.0 * self.points if self.is_random else 4
+        while True:
+            holds, search, _ = self.tune(repeat, True, "--budget", str(round(budget)))
+            if holds or search >= whole_search or budget > 10 * whole_search:
+                return search if holds else math.inf
+            budget *= 1.5
 
     def suggest(self, trial: optuna.Trial, path: str) -> Any:
         domain = self.vary[path]
@@ -147,15 +155,17 @@ def main() -> None:
     parser.add_argument("--only", choices=["tune", "optuna"], help="play one side alone")
     arguments = parser.parse_args()
     optuna.logging.set_verbosity(optuna.logging.ERROR)
-    print("| problem | `tune` holds | search | with confirmation | Optuna | its best sampler and seeds |")
+    print("| problem | `tune` first holds | `tune` in all | its answer holds | Optuna first holds | its best sampler and seeds |")
     print("| --- | --- | --- | --- | --- | --- |")
     for path in arguments.problems:
         with tempfile.TemporaryDirectory() as out:
             problem, cells = Problem(path, arguments.binary, Path(out)), [""] * 5
             if arguments.only != "optuna":
-                search, total = zip(*(problem.tune(repeat) for repeat in range(REPEATS)), strict=True)
-                held = f"{sum(map(math.isfinite, total))} of {REPEATS}"
-                cells[:3] = held, f"{statistics.median(search):,.0f}", f"{statistics.median(total):,.0f}"
+                runs = [problem.tune(repeat, False) for repeat in range(REPEATS)]
+                reaches = [problem.tune_reaches(repeat, search) for repeat, (_, search, _) in enumerate(runs)]
+                totals = [search + fresh if holds else math.inf for holds, search, fresh in runs]
+                held = f"{sum(holds for holds, _, _ in runs)} of {REPEATS}"
+                cells[:3] = f"{statistics.median(reaches):,.0f}", f"{statistics.median(totals):,.0f}", held
             if arguments.only != "tune":
                 needed, name = problem.best_optuna(math.inf)
                 cells[3:] = f"{needed:,.0f}", name

@@ -7,7 +7,6 @@ pub(crate) mod change;
 pub(crate) mod check;
 pub(crate) mod compare;
 pub(crate) mod findings;
-pub(crate) mod findings;
 mod pairing;
 pub(crate) mod parameters;
 pub(crate) mod sensitivity;

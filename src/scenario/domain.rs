@@ -75,6 +75,8 @@ impl Domain {
         let (first, last) = (dial.check(from_node)?, dial.check(to_node)?);
         let is_free = !dial.scales && matches!(dial.targets[0].shape, Shape::Free);
         let written_whole = node.entries().iter().all(|entry| matches!(entry.node.kind, Kind::Whole(_)));
+        // Nothing declares an outside program's types, so they go by how its numbers are written.
+        let looks_whole = is_free && written_whole && !matches!(dial.targets[0].own, Some(Value::Real(_)));
         let (step, len) = match (node.get("step"), node.get("count")) {
             (Some(_), Some(count)) => return Err(refuse(count, "give `step` or `count`, not both").into()),
             (Some(step_node), None) => {
@@ -95,7 +97,7 @@ impl Domain {
                 ((to - from) / Decimal::from((len - 1).max(1)), len)
             }
             (None, None) if from > to => return Err(refuse(node, "`from` is above `to`").into()),
-            (None, None) if !dial.is_whole() => {
+            (None, None) if !dial.is_whole() && !looks_whole => {
                 return Ok(Self::Between(first.number().unwrap_or_default(), last.number().unwrap_or_default()));
             }
             (None, None) => (Decimal::ONE, u64::try_from(to - from).unwrap_or_default() + 1),
