@@ -155,7 +155,9 @@ def main() -> None:
     parser.add_argument("--only", choices=["tune", "optuna"], help="play one side alone")
     arguments = parser.parse_args()
     optuna.logging.set_verbosity(optuna.logging.ERROR)
-    print("| problem | `tune` first holds | `tune` in all | its answer holds | Optuna first holds | its best sampler and seeds |")
+    print(
+        "| problem | `tune` first holds | `tune` in all | its answer holds | Optuna first holds | its best sampler and seeds |"
+    )
     print("| --- | --- | --- | --- | --- | --- |")
     for path in arguments.problems:
         with tempfile.TemporaryDirectory() as out:

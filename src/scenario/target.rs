@@ -79,7 +79,7 @@ impl Target {
             name: format!("{}.{key}", self.name),
             shape: self.shape.child(key)?.clone(),
             own: self.own.as_ref().and_then(|own| own.child(key)).cloned(),
-            is_part: matches!((&self.shape, self.shape.interior()), (Shape::OneValue(_), Shape::Named { .. })),
+            is_part: matches!((self.shape.plain(), self.shape.interior()), (Shape::OneValue(_), Shape::Named { .. })),
             address: self.address.clone(),
             ..*self
         };

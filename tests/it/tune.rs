@@ -104,6 +104,22 @@ convoy.lines.main.mix = [{ ant = 1 }, { beetle = 4 }, { ant = 2 }]
 }
 
 #[test]
+fn the_best_convoy_within_a_cost_is_the_one_that_a_whole_sweep_finds() {
+    let scenario = "[convoy]\nlines.main.mix = { ant = 1 }\n[run]\n\
+        only = 'convoy.lines.main.mix.ant * 30 + convoy.lines.main.mix.beetle * 100 + convoy.lines.main.mix.wasp * 40 <= 370'\n\
+        [tune.vary]\n";
+    let counts = [("ant", 13), ("beetle", 4), ("wasp", 10)];
+    let counts =
+        counts.map(|(unit, most)| format!("convoy.lines.main.mix.{unit} = {{ from = 0, to = {most}, step = 1 }}\n"));
+    let sandbox = Sandbox::with(&[scenario, &counts.concat(), &target("delivered", "goal = 'max'")].concat());
+    sandbox.write("all.toml", scenario.replace("tune.vary", "sweep") + &counts.concat());
+    sandbox.ok("tune s.toml");
+    sandbox.ok("run all.toml");
+    let best = sandbox.csv("results/all/summary.csv").iter().map(|row| number(row, "delivered")).fold(0.0, f64::max);
+    assert_eq!(number(&chosen(&sandbox), "delivered"), best);
+}
+
+#[test]
 fn a_win_rate_is_found_from_a_plateau() {
     let scenario = "[combat]\nenemies = { guard = 3 }\naliens_attack = true\n\
         [tune.vary]\ncombat.aliens.guard.attack_damage = { from = 0.1, to = 30.0 }\n";

@@ -91,7 +91,7 @@ impl Answer {
                     .into(),
             );
         }
-        if rows.iter().any(|row| row.is_close) {
+        if rows.iter().all(|row| row.is_close || row.verdict == Verdict::Met) && rows.iter().any(|row| row.is_close) {
             notes
                 .push("An interval crosses the end of its band. More --seeds would show on which side it lies.".into());
         }

@@ -23,7 +23,7 @@ const LEAST_SAVING: f64 = 0.02;
 /// On many seeds, a descent towards bands may cost as much as this many candidates. Past that it is creeping along
 /// a cliff, and a new start is cheaper.
 const MOST_COSTLY_TRIALS: u64 = 4;
-const MANY_SEEDS: u32 = 64;
+pub(super) const MANY_SEEDS: u32 = 64;
 
 /// The candidate in hand, and what has been learnt on the way to it.
 pub(super) struct Descent<'a> {
@@ -140,16 +140,17 @@ impl<'a> Descent<'a> {
         if self.rung == 0 { self.draw_back(is_exact && !has_goal) } else { Ok(()) }
     }
 
-    /// What the slopes recommend, if they expect it to beat the centre by `aims`.
-    pub fn recommendation(&self, aims: &Aims) -> Option<Spot> {
+    /// What the slopes recommend and the merit that they expect of it, if that beats the centre's by `aims`.
+    pub fn recommendation(&self, aims: &Aims) -> Option<(Spot, Merit)> {
         let (spot, merit) = Slopes::fit(&self.trials, self.centre, self.rung, &self.idle).propose(aims, self.radius);
-        (spot != self.spot() && merit.beats(self.merit(aims, self.centre, self.rung), LEAST_SAVING)).then_some(spot)
+        (spot != self.spot() && merit.beats(self.merit(aims, self.centre, self.rung), LEAST_SAVING))
+            .then_some((spot, merit))
     }
 
     fn follow_slopes(&mut self) -> Step<()> {
         let mut failures = 0;
         while failures < 3
-            && let Some(spot) = self.recommendation(&self.aims(FORGIVEN_ERRORS))
+            && let Some((spot, _)) = self.recommendation(&self.aims(FORGIVEN_ERRORS))
         {
             let distance = space::distance(&self.trials.problem.sliders, &self.spot(), &spot);
             if self.challenge(spot)? {

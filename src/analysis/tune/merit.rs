@@ -29,6 +29,11 @@ pub(super) struct Merit {
 impl Merit {
     pub const REFUSED: Self = Self { unknown: usize::MAX, outside: 0.0, off_aim: 0.0, cost: 0.0 };
 
+    /// Whether every gauge is in the safe part of its band.
+    pub fn is_on_aim(self) -> bool {
+        self.unknown == 0 && self.off_aim == 0.0
+    }
+
     /// Whether it is better by enough to matter, so that a search which only creeps comes to an end.
     pub fn beats(self, other: Self, least_saving: f64) -> bool {
         match () {

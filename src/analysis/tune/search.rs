@@ -1,6 +1,6 @@
 //! The course of a search: where to start, when to add seeds, when to start again elsewhere, and when to believe it.
 
-use super::descent::{CLEAR_ERRORS, Descent, FORGIVEN_ERRORS};
+use super::descent::{CLEAR_ERRORS, Descent, FORGIVEN_ERRORS, MANY_SEEDS};
 use super::gauge::{Gauge, Reading};
 use super::trials::{Step, Stop, Trials};
 use crate::error::Error;
@@ -69,10 +69,13 @@ impl<'a> Search<'a> {
         }
         // Starts that find nothing may cost several times the first, but need not use up a large budget.
         let patience = 8 * self.here.trials.matches + 20_000 * problem.points.len() as u64;
-        let mut drawn = 0;
+        // Whole units under a cap, as in a convoy's mix, leave a peak at each way of spending it, and trying one
+        // costs a single match where nothing is random.
+        let is_cheap_and_lumpy = !problem.random && problem.sliders.iter().all(|slider| !slider.is_fine);
+        let (goal_restarts, mut drawn) = (if is_cheap_and_lumpy { MOST_RESTARTS } else { GOAL_RESTARTS }, 0);
         for restart in 1..=MOST_RESTARTS {
             let is_met = self.best.is_some_and(|(.., is_met)| is_met);
-            if is_met && (!problem.has_goal() || restart > GOAL_RESTARTS) || self.here.trials.matches > patience {
+            if is_met && (!problem.has_goal() || restart > goal_restarts) || self.here.trials.matches > patience {
                 break;
             }
             let batch = drawn..drawn + 4 * restart * (problem.sliders.len() as u32 + 1);
@@ -153,7 +156,10 @@ impl<'a> Search<'a> {
             // A miss that the next rung would show to be noise is left to the move up to it.
             let (here, has_goal) = (&self.here, self.here.trials.problem.has_goal());
             let is_sharp = self.rungs_to_go() == 0 && here.seeds() >= 16 || here.is_top_rung();
-            if here.rung == 0 || has_goal || here.misses_by(CLEAR_ERRORS) || is_sharp && !self.is_ready() {
+            let (needs_move, is_far) = (is_sharp && !self.is_ready(), here.misses_by(CLEAR_ERRORS));
+            if needs_move && !is_far && self.leap()? {
+                return Ok(true);
+            } else if self.here.rung == 0 || has_goal || is_far || needs_move {
                 self.here.descend()?;
             }
             // The first few seeds are the same at every start, so their luck must not end a search.
@@ -167,6 +173,24 @@ impl<'a> Search<'a> {
             }
             self.move_up(self.rungs_to_go().clamp(1, 2))?;
         }
+    }
+
+    /// Sends a small correction straight to confirmation, which saves playing it in the search as well. Returns
+    /// whether it passed, and so is the centre. It is tried once, and only where the slopes can vouch for it.
+    fn leap(&mut self) -> Step<bool> {
+        let is_plain = self.here.gauges().all(|(gauge, _)| !gauge.is_goal && !gauge.is_brittle);
+        if !is_plain || self.confirmations > 0 || self.here.is_top_rung() || self.here.seeds() < MANY_SEEDS {
+            return Ok(false);
+        }
+        let recommendation = self.here.recommendation(&self.here.aims(FORGIVEN_ERRORS / 2.0));
+        let Some((spot, _)) = recommendation.filter(|(_, merit)| merit.is_on_aim()) else { return Ok(false) };
+        let trial = self.here.trials.at(spot)?;
+        self.here.trials.raise(&[trial], 0)?;
+        let passes = self.here.trials.all[trial].refusal.is_none() && self.confirm(trial, self.here.rung, false)?;
+        if passes {
+            self.here.stand_on(trial, 0)?;
+        }
+        Ok(passes)
     }
 
     /// Whether only brittle gauges miss, and on too few seeds to say that nothing near would do.
@@ -194,7 +218,7 @@ impl<'a> Search<'a> {
         let (before, from) = (self.here.centre, self.here.rung);
         for _ in 0..2 {
             let aims = self.here.aims(FORGIVEN_ERRORS / 2.0);
-            let Some(spot) = self.here.recommendation(&aims) else { break };
+            let Some((spot, _)) = self.here.recommendation(&aims) else { break };
             // The seeds that it would play first anyway show whether the move went over a cliff.
             let (moved, lenient) = (self.here.trials.at(spot)?, self.here.aims(CLEAR_ERRORS));
             self.here.trials.raise(&[moved], from)?;
