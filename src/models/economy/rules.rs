@@ -29,6 +29,12 @@ pub enum Site {
     TowardOre { share: f64, field: u32 },
 }
 
+impl Site {
+    fn field(&self) -> usize {
+        if let Self::TowardOre { field, .. } = *self { field as usize } else { 0 }
+    }
+}
+
 #[derive(Debug, Clone, Copy)]
 pub enum Order {
     Move { harvester: usize, to: Point },
@@ -62,6 +68,8 @@ pub struct Rules {
     pub hq: Point,
     pub spawn: Point,
     pub sites: Vec<Site>,
+    /// The highest `field` that a site aims at, or 0.
+    pub fields_wanted: usize,
     /// By tick, and within a tick as written.
     pub orders: Vec<(Tick, Order)>,
     refineries: Named<OneValue<Refinery>>,
@@ -81,7 +89,8 @@ impl Rules {
             mistakes.push(mistake);
             return Err(mistakes);
         }
-        let sites = params.refineries.iter().filter_map(|(name, at)| mistakes.take(site(name, at, &terrain))).collect();
+        let sites: Vec<_> =
+            params.refineries.iter().filter_map(|(name, at)| mistakes.take(site(name, at, &terrain))).collect();
         let tick_rate = f64::from(params.tick_rate);
         let ticks = |seconds: f64| (seconds * tick_rate * (1.0 + ROUNDING) + 0.5) as Tick;
         let mut orders = Vec::new();
@@ -118,6 +127,7 @@ impl Rules {
             terrain,
             hq,
             spawn,
+            fields_wanted: sites.iter().map(Site::field).max().unwrap_or(0),
             sites,
             orders,
             refineries: params.refineries.clone(),

@@ -23,8 +23,8 @@ pub struct World {
     /// The drawn map that the router knows.
     drawing: Option<Arc<Drawing>>,
     fields: Fields,
-    /// The HQ from which the fields of this map were surveyed, if they were.
-    surveyed_from: Option<Point>,
+    /// From where the fields of this map were surveyed and how many, if they were.
+    survey: Option<(Point, usize)>,
     depots: Vec<Depot>,
 }
 
@@ -41,21 +41,20 @@ impl World {
         };
         if !drawing.zip(self.drawing.as_ref()).is_some_and(|(new, old)| Arc::ptr_eq(new, old)) {
             self.router.reset(map, rules.water);
-            (self.drawing, self.surveyed_from) = (drawing.cloned(), None);
+            (self.drawing, self.survey) = (drawing.cloned(), None);
         }
 
         let hq = rules.hq;
+        if rules.fields_wanted > 0 && self.survey != Some((hq, rules.fields_wanted)) {
+            self.survey = Some((hq, rules.fields_wanted));
+            self.fields.survey(&map.ore, hq, rules.fields_wanted);
+        }
         self.depots.clear();
         self.depots.push(Depot { at: hq, usable: map.land.contains(hq.tile()) });
         for &site in &rules.sites {
             let wanted = match site {
                 Site::At(point) => point,
-                Site::TowardOre { share, field } => {
-                    if self.surveyed_from.replace(hq) != Some(hq) {
-                        self.fields.survey(&map.ore, hq);
-                    }
-                    hq + (self.fields.centre(field).unwrap_or(hq) - hq) * share
-                }
+                Site::TowardOre { share, field } => hq + (self.fields.centre(field).unwrap_or(hq) - hq) * share,
             };
             self.depots.push(Depot { at: map.ashore(wanted), usable: true });
         }

@@ -145,7 +145,11 @@ impl<S: Simd, O: Observer<Event>> Game<'_, S, O> {
         let Arrival { ticks, at, rolled } = match self.router.glance(self.simd, land, from, goal) {
             Glance::Straight => pace.arrive_straight(from, goal, reach, earliest),
             Glance::RoundOneLake(route) => pace.arrive(&route, reach, earliest),
-            Glance::Unclear => pace.arrive(self.router.route(self.simd, land, from, goal), reach, earliest),
+            Glance::Unclear => match pace.arrive_straight(from, goal, reach, earliest) {
+                // If even a straight drive would outlast the match, the route does not matter.
+                soonest if tick + soonest.ticks > self.rules.last_tick => soonest,
+                _ => pace.arrive(self.router.route(self.simd, land, from, goal), reach, earliest),
+            },
         };
         *harvester = Harvester { at, from, goal, since: tick, rolled, ..*harvester };
         tick + ticks

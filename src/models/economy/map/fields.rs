@@ -1,5 +1,7 @@
 //! Fields: groups of resource tiles that touch, which `toward_ore` aims at.
 
+use std::collections::BinaryHeap;
+
 use super::flood::{Flood, Piece, Touch};
 use super::grid::{Grid, WORD};
 use crate::models::economy::geometry::{EQUAL, Point, Tile};
@@ -11,42 +13,61 @@ struct Field {
     first: Tile,
 }
 
-/// A map's fields, from the nearest to the HQ to the farthest.
+/// The fields nearest to the HQ, from the nearest on.
 #[derive(Debug, Default)]
 pub struct Fields {
     fields: Vec<Field>,
+    /// The distances of as many of the nearest as are wanted, as bits, which sort as the distances do.
+    nearest: BinaryHeap<u64>,
     flood: Flood,
 }
 
 impl Fields {
+    /// Finds at least the `wanted` nearest fields.
     #[inline(always)]
-    pub fn survey(&mut self, ore: &Grid, hq: Point) {
+    pub fn survey(&mut self, ore: &Grid, hq: Point, wanted: usize) {
         self.fields.clear();
+        self.nearest.clear();
         self.flood.rest.copy_from(ore);
-        let mut searched = 0;
-        while let Some(start) = self.flood.rest.next_stored(&mut searched) {
-            let (mut first, mut count, mut sum_x, mut sum_y) = (start, 0, 0, 0);
-            self.flood.fill(
-                start,
-                Touch::SidesAndCorners,
-                #[inline(always)]
-                |Piece { strip, y, bits }| {
-                    let (tiles, leftmost) = (u64::from(bits.count_ones()), strip * WORD + bits.trailing_zeros());
-                    count += tiles;
-                    sum_x += tiles * u64::from(strip * WORD) + sum_of_positions(bits);
-                    sum_y += tiles * u64::from(y);
-                    first = first.min(if bits == 0 { first } else { Tile { x: leftmost, y } });
-                },
-            );
-            let mean = |sum: u64| (2 * sum + count) as f64 / (2 * count) as f64;
-            let centre = Point::new(mean(sum_x), mean(sum_y));
-            self.fields.push(Field { centre, distance: hq.distance(centre), first });
+        for y in 0..ore.height() {
+            // The fields that are left lie wholly below this row's top, and so do their centres.
+            let furthest_wanted = self.nearest.peek().filter(|_| self.nearest.len() == wanted);
+            if furthest_wanted.is_some_and(|&bits| f64::from_bits(bits) < f64::from(y) - hq.y) {
+                break;
+            }
+            while let Some(x) = self.flood.rest.first(true, y, 0..ore.width()) {
+                let (first, centre) = (Tile { x, y }, self.take_field(Tile { x, y }));
+                self.fields.push(Field { centre, distance: hq.distance(centre), first });
+                self.nearest.push(hq.distance(centre).to_bits());
+                if self.nearest.len() > wanted {
+                    self.nearest.pop();
+                }
+            }
         }
         self.fields.sort_unstable_by(|a, b| a.distance.total_cmp(&b.distance));
         // Tie-break: of equally near fields, the one that starts first in reading order.
         for tied in self.fields.chunk_by_mut(|a, b| b.distance - a.distance <= EQUAL) {
             tied.sort_unstable_by_key(|field| field.first);
         }
+    }
+
+    /// Removes the field that holds a tile, and returns its centre.
+    #[inline(always)]
+    fn take_field(&mut self, start: Tile) -> Point {
+        let (mut count, mut sum_x, mut sum_y) = (0, 0, 0);
+        self.flood.fill(
+            start,
+            Touch::SidesAndCorners,
+            #[inline(always)]
+            |Piece { strip, y, bits }| {
+                let tiles = u64::from(bits.count_ones());
+                count += tiles;
+                sum_x += tiles * u64::from(strip * WORD) + sum_of_positions(bits);
+                sum_y += tiles * u64::from(y);
+            },
+        );
+        let mean = |sum: u64| (2 * sum + count) as f64 / (2 * count) as f64;
+        Point::new(mean(sum_x), mean(sum_y))
     }
 
     /// The centre of the `nth` nearest, from 1, or of the farthest if there are too few.

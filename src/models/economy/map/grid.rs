@@ -161,14 +161,6 @@ impl Grid {
         self.words.iter().zip(&other.words).map(|(word, other)| u64::from((word & other).count_ones())).sum()
     }
 
-    /// The first tile in [`Self::words`] from `index` on, which moves up to that tile's word.
-    #[inline(always)]
-    pub fn next_stored(&self, index: &mut usize) -> Option<Tile> {
-        *index += self.words[*index..].iter().position(|&word| word != 0)?;
-        let (strip, y) = (*index as u32 / self.height, *index as u32 % self.height);
-        Some(Tile { x: strip * WORD + self.words[*index].trailing_zeros(), y })
-    }
-
     /// The columns of its tiles in part of a row.
     #[inline(always)]
     pub fn in_row(&self, y: u32, columns: Range<u32>) -> impl Iterator<Item = u32> {

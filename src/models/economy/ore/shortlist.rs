@@ -5,17 +5,17 @@
 
 use std::hint::select_unpredictable;
 
-use fearless_simd::{Simd, f32x16, prelude::*, u32x16};
+use fearless_simd::{Simd, f32x8, prelude::*, u32x8};
 
 use super::Pick;
 use crate::models::economy::geometry::{Point, Rect, Tile, larger, smaller};
 use crate::models::economy::map::grid::{Grid, WORD, strips};
 
-const LANES: usize = 16;
+const LANES: usize = 8;
 /// With more tiles than this, searching the grid is quicker.
 const SLOTS: usize = 512;
 /// The region grows by the side of a square that holds this many tiles of ore, on average.
-const TILES_IN_MARGIN: f64 = 12.0;
+const TILES_IN_MARGIN: f64 = 5.0;
 /// Far off any map.
 const FAR: f32 = 1e6;
 
@@ -76,11 +76,11 @@ impl Shortlist {
     #[inline(always)]
     pub fn nearest<S: Simd>(&self, simd: S, from: Point) -> Answer {
         // Positive floats sort as their bits do. With its slot in its last bits, the least names its tile.
-        let (mut least, mut second) = (u32x16::splat(simd, f32::MAX.to_bits()), u32x16::splat(simd, u32::MAX));
-        let mut slots = u32x16::from_fn(simd, |lane| lane as u32);
+        let (mut least, mut second) = (u32x8::splat(simd, f32::MAX.to_bits()), u32x8::splat(simd, u32::MAX));
+        let mut slots = u32x8::from_fn(simd, |lane| lane as u32);
         let Slots { x, y, packed, .. } = &*self.slots;
         for (x, y) in x.as_chunks::<LANES>().0[..self.batches].iter().zip(y.as_chunks::<LANES>().0) {
-            let (x, y) = (f32x16::from_slice(simd, x) - from.x as f32, f32x16::from_slice(simd, y) - from.y as f32);
+            let (x, y) = (f32x8::from_slice(simd, x) - from.x as f32, f32x8::from_slice(simd, y) - from.y as f32);
             let keys = x.mul_add(x, y * y).to_bits() & !(SLOTS as u32 - 1) | slots;
             second = second.min(least.max(keys));
             least = least.min(keys);
@@ -123,15 +123,16 @@ impl Shortlist {
     #[inline(always)]
     fn strike_in(&mut self, simd: impl Simd, batch: usize, tile: Tile) {
         let x = &mut self.slots.x.as_chunks_mut::<LANES>().0[batch];
-        let here = u32x16::from_slice(simd, &self.slots.packed.as_chunks::<LANES>().0[batch]).simd_eq(pack(tile));
-        let floor = here.select(f32x16::splat(simd, FAR), f32x16::splat(simd, 0.0));
-        f32x16::from_slice(simd, x).max(floor).store_slice(x);
+        let here = u32x8::from_slice(simd, &self.slots.packed.as_chunks::<LANES>().0[batch]).simd_eq(pack(tile));
+        let floor = here.select(f32x8::splat(simd, FAR), f32x8::splat(simd, 0.0));
+        f32x8::from_slice(simd, x).max(floor).store_slice(x);
     }
 
     /// Grows the region round a point, and lists its ore afresh.
     #[inline(never)]
     pub fn widen(&mut self, simd: impl Simd, ore: &Grid, around: Point) {
-        let ([low, high], radius) = (self.fence, larger(self.room(around), self.margin) + self.margin);
+        // Growing by a share as well keeps the steps few when the ore is far away.
+        let ([low, high], radius) = (self.fence, larger(self.room(around), self.margin) * 1.125 + self.margin);
         let span = |low: f64, high: f64, at: f64, side: u32| {
             let tiles = smaller(low, at - radius) as u32..(larger(high, at + radius + 1.0) as u32).min(side);
             let fence = |end: u32, edge: u32, far: f32| if end == edge { f64::from(far) / 2.0 } else { end.into() };
@@ -171,12 +172,12 @@ impl Shortlist {
         self.batches = count.div_ceil(LANES);
         for start in (0..count).step_by(LANES) {
             let batch = start..start + LANES;
-            let tiles = u32x16::from_slice(simd, &packed[batch.clone()]);
-            let used = u32x16::from_fn(simd, |lane| lane as u32).simd_lt((count - start) as u32);
-            let columns = (tiles & 0xffff).to_float::<f32x16<S>>() + 0.5;
-            used.select(columns, f32x16::splat(simd, FAR)).store_slice(&mut x[batch.clone()]);
-            ((tiles >> 16).to_float::<f32x16<S>>() + 0.5).store_slice(&mut y[batch.clone()]);
-            used.select(tiles, u32x16::splat(simd, u32::MAX)).store_slice(&mut packed[batch]);
+            let tiles = u32x8::from_slice(simd, &packed[batch.clone()]);
+            let used = u32x8::from_fn(simd, |lane| lane as u32).simd_lt((count - start) as u32);
+            let columns = (tiles & 0xffff).to_float::<f32x8<S>>() + 0.5;
+            used.select(columns, f32x8::splat(simd, FAR)).store_slice(&mut x[batch.clone()]);
+            ((tiles >> 16).to_float::<f32x8<S>>() + 0.5).store_slice(&mut y[batch.clone()]);
+            used.select(tiles, u32x8::splat(simd, u32::MAX)).store_slice(&mut packed[batch]);
         }
     }
 }

@@ -10,7 +10,7 @@ use super::{HAIR, corner_at, is_tangent};
 use crate::models::economy::geometry::{Point, Tile};
 use crate::models::economy::map::grid::{Grid, WORD, low_bits, ones};
 
-/// The lines of sight kept between searches. Past this many, they are worked out afresh.
+/// The lines of sight that are kept. Past this many, they are worked out afresh.
 const MOST_SIGHTS: usize = 1 << 23;
 const NONE: u32 = u32::MAX;
 
@@ -70,7 +70,7 @@ impl Corners {
 
     /// Adds the bends of the shortest route between two probes that do not see each other.
     pub fn search(&mut self, land: &Grid, start: Point, goal: Point, route: &mut Vec<Point>) {
-        if !self.surveyed || self.sights.len() > MOST_SIGHTS {
+        if !self.surveyed {
             self.survey(land);
         }
         self.searches += 1;
@@ -144,6 +144,10 @@ impl Corners {
     fn neighbours(&mut self, land: &Grid, index: u32) -> Range<u32> {
         let corner = self.corners[index as usize].clone();
         corner.sights.clone().unwrap_or_else(|| {
+            if self.sights.len() > MOST_SIGHTS {
+                self.sights.clear();
+                self.corners.iter_mut().for_each(|corner| corner.sights = None);
+            }
             self.look(land, corner.probe);
             let first = self.sights.len() as u32;
             self.sights.extend(self.in_view.iter().filter(|&&other| {
