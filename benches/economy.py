@@ -35,7 +35,10 @@ WORKS = [
 
 
 def output_of(*command: object) -> str:
-    return subprocess.run([str(word) for word in command], check=True, stdout=subprocess.PIPE, text=True).stdout
+    done = subprocess.run([str(word) for word in command], check=False, capture_output=True, text=True)
+    if done.returncode != 0:
+        raise SystemExit(f"{command[0]} failed:\n{done.stderr}")
+    return done.stdout
 
 
 def yardstick_rate(*command: object) -> float:

@@ -19,6 +19,8 @@ mod world;
 
 use std::sync::Arc;
 
+use fearless_simd::Level;
+
 pub use event::Event;
 pub use outcome::Outcome;
 pub use params::{Hq, Lakes, MapParams, Move, Order, Params, Patches, Refinery, Water};
@@ -58,7 +60,7 @@ impl Model for Economy {
         if is_listening(observer) {
             game::play_watched(&self.0, seed, &mut scratch.table, &mut |time_s, event| observer.notice(time_s, event))
         } else {
-            game::play_unwatched(&self.0, seed, &mut scratch.table)
+            game::play_unwatched(Level::new(), &self.0, seed, &mut scratch.table)
         }
     }
 

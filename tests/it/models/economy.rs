@@ -145,6 +145,17 @@ fn no_route_slips_between_diagonal_water_or_along_the_edge() {
 }
 
 #[test]
+fn a_long_maze_is_driven_by_its_shortest_way() {
+    // A hundred walls with gaps at alternate ends, below three open rows, and then one tile of ore.
+    let walls = ["~~~~. .....", ".~~~~ ....."].repeat(50).join(" ");
+    let rows = format!("..... ..... ..... {walls} ~~~~o");
+    let outcome = play(&drawn(&rows, "harvesters = 1\nbuild_s = 0\nspeed = 4"));
+    // To the first gap, down 100 gaps, across 100 corridors, and into the last tile: 10 ticks a tile.
+    let tiles = 2.5f64.sqrt() + 100.0 + 100.0 * 10f64.sqrt() + 0.5f64.sqrt();
+    assert_eq!(outcome.depleted_s, Some((((tiles - 0.5) * 10.0).ceil() + 1.0) / 20.0));
+}
+
+#[test]
 fn a_picture_shows_the_way_round_a_lake() {
     let economy = economy(&drawn("....~~.. ....~~.. ....~~.o ....~~.. ........", "harvesters = 1"));
     let picture = economy.draw(1, &watch(&economy, 1).1).unwrap();

@@ -46,9 +46,9 @@ struct Game<'a, S, O> {
     observer: &'a mut O,
 }
 
-/// Plays a match that nobody listens to.
-pub fn play_unwatched(rules: &Rules, seed: u64, table: &mut Table) -> Outcome {
-    dispatch!(Level::new(), simd => play(simd, rules, seed, table, &mut Nobody))
+/// Plays a match that nobody listens to, with the vector instructions of `level`.
+pub fn play_unwatched(level: Level, rules: &Rules, seed: u64, table: &mut Table) -> Outcome {
+    dispatch!(level, simd => play(simd, rules, seed, table, &mut Nobody))
 }
 
 /// Plays a match for a listener. The engine is large, so all listeners share this one copy of it.
@@ -110,6 +110,22 @@ impl<S: Simd, O: Observer<Event>> Game<'_, S, O> {
     fn report(&mut self, tick: Tick, subject: Subject, at: Point, what: What) {
         if O::LISTENING {
             self.observer.notice(self.rules.seconds(tick), Event { subject, at, what });
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::models::economy::Params;
+
+    #[test]
+    fn the_oldest_vector_instructions_give_the_same_matches() {
+        let (rules, mut table) = (Rules::new(&Params::default(), &mut None).unwrap(), Table::default());
+        for seed in 0..2000 {
+            let [oldest, best] =
+                [Level::baseline(), Level::new()].map(|level| play_unwatched(level, &rules, seed, &mut table));
+            assert_eq!(oldest, best, "seed {seed}");
         }
     }
 }

@@ -108,10 +108,20 @@ fn random_rules_and_orders_give_the_stepped_match() {
 }
 
 #[test]
+fn the_far_end_of_the_widest_map_gives_the_stepped_match() {
+    agree(12, |dice| {
+        let mut params = dice.params(2048, 9, Lakes { patches: 20, size: 3 });
+        (params.hq.x, params.map.ore.patches, params.orders) = (2000.3, 300, Vec::new());
+        params
+    });
+}
+
+#[test]
 fn routes_among_many_lakes_give_the_stepped_match() {
     agree(40, |dice| {
         let lakes = Lakes { patches: dice.pick(&[40, 70, 100]), size: dice.pick(&[2, 3]) };
-        dice.params(70, 16, lakes)
+        let (width, height) = dice.pick(&[(70, 16), (70, 16), (70, 16), (40, 130)]);
+        dice.params(width, height, lakes)
     });
 }
 
