@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 
+use indicatif::HumanCount;
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
 use crate::error::Result;
@@ -137,12 +138,11 @@ fn is_idle(sweep: &Sweep, axis: usize, fingerprints: &[u32]) -> bool {
 
 pub(crate) fn left_out(sweep: &Sweep) -> Vec<String> {
     let (left_out, grid) = (&sweep.left_out, number::count(sweep.grid(), "point"));
-    let by_formula =
-        (left_out.by_formula > 0).then(|| format!("{} of {grid} left out by `run.only`.", left_out.by_formula));
-    let unplayable = left_out
-        .example
-        .iter()
-        .map(|example| format!("{} of {grid} left out as unplayable. The first is {example}.", left_out.unplayable));
+    let by_formula = (left_out.by_formula > 0)
+        .then(|| format!("{} of {grid} left out by `run.only`.", HumanCount(left_out.by_formula.into())));
+    let unplayable = left_out.example.iter().map(|example| {
+        format!("{} of {grid} left out as unplayable. The first is {example}.", HumanCount(left_out.unplayable.into()))
+    });
     by_formula.into_iter().chain(unplayable).collect()
 }
 

@@ -2,6 +2,7 @@
 
 #![deny(clippy::disallowed_methods)]
 
+mod agenda;
 pub mod combat;
 pub mod convoy;
 pub mod economy;

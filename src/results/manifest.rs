@@ -9,6 +9,7 @@ use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh3::Xxh3Default;
 
 use super::Shard;
+use super::journal::Witness;
 use crate::error::{Error, Result};
 use crate::model::Metric;
 use crate::params::Margin;
@@ -34,6 +35,9 @@ pub(crate) struct Manifest {
     pub sweep: Option<Sweep>,
     /// Each file that the tool wrote or will write, with a mark if it must stay as written.
     pub files: BTreeMap<String, Option<Mark>>,
+    /// A few matches that every shard of an outside program plays, to show that it was the same program.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub(super) probes: Vec<Witness>,
     /// Files made for the user to work in. Each is the tool's only for as long as it matches its mark.
     #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
     pub(super) exports: BTreeMap<String, Mark>,
@@ -148,6 +152,7 @@ impl Manifest {
             inputs: format!("{:032x}", hash.digest128()),
             sweep: None,
             files: files.into_iter().map(|name| (name.into(), None)).collect(),
+            probes: Vec::new(),
             exports: BTreeMap::new(),
         })
     }

@@ -34,7 +34,8 @@ pub(crate) fn merge(dirs: &[PathBuf], out: &Path, overwrite: bool) -> Result<(Fo
     let inputs: Vec<&String> = manifest.files.keys().filter(is_input).collect();
     let names = sweep.tables().map(|table| table.file()).chain([REPORT]).chain(inputs.iter().map(|name| name.as_str()));
     let files = names.map(|name| (name.into(), None)).collect();
-    let wanted = Manifest { finished: false, sweep: Some(sweep.clone()), files, ..manifest.clone() };
+    let wanted =
+        Manifest { finished: false, sweep: Some(sweep.clone()), files, probes: Vec::new(), ..manifest.clone() };
 
     interrupt::listen();
     let (mut folder, claim) = Folder::claim(out, wanted, overwrite, !sweep.outside_program)?;
@@ -74,7 +75,13 @@ fn open_shard(dir: &Path) -> Result<ShardFolder<'_>> {
 /// Refuses anything but each shard of one run, once.
 fn check_set(shards: &[ShardFolder]) -> Result<()> {
     let kind = |one: &ShardFolder| {
-        (one.manifest.inputs.clone(), one.manifest.build.clone(), one.shard.count, one.sweep.summary_only)
+        (
+            one.manifest.inputs.clone(),
+            one.manifest.build.clone(),
+            one.shard.count,
+            one.sweep.summary_only,
+            one.manifest.probes.clone(),
+        )
     };
     // The odd one out is the foreign one, wherever it stands in the list.
     let kinds: Vec<_> = shards.iter().map(kind).collect();
@@ -88,6 +95,7 @@ fn check_set(shards: &[ShardFolder]) -> Result<()> {
             () if shard.count != usual.shard.count => "another number of shards",
             () if sweep.summary_only != usual.sweep.summary_only => "another choice of --summary-only",
             () if *sweep != usual.sweep => "a program with other metrics",
+            () if manifest.probes != usual.manifest.probes => "a program that gives other results",
             () => {
                 let Some(first) = found[shard.index as usize - 1].replace(dir) else { return Ok(()) };
                 return Err(Error::input(format!(

@@ -45,6 +45,9 @@ pub(crate) fn record(runner: &Runner, recording: Recording) -> Result<(Folder, C
     }
     let recovered = if claim == Claim::Unfinished { Recovered::find(&folder, &sweep) } else { Recovered::default() };
     replay_witnesses(runner, &recovered.checkpoint.witnesses, &folder.dir)?;
+    if sweep.outside_program && sweep.shard.is_some() {
+        folder.manifest.probes = probe(runner)?;
+    }
     folder.write_scenario(&saved)?;
     let journal = Journal::open(&folder, &sweep, &recovered)?;
 
@@ -106,6 +109,16 @@ fn jobs(runner: &Runner, sweep: &Sweep, mut open_matches: u64, ended: &AtomicU32
 
 fn witness(point: u32, seed: u64, row: &[f64]) -> Witness {
     Witness { point, seed, values: row.iter().map(|value| (!value.is_nan()).then_some(*value)).collect() }
+}
+
+/// The plan's first and last matches, and one between.
+fn probe(runner: &Runner) -> Result<Vec<Witness>> {
+    let Plan { points, seeds, .. } = runner.plan;
+    let jobs = [0, 1, 2].map(|halves| {
+        let seed = seeds.start + (seeds.end - 1 - seeds.start) * halves / 2;
+        Job::new(points[(points.len() - 1) * halves as usize / 2], seed..seed + 1)
+    });
+    Ok(jobs.iter().zip(runner.collect(&jobs)?).map(|(job, row)| witness(job.point, job.seeds.start, &row)).collect())
 }
 
 fn replay_witnesses(runner: &Runner, witnesses: &[Witness], dir: &Path) -> Result<()> {

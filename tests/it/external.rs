@@ -200,6 +200,9 @@ fn shards_merge_into_the_files_of_one_run() {
     }
     sandbox.ok("merge c a b --out merged");
     assert_eq!(sandbox.files("merged"), sandbox.files("whole"));
+    change(&sandbox, "reply['score'] += 1");
+    run(&sandbox, "--out changed --shard 3/3").exits(0);
+    sandbox.run("merge changed a b --out mixed").exits(2).says("changed (shard 3/3) is foreign");
 }
 
 #[test]

@@ -120,12 +120,12 @@ impl<'a, O: Observer<Event>> Fight<'a, O> {
         });
         self.living += 1;
         self.seen += u32::from(in_sight);
-        self.agenda.set(index, 0);
+        self.agenda.set(index, Frame::MIN);
         self.report_alien(Kind::Spawn, index, Some(traits.hp.into()));
     }
 
     pub fn aliens_act(&mut self) {
-        while let (frame, index) = self.agenda.next()
+        while let (frame, index) = (self.agenda.next().tick() as Frame, self.agenda.next().actor())
             && frame == self.frame
         {
             if self.crowd.aliens[index].damage > 0.0 {

@@ -1,6 +1,5 @@
 //! One fight, from the spawn to the end. The files beside this one play the parts of a frame.
 
-use super::agenda::Agenda;
 use super::crowd::Crowd;
 use super::event::{Event, Kind};
 use super::geometry::{Flat, Point};
@@ -8,6 +7,7 @@ use super::player::Attention;
 use super::projectile::Projectile;
 use super::{Combat, Frame, NEVER, NO_HP, Outcome};
 use crate::model::{Observer, Stream};
+use crate::models::agenda::Agenda;
 
 /// What the player brings to a fight, and has left after it.
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -144,7 +144,7 @@ impl<O: Observer<Event>> Fight<'_, O> {
             let player_due = self.player_acts();
             self.projectiles_move();
             let next = if rules.takes_shortcuts() && !self.nobody_can_strike() {
-                self.agenda.next().0.min(player_due).min(self.projectiles_due).max(self.frame + 1)
+                (self.agenda.next().tick() as Frame).min(player_due).min(self.projectiles_due).max(self.frame + 1)
             } else {
                 self.frame + 1
             };

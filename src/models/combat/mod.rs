@@ -4,7 +4,6 @@
 //! The code gives the same result from less work. Each of the three says when it next needs a turn, and
 //! `fight` goes straight to the earliest; `crowd` finds the few aliens that a shot could touch.
 
-mod agenda;
 mod alien;
 mod crowd;
 mod damage;

@@ -4,7 +4,7 @@
 //! deposit is shared, but all that its workers need to know of each other is the tick at which it runs dry and
 //! the share of that tick that it can still pay. Both change only when somebody starts or stops working it.
 
-use super::agenda::NEVER;
+use super::NEVER;
 use super::goods::take_from;
 
 /// Any number of workers, summed.

@@ -3,7 +3,6 @@
 //! Whatever is wrong with a board on any seed is refused when it is prepared. An order that is wrong only at its
 //! moment changes nothing, and is counted. The rules are in `docs/models/convoy.md`.
 
-mod agenda;
 mod board;
 mod event;
 mod gathering;
@@ -28,6 +27,9 @@ pub(crate) use play::Match;
 
 use crate::model::{Metric, Model, Observer, Picture, TraceRow};
 use crate::params::{Mistake, Mistakes, Value};
+
+/// A second that no match reaches.
+const NEVER: u32 = u32::MAX;
 
 crate::metrics! {
     /// What a match on the board measures. Amounts count all resources together.

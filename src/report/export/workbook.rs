@@ -2,6 +2,7 @@
 
 use std::fs::File;
 use std::io::{self, BufRead, BufReader};
+use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::PathBuf;
 
 use indicatif::HumanCount;
@@ -28,8 +29,10 @@ const SHEETS: [(Table, &str); 4] = [
 const MOST_ROWS: usize = 1_048_576;
 const MOST_COLUMNS: usize = 16_384;
 const LONGEST_TEXT: usize = 32_767;
-/// The workbook is built in memory, at about 200 bytes a cell.
-const MOST_CELLS: usize = 5_000_000;
+/// At up to 50 bytes a cell, this keeps a sheet within the 4 GB that a plain zip file holds.
+const MOST_CELLS: usize = 80_000_000;
+/// A sheet in memory takes about 200 bytes a cell, so a larger one goes by way of a temporary file.
+const MOST_CELLS_IN_MEMORY: usize = 200_000;
 /// Columns are as wide as the longest cell in this many rows.
 const ROWS_MEASURED: u64 = 200;
 /// More frozen columns than this would fill the window.
@@ -38,6 +41,7 @@ const MOST_FROZEN: usize = 4;
 struct Sheet {
     table: Table,
     name: &'static str,
+    cells: usize,
     /// Why the table is left out, if it is.
     excuse: Option<String>,
 }
@@ -46,14 +50,17 @@ pub(crate) fn export(results: &Results, folder: &mut Folder) -> Result<PathBuf> 
     folder.check_exportable(FILE)?;
     let (sheets, scenario) = (plan(results)?, results.scenario()?);
     results.verify(sheets.iter().filter(|sheet| sheet.excuse.is_none()).map(|sheet| sheet.table))?;
-    let path = folder.export(FILE, |file| write(results, &sheets, &scenario, file).map_err(io::Error::other))?;
+    let path = folder.export(FILE, |file| {
+        // The library panics when it cannot write a temporary file.
+        let written = catch_unwind(AssertUnwindSafe(|| write(results, &sheets, &scenario, file)));
+        written.map_err(|_| io::Error::other("the disk may be full"))?.map_err(io::Error::other)
+    })?;
     sheets.iter().flat_map(|sheet| &sheet.excuse).for_each(|excuse| terminal::say(format!("note: {excuse}")));
     Ok(path)
 }
 
 /// Decides which tables fit. One that does not is left out whole, as part of a table would pass for all of it.
 fn plan(results: &Results) -> Result<Vec<Sheet>> {
-    let mut cells_left = MOST_CELLS;
     let sheets = SHEETS.into_iter().filter(|(table, _)| results.sweep.has(*table)).map(|(table, name)| {
         let path = results.dir.join(table.file());
         let [rows, columns] = File::open(&path).and_then(measure).map_err(Error::reading(&path))?;
@@ -63,15 +70,14 @@ fn plan(results: &Results) -> Result<Vec<Sheet>> {
                 HumanCount(MOST_ROWS as u64),
                 HumanCount(MOST_COLUMNS as u64)
             ))
-        } else if rows * columns > cells_left {
-            Some(format!("the workbook is limited to {} cells", HumanCount(MOST_CELLS as u64)))
+        } else if rows * columns > MOST_CELLS {
+            Some(format!("a sheet is limited to {} cells", HumanCount(MOST_CELLS as u64)))
         } else {
-            cells_left -= rows * columns;
             None
         };
         let excuse =
             why.map(|why| format!("The {name} table is left out, as {why}. All of it is in {}.", table.file()));
-        Ok(Sheet { table, name, excuse })
+        Ok(Sheet { table, name, cells: rows * columns, excuse })
     });
     sheets.collect()
 }
@@ -89,8 +95,11 @@ fn measure(file: File) -> io::Result<[usize; 2]> {
 fn write(results: &Results, sheets: &[Sheet], scenario: &str, file: &File) -> Result<(), XlsxError> {
     let mut workbook = Workbook::new();
     workbook.set_zip_compression_level(2);
-    for Sheet { table, name, excuse } in sheets {
-        let sheet = workbook.add_worksheet().set_name(*name)?;
+    workbook.set_tempdir(&results.dir)?;
+    for Sheet { table, name, cells, excuse } in sheets {
+        let is_large = *cells > MOST_CELLS_IN_MEMORY;
+        let sheet = if is_large { workbook.add_worksheet_with_constant_memory() } else { workbook.add_worksheet() };
+        sheet.set_name(*name)?;
         if let Some(excuse) = excuse {
             sheet.write_string(0, 0, excuse)?;
             continue;

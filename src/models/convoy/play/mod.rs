@@ -9,13 +9,14 @@ mod orders;
 mod stocks;
 mod travel;
 
-use super::agenda::{Agenda, NEVER};
+use super::NEVER;
 use super::board::{Convoy, Duty};
 use super::event::{Event, Whereabouts};
 use super::gathering::Seam;
 use super::goods::Goods;
 use super::{Metrics, Scratch};
 use crate::model::{Observer, Stream};
+use crate::models::agenda::{Agenda, Turn};
 use stocks::Site;
 use travel::Journey;
 
@@ -132,8 +133,10 @@ impl<'a> Match<'a> {
 
     /// Keeps each appointment before that of `slot` in `second`. Every handler moves its own appointment.
     fn play_until(&mut self, second: u32, slot: usize, observer: &mut impl Observer<Event>) {
-        while let Some((now_s, slot)) = self.state.agenda.first_before(second, slot) {
-            self.now_s = now_s;
+        while self.state.agenda.next() < Turn::new(second.into(), slot) {
+            let turn = self.state.agenda.next();
+            let slot = turn.actor();
+            self.now_s = turn.tick() as u32;
             match slot.checked_sub(self.orders_slot()) {
                 None => self.travel(slot, observer),
                 Some(0) => self.give_order(observer),

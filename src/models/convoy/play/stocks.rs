@@ -2,7 +2,7 @@
 
 use super::Match;
 use crate::model::Observer;
-use crate::models::convoy::agenda::NEVER;
+use crate::models::convoy::NEVER;
 use crate::models::convoy::board::Worker;
 use crate::models::convoy::event::Event;
 use crate::models::convoy::gathering::{Flow, last_tick};

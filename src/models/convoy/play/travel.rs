@@ -2,7 +2,7 @@
 
 use super::{Match, jittered};
 use crate::model::{Observer, Stream};
-use crate::models::convoy::agenda::NEVER;
+use crate::models::convoy::NEVER;
 use crate::models::convoy::board::Duty;
 use crate::models::convoy::event::{Event, Leg, Whereabouts};
 use crate::models::convoy::goods::EPSILON;

@@ -1,0 +1,82 @@
+//! Who acts next, for the models that go from event to event.
+
+/// A tick, frame or second of a match.
+pub type Tick = u64;
+
+const ACTOR_BITS: u32 = 24;
+/// Later than any match ends.
+pub const NEVER: Tick = u64::MAX >> ACTOR_BITS;
+
+/// A tick and an actor. Turns sort by tick, and within a tick by actor.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Turn(u64);
+
+impl Turn {
+    #[inline(always)]
+    pub fn new(tick: Tick, actor: usize) -> Self {
+        Self(tick << ACTOR_BITS | actor as u64)
+    }
+
+    #[inline(always)]
+    pub fn tick(self) -> Tick {
+        self.0 >> ACTOR_BITS
+    }
+
+    #[inline(always)]
+    pub fn actor(self) -> usize {
+        (self.0 % (1 << ACTOR_BITS)) as usize
+    }
+
+    /// The first tick in which another actor would come after this turn.
+    #[inline(always)]
+    pub fn first_tick_after(self, actor: usize) -> Tick {
+        self.tick() + Tick::from(actor < self.actor())
+    }
+}
+
+/// Each actor's next turn, as a knock-out tournament: node `n` holds the earlier of nodes `2n` and
+/// `2n + 1`, and the second half holds the actors. A change replays one path, with no branch to mispredict.
+#[derive(Debug, Default)]
+pub struct Agenda(Vec<Turn>);
+
+impl Agenda {
+    /// Makes room for some actors, with no turns.
+    pub fn reset(&mut self, actors: usize) {
+        self.0.clear();
+        self.0.resize(2 * actors.next_power_of_two(), Turn::new(NEVER, 0));
+    }
+
+    #[inline(always)]
+    pub fn next(&self) -> Turn {
+        self.0[1]
+    }
+
+    /// The first turn of any other actor.
+    #[inline(always)]
+    pub fn rival(&self, actor: usize) -> Turn {
+        let (nodes, mut first) = (self.0.as_slice(), Turn::new(NEVER, 0));
+        let mut node = nodes.len() / 2 + actor;
+        while node > 1 {
+            first = Turn(first.0.min(nodes[node ^ 1].0));
+            node /= 2;
+        }
+        first
+    }
+
+    pub fn tick_of(&self, actor: usize) -> Tick {
+        self.0[self.0.len() / 2 + actor].tick()
+    }
+
+    /// Replaces an actor's next turn.
+    #[inline(always)]
+    pub fn set(&mut self, actor: usize, tick: impl Into<Tick>) {
+        let nodes = self.0.as_mut_slice();
+        let (mut node, mut turn) = (nodes.len() / 2 + actor, Turn::new(tick.into(), actor));
+        while node > 1 {
+            nodes[node] = turn;
+            turn = Turn(turn.0.min(nodes[node ^ 1].0));
+            node /= 2;
+        }
+        nodes[1] = turn;
+    }
+}
