@@ -84,6 +84,9 @@ impl Check {
         let place = &scenario.root.nearest(&["check".into(), "baseline".into()]).place;
         let message = match &scenario.gate.drift {
             Some(drift) => match drift.baseline.as_deref().filter(|path| !path.is_empty()) {
+                Some(path) if self.bless && scenario.inherits(place) && place.source.beside(path).exists() => {
+                    "--bless would replace the baseline of a scenario that this one extends"
+                }
                 Some(path) => return Ok(Some(place.source.beside(path))),
                 None => "[check] names no baseline",
             },

@@ -37,7 +37,7 @@ use crate::error::{Diagnostic, Error, Result, both, gather};
 use crate::model::Model;
 use crate::model::engine::{self, About, Engine, Section};
 use crate::params::{Limits, Param, Shape, Value};
-use crate::source::Source;
+use crate::source::{Place, Source};
 
 pub(crate) const MOST_POINTS: u32 = 10_000_000;
 
@@ -169,6 +169,12 @@ impl Scenario {
         self.axes.splice(..0, table.into_iter().chain(sample));
         self.axes.extend(sweeps);
         Ok(())
+    }
+
+    /// Whether something was written in a file that this one extends.
+    pub(crate) fn inherits(&self, place: &Place) -> bool {
+        let base = |source: &Arc<Source>| Node::parse(source).ok()?.get("extends")?.place.named_file();
+        std::iter::successors(base(&self.source), base).any(|source| Arc::ptr_eq(&source, &place.source))
     }
 
     /// A parameter's whole path.

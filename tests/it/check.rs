@@ -263,3 +263,13 @@ fn labels_stay_text_in_the_baseline_and_the_reports() {
     let mut rows = markdown.lines().filter(|line| line.starts_with('|'));
     assert!(rows.all(|row| row.replace("\\|", "").matches('|').count() == 3), "{markdown}");
 }
+
+#[test]
+fn blessing_a_variant_leaves_the_baseline_that_it_inherits() {
+    let sandbox = Sandbox::with("[convoy]\n[check]\nbaseline = 'b.csv'");
+    sandbox.write("variant.toml", "extends = 's.toml'\n[convoy]\nminutes = 500");
+    sandbox.ok("check s.toml --bless");
+    sandbox.run("check variant.toml --bless").exits(2).says("extends");
+    sandbox.ok("check s.toml");
+    sandbox.ok("check variant.toml --bless --set check.baseline=variant.csv");
+}

@@ -39,7 +39,10 @@ fn the_reference_sweep_keeps_its_bytes() {
     sandbox.ok("run s.toml --out r");
     let (files, summary) = (sandbox.files("r"), sandbox.csv("r/summary.csv"));
     let hashes = ["matches.csv", "summary.csv", "stats.csv", "timeline.csv"].map(|name| files[name]);
-    assert_eq!((summary[0]["credits_per_minute"].as_str(), hashes), ("0", [0, 0, 0, 0]));
+    assert_eq!(
+        (summary[0]["credits_per_minute"].as_str(), hashes),
+        ("303.96", [6568285356434477311, 13966028170883237826, 3366380740308412084, 7089477620474852690])
+    );
 }
 
 #[test]

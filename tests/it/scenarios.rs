@@ -175,10 +175,10 @@ fn files_from_windows_editors_read_as_clean_ones() {
     let scenario = "# Dépôt\n[economy]\nmap.file = 'maps\\m.txt'\n";
     let map = ".........o\n".repeat(9);
     let utf16 = |text: &str| format!("\u{feff}{text}").encode_utf16().flat_map(u16::to_le_bytes).collect();
-    let forms: [&dyn Fn(&str) -> Vec<u8>; 4] =
-        [&|text| text.into(), &|text| format!("\u{feff}{}", text.replace('\n', "\r\n")).into(), &utf16, &|text| {
-            text.chars().map(|letter| letter as u8).collect()
-        }];
+    let (plain, windows_1252) =
+        (|text: &str| text.into(), |text: &str| text.chars().map(|letter| letter as u8).collect());
+    let notepad = |text: &str| format!("\u{feff}{}", text.replace('\n', "\r\n")).into();
+    let forms: [fn(&str) -> Vec<u8>; 4] = [plain, notepad, utf16, windows_1252];
     let results = forms.map(|form| {
         let sandbox = Sandbox::new();
         sandbox.write("s.toml", form(scenario));

@@ -97,8 +97,8 @@ fn write(results: &Results, sheets: &[Sheet], scenario: &str, file: &File) -> Re
     workbook.set_zip_compression_level(2);
     workbook.set_tempdir(&results.dir)?;
     for Sheet { table, name, cells, excuse } in sheets {
-        let is_large = *cells > MOST_CELLS_IN_MEMORY;
-        let sheet = if is_large { workbook.add_worksheet_with_constant_memory() } else { workbook.add_worksheet() };
+        let is_large = excuse.is_none() && *cells > MOST_CELLS_IN_MEMORY;
+        let sheet = if is_large { workbook.add_worksheet_with_constant_memory()? } else { workbook.add_worksheet() };
         sheet.set_name(*name)?;
         if let Some(excuse) = excuse {
             sheet.write_string(0, 0, excuse)?;
