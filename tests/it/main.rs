@@ -19,3 +19,4 @@ mod scenarios;
 mod sensitivity;
 mod shards;
 mod tune;
+mod manual;
