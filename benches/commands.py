@@ -1,6 +1,6 @@
 """Times every command on small and large inputs, whole process, and prints Markdown tables.
 
-It writes up to 3 GB in a temporary folder. Each figure is one run, so expect a noisy machine to show.
+It needs GNU time and gzip, and writes up to 3 GB in a temporary folder. A time is that of one run.
 """
 
 import argparse
@@ -101,7 +101,8 @@ def measure(*command: object) -> tuple[float, float]:
         shutil.rmtree("scratch", ignore_errors=True)
     # GNU time starts small, whereas a child of this process would inherit its peak.
     start = time.perf_counter()
-    ran = subprocess.run(["time", "--format=%M", *words], stdout=subprocess.DEVNULL, stderr=subprocess.PIPE, text=True)
+    timed = ["time", "--format=%M", *words]
+    ran = subprocess.run(timed, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE, text=True, check=False)
     seconds = time.perf_counter() - start
     if ran.returncode != 0:
         sys.exit(f"{shlex.join(words)} failed:\n{ran.stderr}")
@@ -121,7 +122,7 @@ def time_ratios(binary: Path, rounds: int) -> None:
         return [binary, "run", scenario, "--seeds", seeds, "--threads", threads, "--out", "scratch"]
 
     duels, economy = ("duels.toml", 2_000_000), ("economy.toml", 300_000)
-    pairs = [
+    pairs: list[tuple[str, list[object], list[object]]] = [
         ("one thread over two, 300,000 economy matches", run(*economy, 1), run(*economy, 2)),
         ("one thread over two, 2 million shotgun duels", run(*duels, 1), run(*duels, 2)),
         ("those duels over `gzip -1` of their CSV", run(*duels, 2), ["gzip", "-1", "-c", "scratch/matches.csv"]),

@@ -68,11 +68,14 @@ struct Flagged {
     first: Vec<u32>,
     /// The greatest value among them, and its point.
     worst: (f64, u32),
+    /// How many of them have a value of 1, which for a missing share is every match.
+    whole: u64,
 }
 
 impl Flagged {
     fn add(&mut self, point: u32, value: f64) {
         self.count += 1;
+        self.whole += u64::from(value == 1.0);
         self.first.extend((self.first.len() < POINTS_NAMED).then_some(point));
         self.worst = if value > self.worst.0 { (value, point) } else { self.worst };
     }
@@ -162,10 +165,14 @@ fn alarms(sweep: &Sweep, alarming: &[Flagged]) -> impl Iterator<Item = String> {
 /// A sentence for each metric whose mean misleads.
 fn gaps(sweep: &Sweep, missing: &[Flagged]) -> Vec<String> {
     let often = sweep.metrics.iter().zip(missing).filter(|(_, flagged)| flagged.count > 0);
-    let notes = often.map(|(metric, Flagged { count, worst: (share, point), .. })| {
+    let notes = often.map(|(metric, Flagged { count, worst: (share, point), whole, .. })| {
+        if *whole == u64::from(sweep.points) {
+            return format!("`{}` is missing in every match.", metric.name);
+        }
         let (name, share, points) = (&metric.name, number::percent(*share), number::count(*count, "point"));
         let extent = match sweep.points {
             1 => format!("{share} of matches"),
+            _ if *count == 1 => format!("{share} of matches at point {}", point + 1),
             _ => format!("over 1% of matches at {points}, and in {share} at point {}", point + 1),
         };
         format!("`{name}` is missing in {extent}. Its mean leaves those matches out.")

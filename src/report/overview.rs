@@ -4,7 +4,7 @@ use crate::analysis::findings::{Findings, Ranking};
 use crate::error::Result;
 use crate::model::Metric;
 use crate::number::{brief, percent};
-use crate::results::{Results, Table};
+use crate::results::{AxisInfo, Results, Table};
 use crate::stats::Stats;
 use crate::terminal;
 
@@ -37,7 +37,13 @@ fn table(results: &Results, points: &[Option<u32>], metrics: &[usize]) -> Result
     let stats = points.iter().map(|point| point.map(|point| results.stats_at(point)).transpose());
     let stats = stats.collect::<Result<Vec<_>>>()?;
     let has_gaps = |metric: usize| stats.iter().flatten().any(|stats| stats[metric].missing > 0);
-    let mut header: Vec<String> = ["point"].into_iter().chain(results.sweep.columns()).map(Into::into).collect();
+    // Highest and lowest points stand for all that differ only on axes that cannot change the metric.
+    let is_shown = |axis: &AxisInfo| {
+        results.sweep.points <= MOST_LISTED || !axis.spares.iter().any(|spared| spared.contains(&metrics[0]))
+    };
+    let shown = || results.sweep.axes.iter().flat_map(|axis| axis.columns.iter().map(|_| is_shown(axis)));
+    let mut header = vec!["point".to_owned()];
+    header.extend(results.sweep.columns().zip(shown()).filter(|(_, shown)| *shown).map(|(name, _)| name.into()));
     for &metric in metrics {
         header.extend([results.sweep.metrics[metric].name.to_string(), "95% interval".into()]);
         header.extend(has_gaps(metric).then(|| "missing".into()));
@@ -49,7 +55,8 @@ fn table(results: &Results, points: &[Option<u32>], metrics: &[usize]) -> Result
             continue;
         };
         let mut row = vec![(point + 1).to_string()];
-        row.extend(results.cells_at(*point)?.iter().map(|cell| terminal::shorten(cell, 40)));
+        let cells = results.cells_at(*point)?.into_iter().zip(shown());
+        row.extend(cells.filter(|(_, shown)| *shown).map(|(cell, _)| terminal::shorten(&cell, 40)));
         for &metric in metrics {
             row.extend(mean_and_interval(&results.sweep.metrics[metric], &stats[metric]));
             row.extend(has_gaps(metric).then(|| percent(stats[metric].missing_share())));

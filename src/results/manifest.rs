@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 use std::fs::{self, File};
 use std::io::{self, BufRead, BufReader, Read};
+use std::ops::Range;
 use std::path::{Component, Path};
 
 use serde::{Deserialize, Serialize};
@@ -72,6 +73,8 @@ pub(crate) struct AxisInfo {
     pub levels: u32,
     /// Each column's name and unit.
     pub columns: Vec<(String, String)>,
+    /// The metrics of the sections that it leaves alone, which it cannot change.
+    pub spares: Vec<Range<usize>>,
 }
 
 /// The length and checksum of a file, or of its start.
@@ -207,6 +210,10 @@ impl Sweep {
             kind: axis.kind,
             levels: axis.len,
             columns: axis.columns.iter().map(|column| (column.name.clone(), column.unit.into())).collect(),
+            spares: (plan.columns.iter().enumerate())
+                .filter(|(section, _)| axis.reach().all(|(address, _)| address.section != *section))
+                .map(|(_, metrics)| metrics.clone())
+                .collect(),
         });
         Self {
             axes: axes.collect(),

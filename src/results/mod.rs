@@ -15,7 +15,7 @@ mod tables;
 
 pub(crate) use estimate::estimate;
 pub(crate) use folder::{Claim, Folder, replace, replace_by};
-pub(crate) use manifest::{Manifest, Mark, Sweep};
+pub(crate) use manifest::{AxisInfo, Manifest, Mark, Sweep};
 pub(crate) use merge::merge;
 pub(crate) use read::Results;
 pub(crate) use record::{Recording, record};

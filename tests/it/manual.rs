@@ -41,7 +41,10 @@ fn the_readme_runs_and_its_example_is_current() {
     let sandbox = Sandbox::new();
     std::os::unix::fs::symlink(repo("configs"), sandbox.path("configs")).unwrap();
     assert!(follow("README.md", &sandbox) >= 3);
-    for (made, kept) in [("results/capacity_ore/summary.csv", "results/example/summary.csv"), ("match.svg", "results/example/match.svg")] {
+    for (made, kept) in [
+        ("results/capacity_ore/summary.csv", "results/example/summary.csv"),
+        ("match.svg", "results/example/match.svg"),
+    ] {
         assert!(sandbox.read(made) == fs::read_to_string(repo(kept)).unwrap(), "{kept} is out of date");
     }
 }
@@ -52,7 +55,11 @@ fn links_lead_to_files() {
     for page in pages.map(|entry| entry.unwrap().path()).filter(|path| path.is_file()).chain([repo("README.md")]) {
         let text = fs::read_to_string(&page).unwrap();
         for link in text.split("](").skip(1).filter_map(|rest| rest.split([')', '#']).next()) {
-            assert!(link.starts_with("http") || page.parent().unwrap().join(link).exists(), "{link} in {}", page.display());
+            assert!(
+                link.starts_with("http") || page.parent().unwrap().join(link).exists(),
+                "{link} in {}",
+                page.display()
+            );
         }
     }
 }
