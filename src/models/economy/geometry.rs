@@ -86,6 +86,29 @@ impl Tile {
     }
 }
 
+/// The tile whose centre is nearest to a point, of those offered so far.
+#[derive(Debug)]
+pub struct Nearest {
+    from: Point,
+    pub tile: Option<Tile>,
+    pub distance: f64,
+}
+
+impl Nearest {
+    pub fn to(from: Point) -> Self {
+        Self { from, tile: None, distance: u16::MAX.into() }
+    }
+
+    /// Tie-break: the first in reading order.
+    #[inline]
+    pub fn offer(&mut self, tile: Tile) {
+        let distance = self.from.distance(tile.centre());
+        if distance < self.distance - EQUAL || distance <= self.distance + EQUAL && Some(tile) < self.tile {
+            (self.tile, self.distance) = (Some(tile), distance);
+        }
+    }
+}
+
 /// A rectangle of tiles.
 #[derive(Debug, Clone, PartialEq)]
 pub struct Rect {

@@ -3,7 +3,7 @@
 use std::iter::from_fn;
 use std::ops::Range;
 
-use crate::models::economy::geometry::{EQUAL, Point, Rect, Tile};
+use crate::models::economy::geometry::{EQUAL, Nearest, Point, Rect, Tile};
 
 /// The tiles of a row that one word holds, the leftmost in its lowest bit.
 pub const WORD: u32 = u64::BITS;
@@ -199,28 +199,23 @@ impl Grid {
         })
     }
 
-    /// The tile whose centre is nearest. Of equally near tiles, the first in reading order wins.
+    /// The tile whose centre is nearest.
     pub fn nearest(&self, from: Point) -> Option<Tile> {
         let (x, y) = (from.tile().x.min(self.width - 1), from.tile().y.min(self.height - 1));
-        let (mut best, mut least) = (None, f64::from(u16::MAX));
+        let mut nearest = Nearest::to(from);
         // Rows in pairs, ever further above and below, until they are further than the best so far.
         for offset in 0..=y.max(self.height - y) {
-            if f64::from(offset) - 0.5 > least + EQUAL {
+            if f64::from(offset) - 0.5 > nearest.distance + EQUAL {
                 break;
             }
             let rows = [y.checked_sub(offset + 1), Some(y + offset).filter(|&y| y < self.height)];
             for y in rows.into_iter().flatten() {
-                let reach = least as u32 + 2;
+                let reach = nearest.distance as u32 + 2;
                 let left = self.last(true, y, x.saturating_sub(reach)..x);
                 let right = self.first(true, y, x..(x + reach).min(self.width));
-                for tile in [left, right].into_iter().flatten().map(|x| Tile { x, y }) {
-                    let distance = from.distance(tile.centre());
-                    if distance < least - EQUAL || distance <= least + EQUAL && Some(tile) < best {
-                        (best, least) = (Some(tile), distance);
-                    }
-                }
+                [left, right].into_iter().flatten().for_each(|x| nearest.offer(Tile { x, y }));
             }
         }
-        best
+        nearest.tile
     }
 }

@@ -40,14 +40,20 @@ impl Ore {
         self.count
     }
 
+    /// The nearest tile, and its centre.
     #[inline(always)]
     pub fn nearest(&mut self, simd: impl Simd, from: Point) -> Option<(Pick, Point)> {
         while self.count > 0 {
-            match self.shortlist.nearest(simd, from) {
+            let tile = match self.shortlist.nearest(simd, from) {
                 Answer::Surely(pick, centre) => return Some((pick, centre)),
-                Answer::MaybeOutside => self.shortlist.widen(simd, &self.tiles, from),
-                Answer::Unsure => return self.tiles.nearest(from).map(|tile| (Pick { tile, slot: 0 }, tile.centre())),
-            }
+                Answer::MaybeOutside => {
+                    self.shortlist.widen(simd, &self.tiles, from);
+                    continue;
+                }
+                Answer::CloseCall(close) => self.shortlist.settle(from, close),
+                Answer::Overflowed => self.tiles.nearest(from),
+            };
+            return tile.map(|tile| (Pick { tile, slot: 0 }, tile.centre()));
         }
         None
     }

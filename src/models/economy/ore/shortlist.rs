@@ -1,14 +1,14 @@
 //! The ore in the region of the map where the harvesters work, laid out for vector instructions.
 //!
-//! It reckons in 32-bit floats, and answers only when rounding cannot have changed the answer. So its
-//! size, its history and the CPU have no effect on a match.
+//! It reckons in 32-bit floats, and in 64 wherever rounding could have changed the answer. So its size, its
+//! history and the CPU have no effect on a match.
 
 use std::hint::select_unpredictable;
 
 use fearless_simd::{Simd, f32x8, prelude::*, u32x8};
 
 use super::Pick;
-use crate::models::economy::geometry::{Point, Rect, Tile, larger, smaller};
+use crate::models::economy::geometry::{Nearest, Point, Rect, Tile, larger, smaller};
 use crate::models::economy::map::grid::{Grid, WORD, strips};
 
 const LANES: usize = 8;
@@ -24,8 +24,10 @@ pub enum Answer {
     Surely(Pick, Point),
     /// A tile outside the region may be nearer than any in it.
     MaybeOutside,
-    /// The two nearest are too close to call, or the region holds too much ore to list.
-    Unsure,
+    /// The two nearest are too close to call: see [`Shortlist::settle`]. Both are within this squared distance.
+    CloseCall(f32),
+    /// The region holds too much ore to list.
+    Overflowed,
 }
 
 #[derive(Debug)]
@@ -90,15 +92,26 @@ impl Shortlist {
         let (squared, room) = (f32::from_bits(key), self.room(from) as f32);
         // The centres outside are half a tile past the fence, which is far more than rounding.
         if squared >= room * room {
-            return if self.overflowed { Answer::Unsure } else { Answer::MaybeOutside };
+            return if self.overflowed { Answer::Overflowed } else { Answer::MaybeOutside };
         }
-        let close = (squared * (1.0 + self.slack) + self.slack).to_bits();
-        if least.simd_eq(key).select(second, least).simd_le(close).any_true() {
-            return Answer::Unsure;
+        let close = squared * (1.0 + self.slack) + self.slack;
+        if least.simd_eq(key).select(second, least).simd_le(close.to_bits()).any_true() {
+            return Answer::CloseCall(close);
         }
         let slot = key as usize % SLOTS;
-        let tile = Tile { x: packed[slot] & 0xffff, y: packed[slot] >> 16 };
-        Answer::Surely(Pick { tile, slot }, Point::new(x[slot].into(), y[slot].into()))
+        Answer::Surely(Pick { tile: unpack(packed[slot]), slot }, Point::new(x[slot].into(), y[slot].into()))
+    }
+
+    /// Settles a close call in full precision.
+    pub fn settle(&self, from: Point, close: f32) -> Option<Tile> {
+        let (Slots { x, y, packed, .. }, mut nearest) = (&*self.slots, Nearest::to(from));
+        for slot in 0..self.batches * LANES {
+            let (across, down) = (x[slot] - from.x as f32, y[slot] - from.y as f32);
+            if across * across + down * down <= close + close * self.slack {
+                nearest.offer(unpack(packed[slot]));
+            }
+        }
+        nearest.tile
     }
 
     /// How far a point is inside the fence.
@@ -186,4 +199,9 @@ impl Shortlist {
 #[inline(always)]
 fn pack(tile: Tile) -> u32 {
     tile.y << 16 | tile.x
+}
+
+#[inline(always)]
+fn unpack(packed: u32) -> Tile {
+    Tile { x: packed & 0xffff, y: packed >> 16 }
 }
