@@ -12,81 +12,75 @@ const TENS: [f64; 23] = [
 /// `value` to nine significant digits. What is not finite becomes NaN, the empty cell.
 #[inline]
 pub(crate) fn round(value: f64) -> f64 {
-    if value as i64 as f64 == value {
-        // Adding zero turns -0 into 0.
-        return value + 0.0;
-    }
-    match decimal(value) {
-        // Both numbers are exact, so the quotient is the `f64` nearest the decimal, as parsing gives.
-        Some((digits, places)) => (digits as f64 / TENS[places]).copysign(value),
-        None => round_extreme(value),
-    }
+    // Adding zero turns -0 into 0.
+    if nearest_whole(value) - value == 0.0 { value + 0.0 } else { round_fraction(value) }
 }
 
-#[cold]
-fn round_extreme(value: f64) -> f64 {
-    match value.abs() {
-        size if size < 1.0 => format!("{value:.*e}", DIGITS as usize - 1).parse().unwrap_or(0.0),
-        size if size.is_finite() => value,
-        _ => f64::NAN,
-    }
-}
-
-/// The size of `value` as whole digits and how many of them follow the point, unless it is extreme.
+/// A sum this large has no bits left for a fraction. Portable builds have no instruction for rounding.
 #[inline]
-fn decimal(value: f64) -> Option<(u64, usize)> {
+fn nearest_whole(value: f64) -> f64 {
+    const LARGE: f64 = (3u64 << 51) as f64;
+    value + LARGE - LARGE
+}
+
+fn round_fraction(value: f64) -> f64 {
     let size = value.abs();
-    if !(1e-13..1e15).contains(&size) {
-        return None;
+    if !size.is_finite() {
+        return f64::NAN;
+    } else if size >= 1e15 {
+        return value;
+    } else if size < 1e-13 {
+        return format!("{value:.*e}", DIGITS as usize - 1).parse().unwrap_or(0.0);
     }
     // 1233 / 4096 is log10(2), so this is the decimal exponent or one less.
     let exponent = (((size.to_bits() >> 52) as i32 - 1023) * 1233) >> 12;
     let mut places = (DIGITS - 1 - exponent).clamp(0, 22) as usize;
     places -= usize::from(places > 0 && size * TENS[places] >= TENS[DIGITS as usize]);
-    Some(((size * TENS[places] + 0.5) as i64 as u64, places))
+    // Both numbers are exact, so the quotient is the `f64` nearest the decimal, as parsing gives.
+    ((size * TENS[places] + 0.5) as i64 as f64 / TENS[places]).copysign(value)
 }
 
 /// Appends `value`, rounded, as a plain decimal; or nothing if it is not finite.
 #[inline]
 pub(crate) fn write(out: &mut Vec<u8>, value: f64) {
-    if value as u32 as f64 == value {
-        return write_whole(out, value as u64);
-    }
-    let Some((mut digits, mut places)) = decimal(value) else {
-        if value.is_finite() {
-            out.extend_from_slice(round(value).to_string().as_bytes());
-        }
-        return;
-    };
-    for (zeros, ten) in [(4, 10_000), (4, 10_000), (2, 100), (1, 10)] {
-        if places >= zeros && digits % ten == 0 {
-            (digits, places) = (digits / ten, places - zeros);
-        }
-    }
-    if value < 0.0 {
-        out.push(b'-');
-    }
-    let mut buffer = itoa::Buffer::new();
-    let digits = buffer.format(digits).as_bytes();
-    let (whole, fraction) = digits.split_at(digits.len().saturating_sub(places));
-    append(out, if whole.is_empty() { b"0" } else { whole });
-    if places > 0 {
-        out.push(b'.');
-        out.resize(out.len() + places - fraction.len(), b'0');
-        append(out, fraction);
+    if value as u32 as f64 == value { write_whole(out, value as u64) } else { write_other(out, value) }
+}
+
+fn write_other(out: &mut Vec<u8>, value: f64) {
+    let value = round(value);
+    // The shortest text that reads back as a rounded value is its digits. Outside this range the quick
+    // library would use an exponent, and the standard one never does.
+    if (1e-4..1e15).contains(&value.abs()) {
+        let mut buffer = zmij::Buffer::new();
+        let text = buffer.format_finite(value);
+        out.extend_from_slice(text.strip_suffix(".0").unwrap_or(text).as_bytes());
+    } else if value.is_finite() {
+        out.extend_from_slice(value.to_string().as_bytes());
     }
 }
 
 #[inline]
 pub(crate) fn write_whole(out: &mut Vec<u8>, whole: u64) {
-    if whole < 10 { out.push(b'0' + whole as u8) } else { append(out, itoa::Buffer::new().format(whole).as_bytes()) }
+    let Some(&[digits @ .., length]) = SMALL.get(whole as usize) else {
+        return out.extend_from_slice(itoa::Buffer::new().format(whole).as_bytes());
+    };
+    // A copy of fixed size, then cut, has no branch on the length to mispredict.
+    out.extend_from_slice(&digits);
+    out.truncate(out.len() - digits.len() + usize::from(length));
 }
 
-/// For a few bytes, a loop beats the call to `memcpy` that `extend_from_slice` makes.
-#[inline]
-fn append(out: &mut Vec<u8>, bytes: &[u8]) {
-    bytes.iter().for_each(|&byte| out.push(byte));
-}
+/// The digits of each number below 10,000, and how many there are. Most cells are such numbers.
+static SMALL: [[u8; 5]; 10_000] = {
+    let (mut table, mut whole) = ([[b'0', 0, 0, 0, 1]; 10_000], 1);
+    while whole < table.len() {
+        let mut entry = if whole < 10 { [0; 5] } else { table[whole / 10] };
+        entry[entry[4] as usize] = b'0' + (whole % 10) as u8;
+        entry[4] += 1;
+        table[whole] = entry;
+        whole += 1;
+    }
+    table
+};
 
 /// `value` to twelve digits, which removes the error that arithmetic on decimal fractions leaves.
 pub(crate) fn tidy(value: f64) -> f64 {
