@@ -66,7 +66,7 @@ queue_is_empty() { [[ -z $(squeue --noheader) ]]; }
 
 cat >"night sweep.toml" <<'TOML'
 [run]
-seeds = 40000
+seeds = 150000
 [economy]
 minutes = 30
 [sweep]

@@ -53,7 +53,9 @@ impl Sensitivity {
         let text = match finished {
             Some(text) => text,
             None => {
-                let study = design.study(&Runner::new(&plan, &threads), options.play.quiet)?;
+                let runner = Runner::new(&plan, &threads);
+                let study = design.study(&runner, options.play.quiet)?;
+                runner.close()?;
                 let ranking = Ranking { design: &design, study: &study, chosen: chosen.collect() };
                 let (text, scenario) = (ranking.text(), options.play.scenario.file_name().unwrap_or_default());
                 folder.write(TABLE, &ranking.csv())?;

@@ -123,7 +123,11 @@ impl<'a> Problem<'a> {
     /// The answer, unless no candidate was played, and what cut the search short.
     pub fn solve(&self, quiet: bool) -> (Option<Answer>, Option<Error>) {
         let mut found = Search::run(Trials::new(self, quiet));
-        (Answer::of(&mut found), found.error)
+        match found.trials.runner.close() {
+            // Replies that were out of step may belong to other candidates, so no answer stands.
+            Err(error) => (None, Some(found.error.unwrap_or(error))),
+            Ok(()) => (Answer::of(&mut found), found.error),
+        }
     }
 
     fn has_goal(&self) -> bool {

@@ -66,7 +66,7 @@ pub(super) struct Trials<'a> {
     pub matches: u64,
     /// The metrics that some match of the search has lacked.
     lacked: HashSet<usize>,
-    runner: Runner<'a>,
+    pub runner: Runner<'a>,
     by_spot: HashMap<Vec<u64>, usize>,
     progress: Progress,
 }
