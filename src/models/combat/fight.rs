@@ -4,7 +4,7 @@ use super::crowd::Crowd;
 use super::event::{Event, Kind};
 use super::geometry::{Flat, Point};
 use super::player::Attention;
-use super::projectile::Projectile;
+use super::projectile::{Parked, Projectile};
 use super::{Combat, Frame, NEVER, NO_HP, Outcome};
 use crate::model::{Observer, Stream};
 use crate::models::agenda::Agenda;
@@ -22,6 +22,7 @@ pub struct Scratch {
     crowd: Crowd,
     agenda: Agenda,
     projectiles: Vec<Projectile>,
+    parked: Parked,
     splashed: Vec<(usize, f64)>,
 }
 
@@ -53,7 +54,10 @@ pub(super) struct Fight<'a, O> {
 
     pub attention: Attention,
     pub supplies: Supplies,
+    /// Oldest first.
     pub projectiles: &'a mut Vec<Projectile>,
+    pub parked: &'a mut Parked,
+    pub launches: u64,
     /// The next frame in which any projectile needs a turn.
     pub projectiles_due: Frame,
 
@@ -85,9 +89,10 @@ impl Combat {
         scratch: &mut Scratch,
         observer: &mut impl Observer<Event>,
     ) -> Outcome {
-        let Scratch { crowd, agenda, projectiles, splashed } = scratch;
+        let Scratch { crowd, agenda, projectiles, parked, splashed } = scratch;
         crowd.aliens.clear();
         projectiles.clear();
+        parked.clear();
         agenda.reset(enemies.iter().sum::<u32>() as usize);
         let mut fight = Fight {
             rules: self,
@@ -103,6 +108,8 @@ impl Combat {
             attention: Attention::default(),
             supplies: *supplies,
             projectiles,
+            parked,
+            launches: 0,
             projectiles_due: NEVER,
             outcome: Outcome::default(),
             first_shot: NEVER,
@@ -157,7 +164,7 @@ impl<O: Observer<Event>> Fight<'_, O> {
 
     /// If so, no metric can change once the aliens have consumed their damage.
     fn nobody_can_strike(&self) -> bool {
-        self.supplies.shots == 0 && self.projectiles.is_empty() && !self.rules.aliens_attack
+        self.supplies.shots == 0 && self.projectiles.is_empty() && self.parked.is_empty() && !self.rules.aliens_attack
     }
 
     fn finish(&mut self, ending: Kind) {

@@ -3,6 +3,8 @@
 //! A flight is a function of time, and its end is known at launch. So a projectile needs a turn only when
 //! an alien could be near it.
 
+use std::collections::BTreeMap;
+
 use super::crowd::Outline;
 use super::event::{Event, Kind};
 use super::fight::Fight;
@@ -14,10 +16,19 @@ use crate::model::Observer;
 
 /// The height at which a projectile under gravity comes to rest.
 pub(super) const FLOOR: f64 = -0.9;
+/// This many projectiles are quicker to look through than to park.
+const FEW: usize = 32;
+/// So is one whose turn comes within this many frames.
+const SOON: Frame = 64;
+
+/// Projectiles with long to wait, by their next turn and serial, kept out of the way of those that move.
+pub(super) type Parked = BTreeMap<(Frame, u64), Projectile>;
 
 /// Its times are frames of flight, which need not be whole, and its speeds are units a frame.
 #[derive(Debug, Clone, Copy)]
 pub(super) struct Projectile {
+    /// How many were launched before it.
+    serial: u64,
     heading: Flat,
     speed_out: f64,
     speed_up: f64,
@@ -83,6 +94,7 @@ impl<O: Observer<Event>> Fight<'_, O> {
         let fired = self.frame;
         let stops = fired.saturating_add((meets_wall.min(vanishes) - first_share).ceil() as Frame);
         let mut projectile = Projectile {
+            serial: self.launches,
             heading,
             speed_out,
             speed_up,
@@ -100,6 +112,7 @@ impl<O: Observer<Event>> Fight<'_, O> {
         projectile.next_turn = self.next_turn(&projectile, 0.0, fired);
         self.projectiles_due = self.projectiles_due.min(projectile.next_turn);
         self.projectiles.push(projectile);
+        self.launches += 1;
     }
 
     /// Gives a turn to each that needs one, oldest first.
@@ -107,19 +120,39 @@ impl<O: Observer<Event>> Fight<'_, O> {
         if self.frame < self.projectiles_due {
             return;
         }
+        self.unpark(self.frame);
         let (mut projectiles, mut due) = (std::mem::take(self.projectiles), NEVER);
+        let parks_after = if projectiles.len() > FEW { self.frame + SOON } else { NEVER };
         projectiles.retain_mut(|projectile| {
             let flies_on = self.frame < projectile.next_turn || self.advance(projectile);
-            if flies_on {
+            if flies_on && projectile.next_turn > parks_after {
+                self.parked.insert((projectile.next_turn, projectile.serial), *projectile);
+                return false;
+            } else if flies_on {
                 due = due.min(projectile.next_turn);
             }
             flies_on
         });
+        let due = self.parked.first_key_value().map_or(due, |((turn, _), _)| due.min(*turn));
         (*self.projectiles, self.projectiles_due) = (projectiles, due);
+    }
+
+    /// Puts back in their places those whose turn comes by `frame`.
+    #[inline]
+    fn unpark(&mut self, frame: Frame) {
+        let before = self.projectiles.len();
+        while let Some(entry) = self.parked.first_entry().filter(|entry| entry.key().0 <= frame) {
+            self.projectiles.push(entry.remove());
+        }
+        if self.projectiles.len() > before {
+            // The stable sort merges runs, and the list is one run and a short tail.
+            self.projectiles.sort_by_key(|projectile| projectile.serial);
+        }
     }
 
     /// Accounts for those that outlast the fight. They last moved in the frame before this one.
     pub fn abandon_projectiles(&mut self) {
+        self.unpark(NEVER);
         for index in 0..self.projectiles.len() {
             let projectile = self.projectiles[index];
             self.count_tunnelling(&projectile, None);

@@ -8,6 +8,8 @@ use crate::params::{Either, Mistake, Mistakes, Name};
 
 /// The most projectiles that can be in the air or on the floor together.
 const MOST_PROJECTILES: f64 = 100_000.0;
+/// The most moves that projectiles could make in a fight that lasts to its time limit.
+const MOST_MOVES: f64 = 1e10;
 
 /// A first-person fight, ready to be played: one player, standing still, against a group of aliens.
 #[derive(Debug, Clone)]
@@ -224,6 +226,12 @@ impl Gun {
             let message = format!(
                 "{at_once} of its projectiles could exist at once, over the limit of {MOST_PROJECTILES}; \
                  shorten `fuse_frames` or lengthen `cooldown_frames`"
+            );
+            return Err(Mistake::new(format!("weapons.{name}"), message));
+        } else if flies && at_once * f64::from(frame_limit) > MOST_MOVES {
+            let message = format!(
+                "{at_once} of its projectiles could move in each of {frame_limit} frames, over the limit of \
+                 {MOST_MOVES} moves; shorten `time_limit_s` or lengthen `cooldown_frames`"
             );
             return Err(Mistake::new(format!("weapons.{name}"), message));
         }

@@ -86,6 +86,22 @@ fn shortcuts_give_the_frame_by_frame_result() {
 }
 
 #[test]
+fn parked_projectiles_give_the_frame_by_frame_result() {
+    for (weapon, ammo) in [("plasma", 9999), ("plasma", 60), ("mine", 9999), ("grenade", 200)] {
+        let scenario = format!(
+            "[combat]\nweapon = '{weapon}'\nenemies = {{ guard = 3, crab = 1 }}\nframe_rate = 1000\ntime_limit_s = 2\n\
+             splash = true\nplayer = {{ aim_error_deg = 20, ammo = {ammo} }}\nweapons.{weapon}.cooldown_frames = 2"
+        );
+        let combat: Combat = crate::prepare(&scenario).unwrap();
+        let plodding = Combat { plodding: true, ..combat.clone() };
+        let scratch = &mut Scratch::default();
+        (0..5).for_each(|seed| {
+            assert_eq!(events(&combat, seed, scratch), events(&plodding, seed, scratch), "{scenario}")
+        });
+    }
+}
+
+#[test]
 fn no_alien_crosses_a_wall_or_patrols_out_of_the_arena() {
     use Kind::{Death, Flinch, Followup, Patrol, Response, Spawn, Survivor};
     let mut slides = 0;
