@@ -116,9 +116,15 @@ impl Diagnostic {
 
     fn render(&self, renderer: &Renderer) -> String {
         let snippet = self.place.iter().map(|place| {
-            Snippet::source(place.source.text())
+            // The renderer indexes every line that it is given, and a file may have millions.
+            let (text, span) = (place.source.text(), place.first_line_of_span());
+            let before = text[..span.start].strip_suffix('\n').unwrap_or(&text[..span.start]);
+            let start = before.rfind('\n').map_or(0, |at| at + 1);
+            let end = text[span.end..].find('\n').map_or(text.len(), |at| span.end + at + 1);
+            Snippet::source(&text[start..end])
+                .line_start(1 + text[..start].bytes().filter(|byte| *byte == b'\n').count())
                 .path(place.source.name())
-                .annotation(AnnotationKind::Primary.span(place.first_line_of_span()))
+                .annotation(AnnotationKind::Primary.span(span.start - start..span.end - start))
         });
         let report = Group::with_title(Level::ERROR.primary_title(&self.message))
             .elements(snippet)

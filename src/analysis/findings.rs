@@ -8,6 +8,7 @@ use xxhash_rust::xxh3::xxh3_64_with_seed;
 use crate::error::Result;
 use crate::model::Metric;
 use crate::number;
+use crate::results::precision::is_enough;
 use crate::results::read::Row;
 use crate::results::{Results, Sweep, Table};
 
@@ -93,7 +94,7 @@ impl Findings {
         let (sweep, mut rows) = (&results.sweep, results.rows(Table::Summary)?);
         let ranking = |metric| Ranking { metric, ends: BTreeMap::new(), has_middle: false };
         let mut headlines: Vec<Ranking> = sweep.headlines().into_iter().map(ranking).collect();
-        let (mut matches, mut capped) = (0, Flagged::default());
+        let mut matches = 0;
         let [mut missing, mut alarming] = [(); 2].map(|()| vec![Flagged::default(); sweep.metrics.len()]);
         let mut fingerprints = vec![0; sweep.grid() as usize];
         while let Some(row) = rows.next()? {
@@ -108,9 +109,6 @@ impl Findings {
                     alarming[index].add(point, row.metric(index));
                 }
             }
-            if sweep.precision.is_some() && sweep.random && row.count() == u64::from(sweep.seeds) {
-                capped.add(point, 0.0);
-            }
             if let Some(fingerprint) = fingerprints.get_mut(point as usize) {
                 *fingerprint =
                     row.own_cells().fold(0, |hash, cell| xxh3_64_with_seed(cell.as_bytes(), hash)) as u32 | 1;
@@ -119,7 +117,7 @@ impl Findings {
         let mut notes = left_out(sweep);
         let idle = (0..sweep.axes.len()).filter(|&axis| is_idle(sweep, axis, &fingerprints));
         notes.extend(idle.map(|axis| format!("The axis `{}` changed no metric.", sweep.axes[axis].name)));
-        notes.extend(cap(sweep, &capped));
+        notes.extend(cap(results)?);
         notes.extend(alarms(sweep, &alarming));
         notes.extend(gaps(sweep, &missing));
         Ok(Self { matches, headlines, notes })
@@ -149,10 +147,24 @@ pub(crate) fn left_out(sweep: &Sweep) -> Vec<String> {
     by_formula.into_iter().chain(unplayable).collect()
 }
 
-fn cap(sweep: &Sweep, capped: &Flagged) -> Option<String> {
-    let (metric, within) = sweep.precision.filter(|_| capped.count > 0)?;
+/// Names the points that played every seed and are still not known as well as `run.precision` asks.
+fn cap(results: &Results) -> Result<Option<String>> {
+    let sweep = &results.sweep;
+    let Some((metric, within)) = sweep.precision.filter(|_| sweep.random) else { return Ok(None) };
+    let (mut rows, mut capped, mut metrics) =
+        (results.rows(Table::Stats)?, Flagged::default(), (0..sweep.metrics.len()).cycle());
+    while let Some(row) = rows.next()? {
+        if metrics.next() == Some(metric)
+            && let stats = row.stats()
+            && stats.n + stats.missing == u64::from(sweep.seeds)
+            && !is_enough(&stats, within)
+        {
+            capped.add(row.point(), 0.0);
+        }
+    }
     let (name, seeds) = (&sweep.metrics[metric].name, number::count(sweep.seeds.into(), "seed"));
-    Some(format!("{} hit the cap of {seeds} before `{name}` was known to within {within}.", capped.list()))
+    let note = format!("{} hit the cap of {seeds} before `{name}` was known to within {within}.", capped.list());
+    Ok((capped.count > 0).then_some(note))
 }
 
 fn alarms(sweep: &Sweep, alarming: &[Flagged]) -> impl Iterator<Item = String> {

@@ -59,6 +59,24 @@ impl Value {
         }
     }
 
+    /// A copy with `value` at a path, through tables that it makes if need be.
+    pub(crate) fn with(&self, path: &[Name], value: &Self) -> Self {
+        let [key, rest @ ..] = path else { return value.clone() };
+        let inner = self.child(key).unwrap_or(&Self::Table([].into())).with(rest, value);
+        if let Self::List(items) = self {
+            let items = items.iter().enumerate();
+            return Self::List(
+                items.map(|(at, item)| if position(key) == Some(at) { &inner } else { item }.clone()).collect(),
+            );
+        }
+        let mut entries = self.entries().to_vec();
+        match entries.iter_mut().find(|(name, _)| name == key) {
+            Some(entry) => entry.1 = inner,
+            None => entries.push((key.clone(), inner)),
+        }
+        Self::Table(entries.into())
+    }
+
     /// Whether `key` is a key of this table, or of any inside it.
     pub(crate) fn mentions(&self, key: &str) -> bool {
         self.entries().iter().any(|(name, value)| &**name == key || value.mentions(key))
@@ -98,9 +116,9 @@ impl Value {
     }
 }
 
-/// The index that a key of a path names in an array.
+/// The index that a key of a path names in an array. Each has one spelling, as paths are compared as text.
 pub(crate) fn position(key: &str) -> Option<usize> {
-    key.parse::<usize>().ok()?.checked_sub(1)
+    key.parse::<usize>().ok().filter(|_| !key.starts_with(['0', '+']))?.checked_sub(1)
 }
 
 /// As it reads in a cell: `0.8`, `plasma`, `ant=2 beetle=1`.

@@ -7,7 +7,7 @@ mod journal;
 mod manifest;
 mod merge;
 mod piece;
-mod precision;
+pub(crate) mod precision;
 pub(crate) mod read;
 mod record;
 mod shard;

@@ -23,7 +23,7 @@ pub(super) fn is_look(matches: u64) -> bool {
 }
 
 /// Whether each end of the interval is within the margin of its middle.
-pub(super) fn is_enough(stats: &Stats, within: Margin) -> bool {
+pub(crate) fn is_enough(stats: &Stats, within: Margin) -> bool {
     let half_width = (stats.ci_high - stats.ci_low) / 2.0;
     stats.n >= FIRST_LOOK && half_width <= within.of(stats.mean) && (half_width > 0.0 || stats.n >= ENOUGH_ALIKE)
 }

@@ -11,7 +11,7 @@ use super::journal::{Journal, Recovered, Witness};
 use super::piece::Piece;
 use super::tables::Rows;
 use super::{Claim, Folder, Manifest, REPORT, Sweep, precision};
-use crate::error::{Diagnostic, Result};
+use crate::error::{Diagnostic, Error, Result};
 use crate::number;
 use crate::plan::Plan;
 use crate::runner::{Blocks, Job, Played, Runner, interrupt};
@@ -82,8 +82,14 @@ pub(crate) fn record(runner: &Runner, recording: Recording) -> Result<(Folder, C
         return Err(played.err().unwrap_or(error));
     } else if let Err(error) = played {
         // The first error is the one to tell. If this fails too, the last checkpoint stands.
+        let could_not_write = recorder.is_torn;
         let _ = recorder.checkpoint();
-        return Err(error);
+        return Err(match error {
+            Error::Failed(why) if could_not_write => {
+                Error::Failed(format!("{why}. Finished work is kept: make room, and give the same command again"))
+            }
+            error => error,
+        });
     }
     recorder.journal.end_points(sweep.points);
     recorder.journal.finish(&mut folder)?;

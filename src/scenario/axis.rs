@@ -8,7 +8,7 @@ use super::domain::Domain;
 use super::node::{Entry, Kind, join};
 use super::target::Address;
 use crate::error::{Diagnostic, Result, gather};
-use crate::params::Value;
+use crate::params::{Name, Value};
 use crate::source::Place;
 
 pub(crate) struct Axis {
@@ -42,6 +42,8 @@ pub(crate) struct Column {
     reach: Vec<Address>,
     /// Where in the source of `place` each level is written, if each is.
     spans: Vec<Range<usize>>,
+    /// What `--set` puts inside its values, by the path within them.
+    pinned_parts: Vec<(Vec<Name>, Value)>,
 }
 
 enum Effect {
@@ -54,7 +56,8 @@ impl Column {
     /// A column that only names the levels.
     pub fn labels(name: &str, place: &Place, levels: Levels) -> Self {
         let (name, place) = (name.into(), place.clone());
-        Self { name, unit: "", place, levels, effect: Effect::Nothing, reach: Vec::new(), spans: Vec::new() }
+        let (reach, spans, pinned_parts) = Default::default();
+        Self { name, unit: "", place, levels, effect: Effect::Nothing, reach, spans, pinned_parts }
     }
 
     /// A column that turns a dial to the value of each of `len` levels.
@@ -71,7 +74,9 @@ impl Column {
 
     /// The value that its cell shows.
     pub fn cell(&self, level: u32) -> Option<Value> {
-        (self.levels)(level).or_else(|| if let Effect::Turn(dial) = &self.effect { dial.own() } else { None })
+        let own = || if let Effect::Turn(dial) = &self.effect { dial.own() } else { None };
+        let value = (self.levels)(level).or_else(own)?;
+        Some(self.pinned_parts.iter().fold(value, |value, (path, part)| value.with(path, part)))
     }
 
     /// Calls `set` with each value that a level gives to a parameter of one section.
@@ -102,10 +107,21 @@ impl Column {
         Some(Place::new(&self.place.source, span.clone()))
     }
 
-    /// If `--set` decides all that this column would, it only shows the pinned value.
+    /// If `--set` decides all that this column would, it only shows the pinned value. If it decides a part of
+    /// each value, the cells show that part as it is played.
     fn pin(&mut self, pinned: &[Address]) -> bool {
         let Effect::Turn(dial) = &self.effect else { return false };
         if !self.reach.iter().all(|reached| pinned.iter().any(|pinned| pinned.holds(reached))) {
+            if let ([target], false) = (&dial.targets[..], dial.scales) {
+                let is_reached = |part: &&Address| self.reach.iter().any(|reached| reached.overlaps(part));
+                let parts =
+                    pinned.iter().filter(|part| target.address.holds(part)).filter(is_reached).filter_map(|part| {
+                        let path = &part.path[target.address.path.len()..];
+                        let value = path.iter().try_fold(target.own.as_ref()?, |value, key| value.child(key))?;
+                        Some((path.to_vec(), value.clone()))
+                    });
+                self.pinned_parts = parts.collect();
+            }
             return false;
         }
         let unscaled = Dial { scales: false, ..dial.clone() };

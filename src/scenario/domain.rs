@@ -40,7 +40,8 @@ impl Steps {
             Ok(digits) if digits.abs() < 10i64.pow(15) && value.scale() <= 15 => {
                 digits as f64 / 10i64.pow(value.scale()) as f64
             }
-            _ => value.round_sf(15).unwrap_or(value).to_string().parse().unwrap_or(f64::NAN),
+            // Rounding may pad with more zeros than the library can print.
+            _ => value.round_sf(15).unwrap_or(value).normalize().to_string().parse().unwrap_or(f64::NAN),
         };
         if self.whole { Value::Whole(f64::round(value) as i64) } else { Value::Real(value) }
     }
@@ -133,6 +134,8 @@ impl Domain {
 }
 
 fn decimal(node: &Node, path: &str) -> Result<Decimal> {
-    let number = node.number().filter(|number| number.abs() < 1e15);
-    number.and_then(|number| number.to_string().parse().ok()).ok_or_else(|| node.expected(path, "a number below 1e15"))
+    // A decimal has 28 places, and would take anything much smaller for 0.
+    let number = node.number().filter(|number| *number == 0.0 || (1e-20..1e15).contains(&number.abs()));
+    let expected = || node.expected(path, "0, or a number from 1e-20 to below 1e15 in size");
+    number.and_then(|number| number.to_string().parse().ok()).ok_or_else(expected)
 }

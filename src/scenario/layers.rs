@@ -4,6 +4,7 @@ use std::collections::HashMap;
 use std::sync::Arc;
 
 use super::node::{Entry, Kind, Node, join};
+use super::target::MOST_KEYS;
 use crate::error::{Diagnostic, Error, Result};
 use crate::model::engine::About;
 use crate::params::Shape;
@@ -45,10 +46,16 @@ pub(super) fn set(root: &mut Node, option: &str, assignment: &str, models: &[Abo
     if let Some(cases) = root.get_mut("cases").and_then(|cases| cases.get_mut(path)) {
         return keep_one_case(cases, &entry);
     }
-    let keys: Vec<&str> = match path.split_once('.') {
-        Some((table, _)) if super::TABLES.contains(&table) => path.split('.').collect(),
-        _ => vec!["set", path],
+    // In the tables whose keys are paths, all that follows is one key, quoted or not.
+    let depth = match path.split('.').collect::<Vec<_>>()[..] {
+        ["sweep" | "set", _, ..] => 2,
+        ["sample" | "tune", "vary", _, ..] => 3,
+        ["cases", _, ..] => 4,
+        [table, _, ..] if super::TABLES.contains(&table) => MOST_KEYS,
+        _ => 0,
     };
+    let keys: Vec<&str> =
+        if depth == 0 { vec!["set", path] } else { path.splitn(depth, '.').map(|key| key.trim_matches('"')).collect() };
     layer = keys.into_iter().rev().fold(entry.node.clone(), |node, key| Node {
         kind: Kind::Table(vec![Entry { key: key.into(), dotted: false, place: entry.place.clone(), node }]),
         place: entry.place.clone(),

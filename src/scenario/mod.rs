@@ -168,7 +168,9 @@ impl Scenario {
         let table = self.run.points.as_ref().map(|file| Axis::table(self, &file.0)).transpose()?;
         self.axes.splice(..0, table.into_iter().chain(sample));
         self.axes.extend(sweeps);
-        Ok(())
+        // `[set]` was read before there were cases, which a `*` in it must not pass over either.
+        let mut starred = self.table("set")?.iter().filter(|entry| entry.key.contains('*'));
+        starred.try_for_each(|entry| self.targets(&entry.key, &entry.place).map(drop))
     }
 
     /// Whether something was written in a file that this one extends.

@@ -8,6 +8,10 @@ use crate::error::{Diagnostic, Error, Result, gather, suggest};
 use crate::params::{Name, position};
 use crate::source::{Place, Source};
 
+/// Parsing takes hundreds of bytes a value, so a scenario has tighter limits than other files.
+const MOST_MEGABYTES: usize = 16;
+const MOST_MARKS: usize = 2_000_000;
+
 #[derive(Debug, Clone)]
 pub(crate) struct Node {
     pub kind: Kind,
@@ -35,6 +39,12 @@ pub(crate) struct Entry {
 
 impl Node {
     pub fn parse(source: &Arc<Source>) -> Result<Self> {
+        let marks = source.text().bytes().filter(|byte| b",=[\n".contains(byte));
+        if source.text().len() > MOST_MEGABYTES << 20 || marks.count() > MOST_MARKS {
+            let limit = format!("{MOST_MEGABYTES} MB, or {MOST_MARKS} keys, values and lines");
+            let help = "put a long list in a `run.points` table, and a large map in a file of its own".to_owned();
+            return Err(Diagnostic::new(format!("{} is over the limit of {limit}", source.name())).help(help).into());
+        }
         let document = Document::parse(source.text()).map_err(|error| {
             let place = Place::new(source, error.span().unwrap_or(0..0));
             let rest = &source.text()[place.first_line_of_span().start..];

@@ -1,10 +1,14 @@
 //! Finds the parameters that a path names.
 
+use super::axis::{Axis, AxisKind};
 use super::node::Node;
 use super::{Scenario, check};
 use crate::error::{Diagnostic, Result, suggest};
 use crate::params::{Limits, Name, Shape, Value};
 use crate::source::Place;
+
+/// In one path. Only an outside program's parameters can nest this deep.
+pub(super) const MOST_KEYS: usize = 32;
 
 /// One parameter of one section.
 #[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord)]
@@ -105,6 +109,9 @@ impl Scenario {
     pub(crate) fn targets(&self, path: &str, place: &Place) -> Result<Vec<Target>> {
         let refuse = |help: String| Diagnostic::at(place, format!("unknown parameter `{path}`")).help(help);
         let keys: Vec<&str> = path.split('.').map(str::trim).collect();
+        if keys.len() > MOST_KEYS {
+            return Err(Diagnostic::at(place, format!("this path is over the limit of {MOST_KEYS} keys")).into());
+        }
         let sections = (0..self.sections.len()).map(|section| self.root_target(section));
         let mut found: Vec<Target> = sections.filter(|root| keys[0] == "*" || keys[0] == root.name).collect();
         if found.is_empty() {
@@ -112,6 +119,11 @@ impl Scenario {
         }
         for (depth, &key) in keys.iter().enumerate().skip(1) {
             let (is_last, after_star) = (depth + 1 == keys.len(), keys[..depth].contains(&"*"));
+            if let Some(name) = found.iter().filter(|_| key == "*").find_map(|parent| self.added_by_a_case(parent)) {
+                let message = format!("`{path}`: `*` would pass over `{name}`, which only a case adds");
+                let help = format!("give it a table of its own, as [{name}], so that every point has it");
+                return Err(Diagnostic::at(place, message).help(help).into());
+            }
             let step = |parent: &Target| -> Vec<Target> {
                 let named = if key == "*" { parent.keys() } else { vec![key.into()] };
                 let children = named.iter().filter_map(|key| parent.child(key));
@@ -124,6 +136,15 @@ impl Scenario {
             found = children;
         }
         Ok(found)
+    }
+
+    /// The path of something that a case puts in a table of names, and that the section lacks.
+    fn added_by_a_case(&self, parent: &Target) -> Option<String> {
+        let cases = self.axes.iter().filter(|axis| axis.kind == AxisKind::Cases);
+        let made = cases.flat_map(Axis::reach).filter(|(made, _)| parent.address.holds(made));
+        let mut added = made.filter_map(|(made, _)| parent.child(made.path.get(parent.address.path.len())?));
+        let is_named = matches!(parent.shape.interior(), Shape::Named { .. });
+        added.find(|child| is_named && child.own.is_none()).map(|child| child.name)
     }
 
     fn root_target(&self, section: usize) -> Target {
@@ -161,6 +182,9 @@ impl Scenario {
         let roots = (0..self.sections.len()).map(|section| self.root_target(section));
         match roots.into_iter().find(|root| root.keys().iter().any(|key| key == keys[0])) {
             Some(root) => format!("did you mean `{}.{}`?", root.name, keys.join(".")),
+            None if super::TABLES.contains(&keys[0]) => {
+                format!("only a model's parameters can go here; [{}] holds for the whole run", keys[0])
+            }
             None => format!("the scenario has no [{}] section; {}", keys[0], suggest(keys[0], names())),
         }
     }

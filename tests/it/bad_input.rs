@@ -115,3 +115,22 @@ fn bad_options_are_refused() {
     sandbox.run("trace s.toml --seed 1 --point 2").exits(2).says("points 1 to 1");
     assert!(!sandbox.path("results").exists());
 }
+
+#[test]
+fn a_path_that_would_be_misread_is_refused() {
+    let orders = "[economy]\norders = [{ at_s = 1, destroy = 'hq' }]\n[sweep]\n";
+    refused(&format!("{orders}'economy.orders.01.at_s' = [2]"), 4, &["unknown parameter"]);
+    refused("[economy]\n[sweep]\n'run.seeds' = [2]", 3, &["only a model's parameters"]);
+    refused("[economy]\n[sweep]\n'economy.minutes' = { from = 1e-30, to = 1, count = 2 }", 3, &["1e-20"]);
+    let added = "[combat]\n[cases.foe]\nnew = { 'combat.aliens.troll' = { radius = 2 } }\n";
+    refused(&format!("{added}[sweep]\n'combat.aliens.*.hp' = {{ times = [2] }}"), 5, &["[combat.aliens.troll]"]);
+    refused(&format!("{added}[set]\n'combat.aliens.*.hp' = 9"), 5, &["[combat.aliens.troll]"]);
+}
+
+#[test]
+fn what_would_take_gigabytes_or_days_is_refused() {
+    refused(&format!("[economy]\n[sweep]\n'economy{}' = [1]", ".z".repeat(100_000)), 3, &["limit of 32 keys"]);
+    refused("[combat]\nframe_rate = 10000\nweapons.plasma.cooldown_frames = 1", 3, &["limit of 10000000000 moves"]);
+    let sandbox = Sandbox::with(&format!("[economy]\n[sweep]\n'economy.speed' = [{}]", "1,".repeat(2_000_000)));
+    sandbox.run("run s.toml").exits(2).says("over the limit of 16 MB, or 2000000 keys");
+}

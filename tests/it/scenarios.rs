@@ -188,3 +188,35 @@ fn files_from_windows_editors_read_as_clean_ones() {
     });
     assert!(results.iter().all(|result| *result == results[0]));
 }
+
+#[test]
+fn a_range_may_have_tiny_steps() {
+    let rows = summary("[economy]\n[sweep]\n'economy.build_s' = { from = 0, to = 1e-15, count = 3 }", "");
+    assert_eq!(rows.iter().map(|row| number(row, "economy.build_s")).collect::<Vec<_>>(), [0.0, 5e-16, 1e-15]);
+}
+
+#[test]
+fn set_can_replace_or_add_an_axis_or_change_a_case() {
+    let scenario = "[economy]\n[cases.fleet]\nbig = { economy.harvesters = 9 }\n[sweep]\neconomy.capacity = [100]";
+    let options = r#"--set 'sweep."economy.capacity"=[7, 8]' --set sweep.economy.speed=[2]
+                     --set cases.fleet.big.economy.harvesters=0"#;
+    let rows = summary(scenario, options);
+    assert_eq!(column(&rows, "economy.capacity"), ["7", "8"]);
+    assert_eq!(column(&rows, "economy.speed"), ["2", "2"]);
+    assert_eq!(column(&rows, "deliveries"), ["0", "0"]);
+}
+
+#[test]
+fn a_swept_table_shows_the_part_that_set_decides() {
+    let scenario = "[convoy]\n[sweep]\n'convoy.lines.main.mix' = [{ ant = 3, wasp = 1 }, { beetle = 1 }]";
+    let rows = summary(scenario, "--set convoy.lines.main.mix.wasp=2");
+    assert_eq!(column(&rows, "convoy.lines.main.mix"), ["ant=3 wasp=2", "beetle=1 wasp=2"]);
+    assert_eq!(column(&rows, "fleet_cost"), ["170", "180"]);
+}
+
+#[test]
+fn a_point_that_is_precise_at_its_last_seed_has_not_hit_the_cap() {
+    let sandbox = Sandbox::with("[combat]\n[run]\nseeds = 100\nprecision = { metric = 'ttk_s', within = '50%' }");
+    assert!(!sandbox.ok("run s.toml").stderr.contains("hit the cap"));
+    sandbox.ok("run s.toml --set run.precision.within=0.1%").says("hit the cap");
+}
