@@ -22,6 +22,8 @@ pub(crate) struct Findings {
     pub headlines: Vec<Ranking>,
     /// What a designer should know before trusting the tables, a sentence each.
     pub notes: Vec<String>,
+    /// The same for gaps in lesser metrics, which most runs have.
+    pub asides: Vec<String>,
 }
 
 /// The points at which a metric is lowest and highest. Of points that tie, the first stands for all.
@@ -119,8 +121,10 @@ impl Findings {
         notes.extend(idle.map(|axis| format!("The axis `{}` changed no metric.", sweep.axes[axis].name)));
         notes.extend(cap(results)?);
         notes.extend(alarms(sweep, &alarming));
-        notes.extend(gaps(sweep, &missing));
-        Ok(Self { matches, headlines, notes })
+        let is_headline = |metric| headlines.iter().any(|ranking| ranking.metric == metric);
+        notes.extend(gaps(sweep, &missing, is_headline));
+        let asides = gaps(sweep, &missing, |metric| !is_headline(metric));
+        Ok(Self { matches, headlines, notes, asides })
     }
 }
 
@@ -174,10 +178,11 @@ fn alarms(sweep: &Sweep, alarming: &[Flagged]) -> impl Iterator<Item = String> {
     })
 }
 
-/// A sentence for each metric whose mean misleads.
-fn gaps(sweep: &Sweep, missing: &[Flagged]) -> Vec<String> {
-    let often = sweep.metrics.iter().zip(missing).filter(|(_, flagged)| flagged.count > 0);
-    let notes = often.map(|(metric, Flagged { count, worst: (share, point), whole, .. })| {
+/// A sentence for each wanted metric whose mean misleads.
+fn gaps(sweep: &Sweep, missing: &[Flagged], is_wanted: impl Fn(usize) -> bool) -> Vec<String> {
+    let often = (0..missing.len()).filter(|&metric| missing[metric].count > 0 && is_wanted(metric));
+    let notes = often.map(|metric| {
+        let (metric, Flagged { count, worst: (share, point), whole, .. }) = (&sweep.metrics[metric], &missing[metric]);
         if *whole == u64::from(sweep.points) {
             return format!("`{}` is missing in every match.", metric.name);
         }

@@ -88,7 +88,8 @@ pub(super) fn conclude(folder: &Folder, claim: &Claim, started: Instant, quiet: 
     if *claim != Claim::Finished || !folder.dir.join(results::REPORT).exists() {
         html::write(&results, &findings)?;
     }
-    findings.notes.iter().for_each(|note| terminal::say(format!("note: {note}")));
+    let notes = findings.notes.iter().chain(findings.asides.iter().filter(|_| !quiet));
+    notes.for_each(|note| terminal::say(format!("note: {note}")));
     if !quiet && *claim != Claim::Finished {
         let (matches, points) = (count(findings.matches, "match"), count(results.sweep.points.into(), "point"));
         let seconds = brief((started.elapsed().as_secs_f64() * 100.0).ceil() / 100.0);

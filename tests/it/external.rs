@@ -226,7 +226,7 @@ fn tune_and_sensitivity_play_a_program_and_refuse_its_surplus_replies() {
     let tuning =
         "[tune.vary]\n'external.armour' = { from = 1, to = 9 }\n[[tune.targets]]\nmetric = 'score'\nmin = 55\nmax = 65";
     sandbox.write("s.toml", format!("[external]\narmour = 1\n{tuning}"));
-    let commands = ["tune s.toml", "sensitivity s.toml --samples 64"].map(|command| format!("{command} {PROGRAM}"));
+    let commands = ["tune s.toml", "sensitivity s.toml --samples 128"].map(|command| format!("{command} {PROGRAM}"));
     commands.iter().for_each(|command| drop(sandbox.ok(command)));
     assert!(sandbox.read("results/s.tune/tuned.toml").contains("armour = 6"));
     sandbox.write("game.py", sandbox.read("game.py") + "print(json.dumps(reply), flush=True)\n");

@@ -3,7 +3,6 @@
 //! The rules are written a tick at a time, in `docs/models/economy.md`. The engine goes from event to event
 //! and gives the same match.
 
-mod agenda;
 mod drive;
 mod event;
 mod game;

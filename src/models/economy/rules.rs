@@ -2,11 +2,11 @@
 
 use std::sync::Arc;
 
-use super::agenda::Tick;
 use super::drive::{Pace, Reach};
 use super::geometry::Point;
 use super::map::{Drawing, Recipe};
 use super::params::{self, Params, Refinery, Water};
+use crate::models::agenda::Tick;
 use crate::params::{Mistake, Mistakes, Named, OneValue};
 
 /// The HQ's name in orders and traces. It is depot 0, and the refineries follow in name order.

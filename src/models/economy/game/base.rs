@@ -5,7 +5,7 @@ use fearless_simd::Simd;
 use super::Game;
 use super::harvester::{Harvester, Task};
 use crate::model::Observer;
-use crate::models::economy::agenda::{NEVER, Tick};
+use crate::models::agenda::{NEVER, Tick};
 use crate::models::economy::event::{Event, Subject, What};
 use crate::models::economy::geometry::Point;
 use crate::models::economy::rules::Order;

@@ -7,7 +7,7 @@ use fearless_simd::Simd;
 use super::Game;
 use super::base::Yard;
 use crate::model::Observer;
-use crate::models::economy::agenda::{NEVER, Tick, Turn};
+use crate::models::agenda::{NEVER, Tick, Turn};
 use crate::models::economy::drive::{Arrival, Reach};
 use crate::models::economy::event::{Event, Subject, What};
 use crate::models::economy::geometry::{EQUAL, Point, Tile};

@@ -1,6 +1,6 @@
 //! A match's accounts.
 
-use crate::models::economy::agenda::{NEVER, Tick};
+use crate::models::agenda::{NEVER, Tick};
 use crate::models::economy::outcome::Outcome;
 use crate::models::economy::rules::Rules;
 

@@ -10,7 +10,6 @@ mod ledger;
 
 use fearless_simd::{Level, Simd, dispatch};
 
-use super::agenda::{Agenda, Tick};
 use super::event::{Event, Subject, What};
 use super::geometry::Point;
 use super::map::Map;
@@ -20,6 +19,7 @@ use super::route::Router;
 use super::rules::Rules;
 use super::world::{Depot, World};
 use crate::model::{Nobody, Observer};
+use crate::models::agenda::{Agenda, Tick};
 use base::Base;
 use harvester::{Harvester, Task};
 use ledger::Ledger;
