@@ -1,8 +1,8 @@
 """Counts the matches that `tune` and Optuna need to reach values that hold on 20,000 fresh seeds.
 
-    python3 -m venv /tmp/optuna && /tmp/optuna/bin/pip install optuna cmaes
+    python3 -m venv target/optuna && target/optuna/bin/pip install optuna cmaes
     cargo build --release
-    /tmp/optuna/bin/python benches/optuna/compare.py [PROBLEM.toml ...]
+    target/optuna/bin/python benches/optuna/compare.py [PROBLEM.toml ...]
 
 Both play through the same binary. docs/tuning.md has the method and the results.
 """

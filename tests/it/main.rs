@@ -19,4 +19,5 @@ mod sandbox;
 mod scenarios;
 mod sensitivity;
 mod shards;
+mod stored;
 mod tune;
