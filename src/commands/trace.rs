@@ -56,7 +56,7 @@ impl Trace {
 
         let mut out = cell::row(COLUMNS);
         for (part, player) in plan.scenario.sections.iter().zip(&mut players) {
-            player.trace(seed).iter().for_each(|(time_s, row)| write_row(&mut out, part.about.name, *time_s, row));
+            player.trace(seed)?.iter().for_each(|(time_s, row)| write_row(&mut out, part.about.name, *time_s, row));
         }
         for (column, (metric, value)) in plan.metrics.iter().zip(values).enumerate() {
             let section = plan.columns.iter().position(|columns| columns.contains(&column));
@@ -72,7 +72,8 @@ impl Trace {
 
     fn draw(&self, players: &mut [Box<dyn Player>]) -> Result<()> {
         let Some(path) = &self.svg else { return Ok(()) };
-        let pictures: Vec<_> = players.iter_mut().filter_map(|player| player.draw(self.seed)).collect();
+        let pictures: Vec<_> =
+            players.iter_mut().filter_map(|player| player.draw(self.seed).transpose()).collect::<Result<_>>()?;
         if pictures.is_empty() {
             return Err(Error::input("--svg: no model in this scenario draws a picture"));
         }

@@ -4,6 +4,7 @@ use std::marker::PhantomData;
 use std::ops::Range;
 
 use super::{Metric, Metrics, Model, Nobody, Picture, TraceRow};
+use crate::error::{Diagnostic, Error};
 use crate::params::{Mistake, Mistakes, Name, Param, Shape, Value};
 
 /// A model that a scenario may have a section for.
@@ -63,12 +64,12 @@ pub(crate) trait Player: Send {
     }
 
     /// The match's events with their times.
-    fn trace(&mut self, _seed: u64) -> Vec<(f64, TraceRow)> {
-        Vec::new()
+    fn trace(&mut self, _seed: u64) -> Result<Vec<(f64, TraceRow)>, Error> {
+        Ok(Vec::new())
     }
 
-    fn draw(&mut self, _seed: u64) -> Option<Picture> {
-        None
+    fn draw(&mut self, _seed: u64) -> Result<Option<Picture>, Error> {
+        Ok(None)
     }
 }
 
@@ -185,17 +186,31 @@ impl<M: Model> Player for NativePlayer<M> {
         Ok(())
     }
 
-    fn trace(&mut self, seed: u64) -> Vec<(f64, TraceRow)> {
-        let (model, mut rows) = (self.model.as_ref().expect(PREPARED), Vec::new());
-        listen(model, seed, &mut self.scratch, &mut |time_s, event| rows.push((time_s, model.describe(&event))));
-        rows
+    fn trace(&mut self, seed: u64) -> Result<Vec<(f64, TraceRow)>, Error> {
+        let model = self.model.as_ref().expect(PREPARED);
+        let events = events(model, seed, &mut self.scratch)?;
+        Ok(events.iter().map(|(time_s, event)| (*time_s, model.describe(event))).collect())
     }
 
-    fn draw(&mut self, seed: u64) -> Option<Picture> {
-        let (model, mut events) = (self.model.as_ref().expect(PREPARED), Vec::new());
-        listen(model, seed, &mut self.scratch, &mut |time_s, event| events.push((time_s, event)));
-        model.draw(seed, &events)
+    fn draw(&mut self, seed: u64) -> Result<Option<Picture>, Error> {
+        let model = self.model.as_ref().expect(PREPARED);
+        Ok(model.draw(seed, &events(model, seed, &mut self.scratch)?))
     }
+}
+
+/// All of a match's events, unless they are too many to hold.
+fn events<M: Model>(model: &M, seed: u64, scratch: &mut M::Scratch) -> Result<Vec<(f64, M::Event)>, Error> {
+    const MOST_EVENTS: usize = 2_000_000;
+    let (mut events, mut count) = (Vec::new(), 0);
+    listen(model, seed, scratch, &mut |time_s, event| {
+        count += 1;
+        events.extend((count <= MOST_EVENTS).then_some((time_s, event)));
+    });
+    if count > MOST_EVENTS {
+        let message = format!("this match has {count} events, over the limit of {MOST_EVENTS} for a trace");
+        return Err(Diagnostic::new(message).help("shorten the match with --set".to_owned()).into());
+    }
+    Ok(events)
 }
 
 /// Plays to a listener. Going through `dyn` compiles the model once for all listeners.

@@ -134,3 +134,12 @@ fn what_would_take_gigabytes_or_days_is_refused() {
     let sandbox = Sandbox::with(&format!("[economy]\n[sweep]\n'economy.speed' = [{}]", "1,".repeat(2_000_000)));
     sandbox.run("run s.toml").exits(2).says("over the limit of 16 MB, or 2000000 keys");
 }
+
+#[test]
+fn a_trace_too_long_to_hold_is_refused() {
+    let sandbox = Sandbox::with(
+        "[combat]\nweapon = 'shotgun'\nweapons.shotgun.pellets = 1000\naliens.red.hp = 1000000000\ntime_limit_s = 2400",
+    );
+    sandbox.run("trace s.toml --seed 1 --svg match.svg").exits(2).says("over the limit of 2000000 for a trace");
+    assert!(!sandbox.path("match.svg").exists());
+}
