@@ -103,7 +103,8 @@ impl Sweep {
                 out,
                 &[stats.n as f64, stats.missing as f64, stats.mean, stats.sd, stats.ci_low, stats.ci_high],
             );
-            write_numbers(out, &[stats.min, stats.p05, stats.p50, stats.p95, stats.max, min_seed, max_seed]);
+            write_rising(out, [stats.min, stats.p05, stats.p50, stats.p95, stats.max]);
+            write_numbers(out, &[min_seed, max_seed]);
             out.push(b'\n');
         }
         write_numbers(summary, &shares);
@@ -124,5 +125,15 @@ fn write_numbers(out: &mut Vec<u8>, values: &[f64]) {
     for &value in values {
         out.push(b',');
         number::write(out, value);
+    }
+}
+
+/// With few matches a point, most of these repeat the one before, and copying beats formatting.
+fn write_rising(out: &mut Vec<u8>, values: [f64; 5]) {
+    for repeats in values.chunk_by(|a, b| a == b) {
+        let start = out.len();
+        write_numbers(out, &repeats[..1]);
+        let cell = start..out.len();
+        repeats[1..].iter().for_each(|_| out.extend_from_within(cell.clone()));
     }
 }
