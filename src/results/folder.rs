@@ -141,6 +141,10 @@ impl Folder {
     pub fn finish(&mut self) -> Result<()> {
         self.manifest.finished = true;
         self.save()?;
+        self.remove_work_files()
+    }
+
+    pub(super) fn remove_work_files(&self) -> Result<()> {
         journal::WORK_FILES.iter().try_for_each(|name| self.remove(name))
     }
 

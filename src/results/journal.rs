@@ -15,6 +15,7 @@ use super::folder::partial;
 use super::manifest::buffered;
 use super::piece::Piece;
 use super::tables::Rows;
+use super::witness::Witness;
 use super::{Folder, Mark, Sweep, Table};
 use crate::error::{Error, Result};
 
@@ -30,14 +31,6 @@ pub(super) struct Checkpoint {
     tables: [Mark; Table::ALL.len()],
     open_point: Mark,
     pub witnesses: Vec<Witness>,
-}
-
-/// A stored match, to replay before trusting an outside program to be the one that played it.
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
-pub(super) struct Witness {
-    pub point: u32,
-    pub seed: u64,
-    pub values: Vec<Option<f64>>,
 }
 
 pub(super) struct Journal {

@@ -10,7 +10,7 @@ use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh3::Xxh3Default;
 
 use super::Shard;
-use super::journal::Witness;
+use super::witness::Witness;
 use crate::error::{Error, Result};
 use crate::model::Metric;
 use crate::params::Margin;

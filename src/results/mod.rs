@@ -12,6 +12,7 @@ pub(crate) mod read;
 mod record;
 mod shard;
 mod tables;
+mod witness;
 
 pub(crate) use estimate::estimate;
 pub(crate) use folder::{Claim, Folder, replace, replace_by};

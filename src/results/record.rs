@@ -7,11 +7,12 @@ use std::path::Path;
 use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
 use std::time::{Duration, Instant};
 
-use super::journal::{Journal, Recovered, Witness};
+use super::journal::{Journal, Recovered};
 use super::piece::Piece;
 use super::tables::Rows;
+use super::witness::{self, Witness};
 use super::{Claim, Folder, Manifest, REPORT, Sweep, precision};
-use crate::error::{Diagnostic, Error, Result};
+use crate::error::{Error, Result};
 use crate::number;
 use crate::plan::Plan;
 use crate::runner::{Blocks, Job, Played, Runner, interrupt};
@@ -41,12 +42,14 @@ pub(crate) fn record(runner: &Runner, recording: Recording) -> Result<(Folder, C
     interrupt::listen();
     let (mut folder, claim) = Folder::claim(dir, manifest, overwrite, !sweep.outside_program)?;
     if claim == Claim::Finished {
+        // The process that finished it may have died before tidying up.
+        folder.remove_work_files()?;
         return Ok((folder, claim));
     }
     let recovered = if claim == Claim::Unfinished { Recovered::find(&folder, &sweep) } else { Recovered::default() };
-    replay_witnesses(runner, &recovered.checkpoint.witnesses, &folder.dir)?;
+    witness::replay(runner, &recovered.checkpoint.witnesses, &folder.dir)?;
     if sweep.outside_program && sweep.shard.is_some() {
-        folder.manifest.probes = probe(runner)?;
+        folder.manifest.probes = witness::probe(runner)?;
     }
     folder.write_scenario(&saved)?;
     let journal = Journal::open(&folder, &sweep, &recovered)?;
@@ -77,22 +80,7 @@ pub(crate) fn record(runner: &Runner, recording: Recording) -> Result<(Folder, C
     let blocks = if sweep.precision.is_some() { Blocks::OneJob } else { Blocks::Packed };
     let digest = |batch: &mut Batch, played: Played| batch.add(plan, &sweep, &played);
     let played = runner.stream(jobs, blocks, digest, |batch| recorder.take(batch));
-    if let Err(error) = runner.close() {
-        recorder.journal.disown()?;
-        return Err(played.err().unwrap_or(error));
-    } else if let Err(error) = played {
-        // The first error is the one to tell. If this fails too, the last checkpoint stands.
-        let could_not_write = recorder.is_torn;
-        let _ = recorder.checkpoint();
-        return Err(match error {
-            Error::Failed(why) if could_not_write => {
-                Error::Failed(format!("{why}. Finished work is kept: make room, and give the same command again"))
-            }
-            error => error,
-        });
-    }
-    recorder.journal.end_points(sweep.points);
-    recorder.journal.finish(&mut folder)?;
+    recorder.finish(played, runner.close(), &mut folder)?;
     Ok((folder, claim))
 }
 
@@ -111,35 +99,6 @@ fn jobs(runner: &Runner, sweep: &Sweep, mut open_matches: u64, ended: &AtomicU32
             (!job.seeds.is_empty() && ended.load(Relaxed) <= nth).then_some(job)
         })
     })
-}
-
-fn witness(point: u32, seed: u64, row: &[f64]) -> Witness {
-    Witness { point, seed, values: row.iter().map(|value| (!value.is_nan()).then_some(*value)).collect() }
-}
-
-/// The plan's first and last matches, and one between.
-fn probe(runner: &Runner) -> Result<Vec<Witness>> {
-    let Plan { points, seeds, .. } = runner.plan;
-    let jobs = [0, 1, 2].map(|halves| {
-        let seed = seeds.start + (seeds.end - 1 - seeds.start) * halves / 2;
-        Job::new(points[(points.len() - 1) * halves as usize / 2], seed..seed + 1)
-    });
-    Ok(jobs.iter().zip(runner.collect(&jobs)?).map(|(job, row)| witness(job.point, job.seeds.start, &row)).collect())
-}
-
-fn replay_witnesses(runner: &Runner, witnesses: &[Witness], dir: &Path) -> Result<()> {
-    let jobs: Vec<Job> = witnesses.iter().map(|stored| Job::new(stored.point, stored.seed..stored.seed + 1)).collect();
-    for (stored, row) in witnesses.iter().zip(runner.collect(&jobs)?) {
-        if witness(stored.point, stored.seed, &row) != *stored {
-            let (point, seed) = (runner.plan.scenario.describe_point(stored.point), stored.seed);
-            let message =
-                format!("cannot resume {}: the program now gives other results at {point}, seed {seed}", dir.display());
-            let help = "it has changed, or it does not depend on the seed and parameters alone; give --out DIR to keep \
-                        the unfinished run, or --overwrite to discard it";
-            return Err(Diagnostic::new(message).help(help.to_owned()).into());
-        }
-    }
-    Ok(())
 }
 
 /// A block's matches, ready to append.
@@ -180,7 +139,7 @@ impl Batch {
         }
         self.parts.push(Part { nth, ..part });
         if sweep.outside_program {
-            self.witness = Some(witness(played.point, played.seeds.start, &played.values[..width]));
+            self.witness = Some(Witness::of(played.point, played.seeds.start, &played.values[..width]));
         }
     }
 }
@@ -200,6 +159,27 @@ struct Recorder<'a> {
 }
 
 impl Recorder<'_> {
+    /// Finishes the folder, or after an error keeps what can be trusted. A runner that did not close
+    /// cleanly may have paired replies with the wrong matches.
+    fn finish(mut self, played: Result<()>, closed: Result<()>, folder: &mut Folder) -> Result<()> {
+        if let Err(error) = closed {
+            self.journal.disown()?;
+            return Err(played.err().unwrap_or(error));
+        } else if let Err(error) = played {
+            // The first error is the one to tell. If this fails too, the last checkpoint stands.
+            let could_not_write = self.is_torn;
+            let _ = self.checkpoint();
+            return Err(match error {
+                Error::Failed(why) if could_not_write => {
+                    Error::Failed(format!("{why}. Finished work is kept: make room, and give the same command again"))
+                }
+                error => error,
+            });
+        }
+        self.journal.end_points(self.sweep.points);
+        self.journal.finish(folder)
+    }
+
     fn take(&mut self, batch: Batch) -> Result<()> {
         self.is_torn = true;
         batch.parts.into_iter().try_for_each(|part| self.take_part(part))?;

@@ -2,6 +2,7 @@
 
 use super::axis::{Axis, AxisKind};
 use super::node::Node;
+use super::slips::is_slip;
 use super::{Scenario, check};
 use crate::error::{Diagnostic, Result, suggest};
 use crate::params::{Limits, Name, Shape, Value};
@@ -171,7 +172,7 @@ impl Scenario {
                 is_last || !entry.merges() || made_by_a_case()
             }
             Shape::Free if !after_star && !key.is_empty() && !matches!(parent.own, Some(Value::List(_))) => {
-                key.len() < 4 || !parent.keys().iter().any(|known| is_slip(known, key))
+                !parent.keys().iter().any(|known| is_slip(known, key))
             }
             _ => false,
         }
@@ -188,12 +189,6 @@ impl Scenario {
             None => format!("the scenario has no [{}] section; {}", keys[0], suggest(keys[0], names())),
         }
     }
-}
-
-/// Whether `typed` is `known` but for a letter. Names that differ by a digit are a series.
-fn is_slip(known: &str, typed: &str) -> bool {
-    let letters = |name: &str| name.replace(|c: char| c.is_ascii_digit(), "");
-    strsim::damerau_levenshtein(&letters(known), &letters(typed)) == 1
 }
 
 fn help_with_key(parent: &Target, key: &str) -> String {

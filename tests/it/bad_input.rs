@@ -19,6 +19,10 @@ fn a_misspelling_gets_the_nearest_name() {
     refused("[economy]\n[sweep]\n'economy.map.widht' = [9]", 3, &["did you mean `width`"]);
     refused("[economy]\n[sweep]\ncapacity = [9]", 3, &["did you mean `economy.capacity`"]);
     refused("[combat]\n[sweep]\n'combat.aliens.mantsi.hp' = [9]", 3, &["did you mean `mantis`"]);
+    refused("[combat]\naliens.gaurd.hp = 9", 2, &["nothing uses it", "did you mean `guard`"]);
+    refused("[siege.combat]\nweapons.Plasma.damage = 9", 2, &["did you mean `plasma`"]);
+    Sandbox::with("[combat]\nweapons.laser.damage = 9\n[sweep]\ncombat.weapon = ['lazer', 'laser']")
+        .ok("run s.toml --seeds 1");
     refused("[combat]\nweapon = 'plasm'", 2, &["did you mean `plasma`"]);
     refused("[economy]\n[derived]\nx = 'cycle_z * 2'", 3, &["did you mean `cycle_s`"]);
     refused("[economy]\n[run]\nprecision = { metric = 'overflo', within = 1 }", 3, &["did you mean `overflow`"]);
@@ -84,6 +88,8 @@ fn a_ragged_map_is_placed_at_its_row() {
 #[test]
 fn absurd_sizes_are_refused() {
     refused("[economy]\nmap.width = 2049", 2, &["2048"]);
+    let endless = "minutes = 100000\nmap = { width = 2048, height = 2048, ore = { size = 1000 } }";
+    refused(&format!("[economy]\nharvesters = 10000\n{endless}"), 2, &["trips"]);
     refused("[economy]\nharvesters = 10001", 2, &["10000"]);
     refused("[economy]\n[run]\nseeds = 10000001", 3, &["10000000"]);
     refused("[economy]\n[sweep]\n'economy.speed' = { from = 1, to = 2, step = 1e-20 }", 3, &["10,000,000 points"]);

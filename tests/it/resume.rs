@@ -13,7 +13,7 @@ use balance_sim::model::Stream;
 use crate::sandbox::{Ran, Sandbox};
 
 /// Each point outlasts several checkpoints, so that stops fall inside points and between them.
-const SCENARIO: &str = "[run]\nseeds = 2500\ntimeline_s = 600\n[economy]\nminutes = 60\nharvesters = 12\n\
+const SCENARIO: &str = "[run]\nseeds = 9000\ntimeline_s = 600\n[economy]\nminutes = 60\nharvesters = 12\n\
                         [sweep]\n'economy.capacity' = [100, 200, 300]";
 const RUN: &str = "run s.toml --out r --threads 1";
 

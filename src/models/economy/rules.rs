@@ -14,6 +14,8 @@ const HQ: &str = "hq";
 const SPAWN_FROM_HQ: Point = Point::new(2.0, 2.0);
 /// Lifts a product of decimals that is exactly whole, or a half, over its rounding error.
 const ROUNDING: f64 = 4.0 * f64::EPSILON;
+/// This many take a few minutes.
+const MOST_TRIPS: u64 = 2_000_000_000;
 
 /// Where the map comes from.
 #[derive(Debug)]
@@ -106,11 +108,13 @@ impl Rules {
             mistakes.push(Mistake::new("starting_credits", message));
             0
         });
+        let last_tick = ticks(params.minutes * 60.0);
+        mistakes.take(check_work(params.harvesters, last_tick, &terrain));
         mistakes.into_result()?;
         Ok(Self {
             minutes: params.minutes,
             tick_rate,
-            last_tick: ticks(params.minutes * 60.0),
+            last_tick,
             build_ticks: ticks(params.build_s),
             harvesters: params.harvesters as usize,
             capacity: params.capacity.into(),
@@ -211,4 +215,19 @@ fn order(written: &params::Order, number: usize, params: &Params, terrain: &Terr
         },
         _ => Err(Mistake::new(format!("orders.{number}"), "an order needs exactly one of `move` and `destroy`")),
     }
+}
+
+/// At worst every harvester drives to every tile of ore, and no trip takes less than a tick.
+fn check_work(harvesters: u32, ticks: Tick, terrain: &Terrain) -> Result<(), Mistake> {
+    let ore = match terrain {
+        Terrain::Generated(recipe) => recipe.most_ore(),
+        Terrain::Drawn(drawing) => u64::from(drawing.map.ore.width() * drawing.map.ore.height()),
+    };
+    let trips = u64::from(harvesters) * ticks.min(ore);
+    if trips > MOST_TRIPS {
+        let message =
+            format!("on this map and for this long they could make {trips} trips, over the limit of {MOST_TRIPS}");
+        return Err(Mistake::new("harvesters", message));
+    }
+    Ok(())
 }

@@ -60,6 +60,12 @@ impl Recipe {
         Self { width, height, ore, gems, lakes, dry: [hq, spawn], water }
     }
 
+    /// The most tiles of ore and gems that a map can have.
+    pub fn most_ore(&self) -> u64 {
+        let covered = [self.ore, self.gems].map(|squares| u64::from(squares.count) * u64::from(squares.size).pow(2));
+        covered.iter().sum::<u64>().min((self.width * self.height).into())
+    }
+
     /// Whether seeds give different maps.
     pub fn is_random(&self) -> bool {
         [self.ore, self.gems, self.lakes].iter().any(|squares| squares.count > 0)
