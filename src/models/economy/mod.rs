@@ -22,6 +22,7 @@ use fearless_simd::Level;
 
 pub use event::Event;
 pub use outcome::Outcome;
+pub(crate) use params::LONGEST_S;
 pub use params::{Hq, Lakes, MapParams, Move, Order, Params, Patches, Refinery, Water};
 
 use crate::model::{Metric, Model, Observer, Picture, TraceRow};

@@ -7,7 +7,8 @@ pub(super) const LONGEST_SIDE: u32 = 2048;
 const MOST_UNITS: u32 = 10_000;
 const MOST_PATCHES: u32 = 100_000;
 const MOST_CREDITS: u32 = 1_000_000_000;
-const LONGEST_S: u32 = 6_000_000;
+/// The longest match, and the longest wait within one.
+pub(crate) const LONGEST_S: u32 = 6_000_000;
 
 crate::params! {
     /// The economy's parameters.

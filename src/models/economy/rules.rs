@@ -14,7 +14,7 @@ const HQ: &str = "hq";
 const SPAWN_FROM_HQ: Point = Point::new(2.0, 2.0);
 /// Lifts a product of decimals that is exactly whole, or a half, over its rounding error.
 const ROUNDING: f64 = 4.0 * f64::EPSILON;
-/// This many take a few minutes.
+/// The most trips to ore that a match could hold. This many take a few minutes to play.
 const MOST_TRIPS: u64 = 2_000_000_000;
 
 /// Where the map comes from.

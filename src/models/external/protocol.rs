@@ -23,7 +23,7 @@ impl Request {
     const HEAD: &str = "{\"seed\":";
 
     pub fn new(params: &Value) -> Self {
-        Self(format!(",\"params\":{}}}\n", json(params)))
+        Self(format!(",\"params\":{}}}\n", params.to_json()))
     }
 
     /// About how long a line is.
@@ -35,17 +35,6 @@ impl Request {
         let mut lines = String::new();
         seeds.for_each(|seed| lines.extend([Self::HEAD, itoa::Buffer::new().format(seed), &self.0]));
         lines
-    }
-}
-
-fn json(value: &Value) -> Json {
-    match value {
-        Value::Flag(flag) => (*flag).into(),
-        Value::Whole(whole) => (*whole).into(),
-        Value::Real(real) => (*real).into(),
-        Value::Text(_) | Value::File(_) => value.to_string().into(),
-        Value::List(items) => items.iter().map(json).collect(),
-        Value::Table(entries) => entries.iter().map(|(key, value)| (&**key, json(value))).collect(),
     }
 }
 

@@ -12,13 +12,10 @@ pub use params::Params;
 
 use super::combat::{self, Combat, MOST_ALIENS};
 use super::convoy::{self, Convoy, EPSILON};
-use super::economy::{self, Economy};
+use super::economy::{self, Economy, LONGEST_S};
 use crate::model::{Metric, Model, Observer, Picture, TraceRow};
 use crate::params::{Mistake, Mistakes, Value};
 use front::Front;
-
-/// The longest match that the economy can play.
-const LONGEST_S: u32 = 6_000_000;
 
 crate::metrics! {
     /// How a siege went.

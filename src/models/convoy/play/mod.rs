@@ -81,7 +81,7 @@ impl<'a> Match<'a> {
             game.hire(worker);
         }
         for (convoy, plan) in board.convoys.iter().enumerate() {
-            if let Duty::Shuttle { from, enough, .. } = plan.duty
+            if let Duty::Shuttle { from, enough } = plan.duty
                 && plan.fleet.has_units()
             {
                 game.queue_line(convoy, from, enough);

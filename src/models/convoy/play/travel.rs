@@ -98,7 +98,7 @@ impl Match<'_> {
             return self.set_off(convoy, territory, heading_for, observer);
         }
         match self.board.convoys[convoy].duty {
-            Duty::Shuttle { from, enough, .. } if from == territory => {
+            Duty::Shuttle { from, enough } if from == territory => {
                 self.state.agenda.set(convoy, NEVER);
                 self.queue_line(convoy, from, enough);
             }
