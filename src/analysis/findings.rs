@@ -11,9 +11,8 @@ use crate::number;
 use crate::results::precision::is_enough;
 use crate::results::read::Row;
 use crate::results::{Results, Sweep, Table};
+use crate::scenario::band::MOST_MISSING;
 
-/// A metric that is missing in more than this share of a point's matches has a mean that misleads.
-pub(crate) const OFTEN_MISSING: f64 = crate::scenario::band::MOST_MISSING;
 const ENDS_KEPT: usize = 5;
 const POINTS_NAMED: usize = 10;
 
@@ -61,7 +60,7 @@ impl Ranking {
 
 /// What to sort means by. A time that often never comes ranks after all that do, so a lost fight cannot look quick.
 pub(crate) fn rank(metric: &Metric, mean: f64, missing: f64) -> [f64; 2] {
-    [if metric.is_time() && missing > OFTEN_MISSING { missing } else { 0.0 }, mean]
+    [if metric.is_time() && missing > MOST_MISSING { missing } else { 0.0 }, mean]
 }
 
 /// The points that have some trait.
@@ -104,7 +103,7 @@ impl Findings {
             matches += row.count();
             headlines.iter_mut().for_each(|ranking| ranking.add(&sweep.metrics[ranking.metric], row));
             for (index, metric) in sweep.metrics.iter().enumerate() {
-                if row.missing_share(index) > OFTEN_MISSING {
+                if row.missing_share(index) > MOST_MISSING {
                     missing[index].add(point, row.missing_share(index));
                 }
                 if metric.alarming && row.metric(index) > 0.0 {
@@ -190,7 +189,11 @@ fn gaps(sweep: &Sweep, missing: &[Flagged], is_wanted: impl Fn(usize) -> bool) -
         let extent = match sweep.points {
             1 => format!("{share} of matches"),
             _ if *count == 1 => format!("{share} of matches at point {}", point + 1),
-            _ => format!("over 1% of matches at {points}, and in {share} at point {}", point + 1),
+            _ => format!(
+                "over {} of matches at {points}, and in {share} at point {}",
+                number::percent(MOST_MISSING),
+                point + 1
+            ),
         };
         format!("`{name}` is missing in {extent}. Its mean leaves those matches out.")
     });

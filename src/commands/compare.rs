@@ -4,9 +4,9 @@ use std::io::Write;
 use std::path::{Path, PathBuf};
 
 use clap::Args;
-use clap::builder::RangedU64ValueParser;
 
 use super::Outcome;
+use super::options::thread_count;
 use crate::analysis::compare::Comparison;
 use crate::analysis::parameters::Parameters;
 use crate::error::{Error, Result, both};
@@ -34,7 +34,7 @@ pub(super) struct Compare {
     #[arg(long)]
     overwrite: bool,
     /// Threads to read on [default: one for each core]
-    #[arg(long, value_name = "N", value_parser = RangedU64ValueParser::<usize>::new().range(1..=1024))]
+    #[arg(long, value_name = "N", value_parser = thread_count())]
     threads: Option<usize>,
     /// Show only results and notes
     #[arg(long, short)]

@@ -11,7 +11,9 @@ mod run;
 mod sensitivity;
 mod trace;
 mod tune;
+mod varied;
 
+use std::path::Path;
 use std::process::ExitCode;
 use std::sync::Arc;
 
@@ -121,4 +123,9 @@ impl Cli {
         let unknown = || Diagnostic::new(format!("unknown model `{name}`")).help(suggest(name, names()));
         Ok(&*self.engines[names().position(|known| known.eq_ignore_ascii_case(name)).ok_or_else(unknown)?])
     }
+}
+
+/// Says why nothing is played.
+fn say_finished(dir: &Path) {
+    terminal::say(format!("{} already holds this run, finished. Give --overwrite to play it again.", dir.display()));
 }

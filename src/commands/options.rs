@@ -24,7 +24,7 @@ pub(crate) struct Play {
     #[arg(long, value_name = "PATH=VALUE")]
     pub set: Vec<String>,
     /// Threads to play on [default: one for each core]
-    #[arg(long, value_name = "N", value_parser = RangedU64ValueParser::<usize>::new().range(1..=1024))]
+    #[arg(long, value_name = "N", value_parser = thread_count())]
     pub threads: Option<usize>,
     /// Show no progress
     #[arg(long, short)]
@@ -83,6 +83,10 @@ impl PlayMany {
         name.push(suffix);
         self.out.clone().unwrap_or_else(|| Path::new("results").join(name))
     }
+}
+
+pub(super) fn thread_count() -> RangedU64ValueParser<usize> {
+    RangedU64ValueParser::new().range(1..=1024)
 }
 
 fn seconds(text: &str) -> Result<Duration, &'static str> {

@@ -76,7 +76,7 @@ fn dry_run(runner: &Runner, sweep: &Sweep) -> Result<Outcome> {
 pub(super) fn conclude(folder: &Folder, claim: &Claim, started: Instant, quiet: bool) -> Result<Outcome> {
     let dir = folder.dir.display();
     if *claim == Claim::Finished {
-        terminal::say(format!("{dir} already holds this run, finished. Give --overwrite to play it again."));
+        super::say_finished(&folder.dir);
     }
     if let Some(shard) = folder.manifest.sweep.as_ref().and_then(|sweep| sweep.shard) {
         terminal::print(format!("Shard {shard} is finished in {dir}. `merge` joins the shards.\n"))?;

@@ -3,7 +3,7 @@
 use clap::Args;
 
 use super::options::PlayMany;
-use super::tune::{ANSWER, claim, plan_varied};
+use super::varied::{ANSWER, claim, plan_varied};
 use super::{Cli, Outcome};
 use crate::analysis::sensitivity::{Design, LEAST_SAMPLES, MOST_SAMPLES};
 use crate::error::{Result, gather};

@@ -3,19 +3,14 @@
 use clap::Args;
 
 use super::options::PlayMany;
+use super::varied::{ANSWER, claim, plan_varied};
 use super::{Cli, Outcome};
 use crate::analysis::tune::{Answer, Problem};
 use crate::error::{Error, Result};
-use crate::plan::Plan;
-use crate::results::{Claim, Folder, Manifest};
-use crate::runner::{Threads, interrupt};
-use crate::scenario::vary::Knob;
 use crate::terminal::{self, quote};
 
 const TUNED: &str = "tuned.toml";
 const TRIALS: &str = "trials.csv";
-/// What the command printed, for when it is asked again.
-pub(super) const ANSWER: &str = "answer.txt";
 
 /// Find values for [tune.vary] that meet [[tune.targets]]
 ///
@@ -82,34 +77,4 @@ fn postscript(answer: &Answer) -> String {
     let verdict = answer.text.lines().next().unwrap_or_default();
     let changes: String = answer.changes.iter().map(|change| format!("#   {change}\n")).collect();
     format!("\n# Written by `tune`. {verdict}\n{changes}")
-}
-
-/// The plan of a scenario whose `[tune.vary]` is to be played, and the knobs.
-pub(super) fn plan_varied(options: &PlayMany, cli: Cli) -> Result<(Plan, Threads, Vec<Knob>)> {
-    let (scenario, threads) = (options.read(cli)?, Threads::new(options.play.threads)?);
-    let knobs = scenario.free_knobs()?;
-    Ok((threads.install(|| Plan::for_candidates(scenario))?, threads, knobs))
-}
-
-/// Takes the folder of a `command` that writes `files` and an answer, which is returned if it is already there.
-/// `more` is what decides them, besides the scenario and its `[tune]`.
-pub(super) fn claim(
-    options: &PlayMany,
-    plan: &Plan,
-    command: &str,
-    more: &str,
-    files: &[&str],
-) -> Result<(Folder, Option<String>)> {
-    let (saved, more) = (plan.scenario.save(plan.seeds_a_point()), plan.scenario.tuning_as_text() + more);
-    let manifest = Manifest::new(command, plan, &saved, &more, &[files, &[ANSWER]].concat())?;
-    interrupt::listen();
-    let dir = options.dir(&format!(".{command}"));
-    let (mut folder, claim) = Folder::claim(&dir, manifest, options.overwrite, plan.scenario.program().is_none())?;
-    if claim != Claim::Finished {
-        folder.write_scenario(&saved)?;
-        return Ok((folder, None));
-    }
-    terminal::say(format!("{} already holds this run, finished. Give --overwrite to play it again.", dir.display()));
-    let path = dir.join(ANSWER);
-    Ok((folder, Some(std::fs::read_to_string(&path).map_err(Error::reading(&path))?)))
 }

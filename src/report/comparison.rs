@@ -1,9 +1,10 @@
 //! The table with which `compare` ends.
 
 use super::gate::indented;
+use super::overview::show_mean;
 use crate::analysis::compare::{Comparison, Digest, Line, Verdict};
 use crate::error::Result;
-use crate::number::{brief, count, percent};
+use crate::number::{brief, count};
 use crate::terminal::{self, shorten};
 
 /// `changes` are the parameters that differ between the runs.
@@ -53,7 +54,7 @@ fn point(comparison: &Comparison, line: &Line) -> Result<Vec<String>> {
 }
 
 fn measures(Line { change, interval, verdict, .. }: &Line) -> Vec<String> {
-    let mean = |mean: f64| if change.is_share && !mean.is_nan() { percent(mean) } else { brief(mean) };
+    let mean = |mean| show_mean(mean, change.is_share);
     let [low, high] = interval.map(|end| brief(if change.is_share { end * 100.0 } else { end }));
     let unit = if change.is_share { " points" } else { "" };
     let interval = if interval[0].is_nan() { "-".into() } else { format!("{low} to {high}{unit}") };

@@ -66,8 +66,13 @@ fn table(results: &Results, points: &[Option<u32>], metrics: &[usize]) -> Result
     Ok(terminal::table(&header, &rows))
 }
 
-pub(crate) fn mean_and_interval(metric: &Metric, stats: &Stats) -> [String; 2] {
-    let show = |value: f64| if metric.yes_no && !value.is_nan() { percent(value) } else { brief(value) };
+/// A mean for a terminal: a share as a percentage, and a dash if there is none.
+pub(super) fn show_mean(mean: f64, is_share: bool) -> String {
+    if is_share && !mean.is_nan() { percent(mean) } else { brief(mean) }
+}
+
+fn mean_and_interval(metric: &Metric, stats: &Stats) -> [String; 2] {
+    let show = |value| show_mean(value, metric.yes_no);
     let interval = format!("{} to {}", show(stats.ci_low), show(stats.ci_high));
     [show(stats.mean), if stats.ci_low.is_nan() { "-".into() } else { interval }]
 }

@@ -14,7 +14,7 @@ use crate::number;
 use crate::params::{Limits, Name, Param, Required, Shape, Value};
 use crate::plan::Plan;
 use crate::source::Place;
-use crate::stats::Stats;
+use crate::stats::{Stats, interval};
 
 const MOST_BANDS: usize = 1000;
 /// Past this share of missing matches, the rest are not a fair sample of the point.
@@ -88,6 +88,15 @@ impl Stat {
             Self::P95 => stats.p95,
             Self::Max => stats.max,
             Self::MissingShare => stats.missing_share(),
+        }
+    }
+
+    /// Its 95% interval, if `stats` alone give one; else NaN at both ends.
+    pub fn interval(self, stats: &Stats) -> [f64; 2] {
+        match self {
+            Self::Mean => [stats.ci_low, stats.ci_high],
+            Self::MissingShare => interval::wilson(stats.missing_share(), stats.n + stats.missing),
+            _ => [f64::NAN; 2],
         }
     }
 

@@ -1,6 +1,6 @@
 //! Statistics of matches.
 //!
-//! Everything here gathers exactly, so the order in which matches arrive, and how they were split between
+//! Tallies and curves gather exactly, so the order in which matches arrive, and how they were split between
 //! threads, shards or interrupted runs, cannot change a bit of the outcome.
 
 #![deny(clippy::disallowed_methods)]

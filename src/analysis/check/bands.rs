@@ -8,7 +8,7 @@ use crate::number::{brief, percent};
 use crate::plan::Plan;
 use crate::results::{Results, Table};
 use crate::scenario::band::{Band, MOST_MISSING, Stat, Verdict};
-use crate::stats::{Stats, interval};
+use crate::stats::Stats;
 
 /// A point at which a band fails.
 struct Miss {
@@ -83,11 +83,7 @@ impl Miss {
         };
         let [bound, value] = side_by_side([overshoot.from, overshoot.to], overshoot.is_share);
         let side = if self.verdict == Verdict::Below { "below" } else { "above" };
-        let [low, high] = match band.stat {
-            Stat::Mean => [stats.ci_low, stats.ci_high],
-            Stat::MissingShare => interval::wilson(stats.missing_share(), stats.n + stats.missing),
-            _ => [f64::NAN; 2],
-        };
+        let [low, high] = band.stat.interval(stats);
         let noise = if plan.random && !low.is_nan() { noise(!(low..=high).contains(&overshoot.from)) } else { "" };
         let gaps =
             if stats.missing > 0 && band.stat != Stat::MissingShare { format!("; {missing}") } else { String::new() };

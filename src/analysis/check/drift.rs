@@ -2,15 +2,16 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::baseline::{Baseline, Entry};
+use super::baseline::{Baseline, Entry, Rows};
 use super::profile::{Profile, Survey, zip_lists};
 use super::{Check, Example, Kind, MOST_EXAMPLES, Replay, Worst, at_points, noise, side_by_side};
 use crate::analysis::change::Change;
-use crate::analysis::pairing::{self, Namer};
+use crate::analysis::pairing::{self, Namer, Waiting};
 use crate::error::{Diagnostic, Result, gather, suggest};
 use crate::number::{self, brief, percent};
 use crate::params::Margin;
 use crate::plan::Plan;
+use crate::results::read::Row;
 use crate::results::{Results, Table, cell};
 use crate::scenario::gate::Drift;
 use crate::stats::difference::{Confidence, Difference, Paired, Sample};
@@ -51,6 +52,16 @@ impl Tolerance {
         Ok(all)
     }
 
+    /// From the baseline's entry to today's row of the summary.
+    fn change(&self, was: &Entry, now: &Row) -> Change {
+        let (from, to) = if self.of_missing {
+            (was.missing_share(), now.missing_share(self.metric))
+        } else {
+            (was.mean(), now.metric(self.metric))
+        };
+        Change { from, to, is_share: self.is_share }
+    }
+
     /// A percentage of 0 is 0, so a mean that was 0 must stay so unless its margin is absolute.
     fn allows(&self, Change { from, to, .. }: Change) -> bool {
         let (gap, most) = ((to - from).abs(), self.margin.of(if self.is_share { 1.0 } else { from }));
@@ -89,7 +100,7 @@ pub(super) fn judge(
     let mut tracked: Vec<(&Tolerance, usize, Worst<Move>)> =
         tolerances.iter().filter_map(|tolerance| Some((tolerance, place_of(tolerance)?, Worst::new()))).collect();
     let (namer, mut summary) = (Namer::new(&results.sweep, |_| true), results.rows(Table::Summary)?);
-    let (mut entries, mut came, mut went) = (vec![Entry::default(); metrics.len()], Worst::new(), Worst::new());
+    let (mut entries, mut came) = (vec![Entry::default(); metrics.len()], Worst::new());
     while let Some(row) = summary.next()? {
         let Some(offset) = points.take(pairing::key(&namer.name(row))) else {
             came.add(0.0, || plan.scenario.describe_point(row.point()));
@@ -98,12 +109,7 @@ pub(super) fn judge(
         rows.read_at(offset, &mut entries)?;
         for (tolerance, place, moves) in &mut tracked {
             let (was, missing_share) = (&entries[*place], row.missing_share(tolerance.metric));
-            let (from, to) = if tolerance.of_missing {
-                (was.missing_share(), missing_share)
-            } else {
-                (was.mean(), row.metric(tolerance.metric))
-            };
-            let change = Change { from, to, is_share: tolerance.is_share };
+            let change = tolerance.change(was, row);
             if !tolerance.allows(change) {
                 // The mean of a few survivors swings widely, and should not hide what most matches felt.
                 let weight = if tolerance.of_missing { 1.0 } else { 1.0 - missing_share.min(was.missing_share()) };
@@ -116,19 +122,7 @@ pub(super) fn judge(
             }
         }
     }
-    for (nth, offset) in points.left().into_iter().enumerate() {
-        if nth < MOST_EXAMPLES {
-            rows.read_at(offset, &mut entries)?;
-        }
-        let name = entries[0].point();
-        went.add(0.0, || {
-            if name.is_empty() {
-                "the one point of a scenario with no axis".into()
-            } else {
-                shorten(&cell::one_line(name), 200)
-            }
-        });
-    }
+    let went = unplayed(points, &mut rows, &mut entries)?;
 
     let mut watched: BTreeMap<u32, BTreeSet<u64>> = BTreeMap::new();
     for moved in tracked.iter().flat_map(|(.., moves)| moves.examples()) {
@@ -150,6 +144,25 @@ pub(super) fn judge(
     });
     let coverage = [coverage("point", came, went), metric_coverage(plan, &metrics)];
     Ok(coverage.into_iter().chain(drifts).collect())
+}
+
+/// The baseline's points that no point of today took.
+fn unplayed(points: Waiting, rows: &mut Rows, entries: &mut [Entry]) -> Result<Worst<String>> {
+    let mut went = Worst::new();
+    for (nth, offset) in points.left().into_iter().enumerate() {
+        if nth < MOST_EXAMPLES {
+            rows.read_at(offset, entries)?;
+        }
+        let name = entries[0].point();
+        went.add(0.0, || {
+            if name.is_empty() {
+                "the one point of a scenario with no axis".into()
+            } else {
+                shorten(&cell::one_line(name), 200)
+            }
+        });
+    }
+    Ok(went)
 }
 
 fn metric_coverage(plan: &Plan, recorded: &[String]) -> Check {

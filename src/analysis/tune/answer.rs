@@ -37,8 +37,7 @@ struct Row {
 impl Answer {
     pub(super) fn of(found: &mut Found) -> Option<Self> {
         let (problem, best) = (found.trials.problem, found.best?);
-        let (trials_csv, candidates) = (trials_csv(problem, &found.trials.all, best), found.trials.all.len() as u64);
-        let refusals: Vec<String> = found.trials.all.iter().filter_map(|trial| trial.refusal.clone()).collect();
+        let trials_csv = trials_csv(problem, &found.trials.all, best);
         let winner = &mut found.trials.all[best];
         let knobs = || problem.sliders.iter().zip(winner.spot.clone());
         let changed = || knobs().filter(|(slider, at)| !is_own(slider, *at));
@@ -70,31 +69,7 @@ impl Answer {
                 count(rows.len() as u64, "target")
             ),
         };
-        let mut notes = vec![match (winner.fresh.first_seed, u64::from(winner.fresh.seeds)) {
-            _ if !problem.random => "Nothing here is random, so these results are exact.".to_owned(),
-            (first, seeds) => format!(
-                "The results are from {} that the search never saw, {first} to {}.",
-                count(seeds, "seed"),
-                first + seeds - 1
-            ),
-        }];
-        notes.push(format!("Played {} over {}.", count(found.trials.matches, "match"), count(candidates, "candidate")));
-        if let Some(first) = refusals.first() {
-            notes.push(format!(
-                "{} could not be played, such as for this: {first}",
-                count(refusals.len() as u64, "candidate")
-            ));
-        }
-        if found.is_spent {
-            notes.push(
-                "The search ran out of matches or candidates. A larger --budget, or fewer parameters, may do better."
-                    .into(),
-            );
-        }
-        if rows.iter().all(|row| row.is_close || row.verdict == Verdict::Met) && rows.iter().any(|row| row.is_close) {
-            notes
-                .push("An interval crosses the end of its band. More --seeds would show on which side it lies.".into());
-        }
+        let mut notes = notes(found, best, &rows);
         if failed > 0 {
             notes.extend(at_limit.iter().map(|limit| format!("{limit}: a wider range may help.")));
         }
@@ -106,6 +81,37 @@ impl Answer {
     pub fn is_met(text: &str) -> bool {
         text.starts_with(MET)
     }
+}
+
+/// What the results rest on, and what might better them.
+fn notes(found: &Found, best: usize, rows: &[Row]) -> Vec<String> {
+    let (problem, winner, candidates) = (found.trials.problem, &found.trials.all[best], found.trials.all.len() as u64);
+    let refusals: Vec<&String> = found.trials.all.iter().flat_map(|trial| &trial.refusal).collect();
+    let mut notes = vec![match (winner.fresh.first_seed, u64::from(winner.fresh.seeds)) {
+        _ if !problem.random => "Nothing here is random, so these results are exact.".to_owned(),
+        (first, seeds) => format!(
+            "The results are from {} that the search never saw, {first} to {}.",
+            count(seeds, "seed"),
+            first + seeds - 1
+        ),
+    }];
+    notes.push(format!("Played {} over {}.", count(found.trials.matches, "match"), count(candidates, "candidate")));
+    if let Some(first) = refusals.first() {
+        notes.push(format!(
+            "{} could not be played, such as for this: {first}",
+            count(refusals.len() as u64, "candidate")
+        ));
+    }
+    if found.is_spent {
+        notes.push(
+            "The search ran out of matches or candidates. A larger --budget, or fewer parameters, may do better."
+                .into(),
+        );
+    }
+    if rows.iter().all(|row| row.is_close || row.verdict == Verdict::Met) && rows.iter().any(|row| row.is_close) {
+        notes.push("An interval crosses the end of its band. More --seeds would show on which side it lies.".into());
+    }
+    notes
 }
 
 fn is_own(slider: &Slider, at: f64) -> bool {

@@ -6,7 +6,7 @@ use crate::model::Metric;
 use crate::plan::Plan;
 use crate::scenario::band::{Band, Goal, MOST_MISSING, Stat};
 use crate::stats::Tally;
-use crate::stats::interval::{Z_95, t_95, wilson};
+use crate::stats::interval::{Z_95, t_95};
 
 pub(super) struct Gauge {
     /// Its target, among the bands.
@@ -93,14 +93,11 @@ impl Gauge {
 
     /// The 95% interval of its statistic; NaN where there is none.
     pub fn interval(&self, tally: &mut Tally, metric: &Metric) -> [f64; 2] {
-        let stats = tally.stats(metric);
         match self.stat {
-            Stat::Mean => [stats.ci_low, stats.ci_high],
-            Stat::MissingShare => wilson(stats.missing_share(), stats.n + stats.missing),
             Stat::P05 => tally.percentile_interval(5, metric),
             Stat::P50 => tally.percentile_interval(50, metric),
             Stat::P95 => tally.percentile_interval(95, metric),
-            Stat::Min | Stat::Max => [f64::NAN; 2],
+            stat => stat.interval(&tally.stats(metric)),
         }
     }
 

@@ -5,7 +5,7 @@ use maud::{Markup, html};
 use super::plot::{INK, LETTER_PX, Plot, Px, Spot};
 use super::ramp::Ramp;
 use super::scale::Scale;
-use super::{Measure, Reading, key};
+use super::{MOST_MISSING, Measure, Reading, key, missing_over};
 use crate::number::percent;
 
 /// More cells than this have no tooltips, which take ten times the bytes of the colours.
@@ -74,7 +74,7 @@ pub(crate) fn heat_map(measure: &Measure, grid: &Grid) -> Markup {
     };
     let more = html! {
         @if grid.cells.iter().any(is_struck) {
-            (key("linear-gradient(135deg,#21918c 42%,#fff 0 58%,#21918c 0)", "over 1% missing"))
+            (key("linear-gradient(135deg,#21918c 42%,#fff 0 58%,#21918c 0)", &missing_over(MOST_MISSING)))
         }
         @if grid.cells.iter().any(|cell| cell.is_blank()) { (key("#fff;outline:1px solid #b4bac1", "left out")) }
     };

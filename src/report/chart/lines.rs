@@ -5,7 +5,8 @@ use maud::{Markup, html};
 use super::plot::{Plot, Px, Spot};
 use super::ramp::Ramp;
 use super::scale::Scale;
-use super::{LOST, Measure, Reading, colour, legend};
+use super::{LOST, MOST_MISSING, MOSTLY_MISSING, Measure, Reading, colour, legend, missing_over};
+use crate::number::percent;
 
 const HEIGHT_PX: f64 = 210.0;
 /// A longer line has a band in place of a marker and a whisker at each point.
@@ -72,7 +73,8 @@ pub(crate) fn lines(
         (legend(by, &series.iter().map(|series| &*series.name).collect::<Vec<_>>()))
         (chart(measure, Scale::covering(measure, numbers.chain(span.iter().copied())), HEIGHT_PX, series))
         @if points().any(|(_, reading)| reading.missing > 0.0) {
-            @let missing = Measure::share("matches missing (a hollow dot above: over 1%; a grey one: over 50%)");
+            @let [often, mostly] = [MOST_MISSING, MOSTLY_MISSING].map(percent);
+            @let missing = Measure::share(&format!("matches missing (a hollow dot above: over {often}; a grey one: over {mostly})"));
             (chart(&missing, Scale::of_shares(&missing), 72.0, &series.iter().map(shares).collect::<Vec<_>>()))
         }
     }
@@ -152,7 +154,7 @@ pub(crate) fn coloured_dots(sides: [&Across; 2], measure: &Measure, points: &[([
     let spots = points.iter().map(|([x, y], reading)| (plot.at(*x, *y), *reading));
     let size_px = if points.len() > 500 { 7.0 } else { 11.0 };
     let hollow = spots.clone().filter(|(_, reading)| reading.is_often_missing()).map(|(spot, _)| spot);
-    let more = html! { @if hollow.clone().next().is_some() { span { "hollow: over 1% missing" } } };
+    let more = html! { @if hollow.clone().next().is_some() { span { "hollow: " (missing_over(MOST_MISSING)) } } };
     let marks = html! {
         @for (colour, spots) in ramp.group(spots) { (dots(&colour, size_px, spots.into_iter())) }
         (dots("#fff", size_px * 0.4, hollow))

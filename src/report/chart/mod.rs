@@ -16,15 +16,15 @@ pub(crate) use lines::{Across, Series, Style, coloured_dots, lines};
 pub(crate) use scale::{Measure, extent};
 pub(crate) use spread::{Spread, histogram, spreads};
 
-use crate::analysis::findings::OFTEN_MISSING;
 use crate::number::percent;
+use crate::scenario::band::MOST_MISSING;
 
 /// Okabe and Ito's colours, which colour-blind readers can tell apart.
-const COLOURS: [&str; 6] = ["#0072b2", "#e69f00", "#009e73", "#cc79a7", "#56b4e9", "#333333"];
+pub(super) const COLOURS: [&str; 6] = ["#0072b2", "#e69f00", "#009e73", "#cc79a7", "#56b4e9", "#333333"];
 
 /// The colour of a value that is missing from most matches, which must not be read as the others are.
 const LOST: &str = "#b4bac1";
-const MOSTLY_MISSING: f64 = 0.5;
+pub(super) const MOSTLY_MISSING: f64 = 0.5;
 
 /// A value and the ends of its interval.
 #[derive(Debug, Clone, Copy)]
@@ -66,7 +66,7 @@ impl Reading {
     }
 
     pub fn is_often_missing(self) -> bool {
-        self.missing > OFTEN_MISSING
+        self.missing > MOST_MISSING
     }
 
     pub fn is_mostly_missing(self) -> bool {
@@ -95,6 +95,11 @@ fn with_missing(value: String, missing: f64) -> String {
         share if share > 0.0 => format!("{value}, {} missing", percent(share)),
         _ => value,
     }
+}
+
+/// As in `over 1% missing`, for a legend.
+fn missing_over(share: f64) -> String {
+    format!("over {} missing", percent(share))
 }
 
 pub(crate) fn colour(series: usize) -> &'static str {

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use maud::{Markup, html};
 
-use super::{LOST, Measure, Reading, extent};
+use super::{LOST, MOSTLY_MISSING, Measure, Reading, extent, key, missing_over};
 
 /// Viridis, whose lightness rises evenly, so that it reads in any kind of colour vision and in grey.
 const STOPS: [u32; 9] = [0x440154, 0x472d7b, 0x3b528b, 0x2c728e, 0x21918c, 0x28ae80, 0x5ec962, 0xaddc30, 0xfde725];
@@ -59,7 +59,7 @@ impl Ramp {
                     span { (measure.show(low)) i.ramp style={ "background:linear-gradient(90deg," (stops) ")" } {} (measure.show(high)) }
                 }
                 (more)
-                @if self.has_lost { (super::key(LOST, "over 50% missing")) }
+                @if self.has_lost { (key(LOST, &missing_over(MOSTLY_MISSING))) }
             }
         }
     }

@@ -9,14 +9,13 @@ use rust_xlsxwriter::{
 
 use super::workbook::{SUMMARY, columns_of};
 use super::{Cell, read};
-use crate::report::chart::{Measure, colour};
+use crate::report::chart::{COLOURS, Measure, colour};
 use crate::results::{Results, Table};
 use crate::scenario::axis::AxisKind;
 use crate::terminal::shorten;
 
 const MOST_METRICS: usize = 8;
-/// As many as there are colours.
-const MOST_SERIES: usize = 6;
+const MOST_SERIES: usize = COLOURS.len();
 const MOST_CATEGORIES: u32 = 60;
 const SIZE_PX: [u32; 2] = [720, 400];
 

@@ -13,6 +13,7 @@ use rust_xlsxwriter::{
 
 use super::{Cell, Line, charts, leading_columns, read};
 use crate::error::{Error, Result};
+use crate::report::chart::MOSTLY_MISSING;
 use crate::results::{Folder, Results, Sweep, Table, cell};
 use crate::terminal::{self, shorten};
 
@@ -182,7 +183,7 @@ fn colour(sheet: &mut Worksheet, sweep: &Sweep) -> Result<(), XlsxError> {
     let grey = Format::new().set_background_color("#d5dae0").set_font_color("#56606b").set_italic();
     for (mean, missing) in (0..sweep.metrics.len()).map(|metric| columns_of(sweep, metric)) {
         if let Some(missing) = missing {
-            let rule = format!("={}>0.5", row_col_to_cell(1, missing));
+            let rule = format!("={}>{MOSTLY_MISSING}", row_col_to_cell(1, missing));
             let lost = ConditionalFormatFormula::new().set_rule(&*rule).set_format(&grey).set_stop_if_true(true);
             sheet.add_conditional_format(1, mean, sweep.points, mean, &lost)?;
             let number = ConditionalFormatType::Number;

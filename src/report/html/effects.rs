@@ -9,8 +9,7 @@ use crate::analysis::findings::rank;
 use crate::report::chart::{self, Across, Bar, Grid, Reading, Series, Style, extent};
 use crate::report::page::figure;
 
-/// As many as there are colours.
-const MOST_LINES: usize = 6;
+const MOST_LINES: usize = chart::COLOURS.len();
 /// An axis with more names than this shows only its highest and lowest.
 const MOST_BARS: usize = 24;
 /// A headline has a heat map for each pair of this many of its strongest axes. Others have one.
