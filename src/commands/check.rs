@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use clap::Args;
 
-use super::options::PlayMany;
+use super::options::{PlayMany, program_words};
 use super::{Cli, Outcome};
 use crate::analysis::check::baseline::Baseline;
 use crate::analysis::check::{Judgement, Replay, Tolerance};
@@ -144,11 +144,12 @@ impl Check {
     fn command(&self, plan: &Plan, name: &str, options: &str) -> String {
         let play = &self.options.play;
         let sets: String = play.set.iter().map(|set| format!(" --set {}", quote(set))).collect();
-        let mut command = format!("{} {name} {}{sets}{options}", terminal::program(), quote(&play.scenario));
-        if let Some(words) = plan.scenario.program() {
-            command = words.iter().fold(command + " --", |command, word| format!("{command} {}", quote(word)));
-        }
-        command
+        format!(
+            "{} {name} {}{sets}{options}{}",
+            terminal::program(),
+            quote(&play.scenario),
+            program_words(&plan.scenario)
+        )
     }
 
     fn tell(&self, report: &GateReport) -> Result<Outcome> {

@@ -14,6 +14,7 @@ use crate::plan::Plan;
 use crate::runner::Threads;
 use crate::scenario::Scenario;
 use crate::source::Source;
+use crate::terminal::quote;
 
 /// For every command that plays matches.
 #[derive(Args)]
@@ -83,6 +84,13 @@ impl PlayMany {
         name.push(suffix);
         self.out.clone().unwrap_or_else(|| Path::new("results").join(name))
     }
+}
+
+/// What ends a command that plays the scenario's outside program, if it has one.
+pub(super) fn program_words(scenario: &Scenario) -> String {
+    let after_dashes =
+        |words: &[String]| words.iter().fold(" --".into(), |text, word| format!("{text} {}", quote(word)));
+    scenario.program().map(after_dashes).unwrap_or_default()
 }
 
 pub(super) fn thread_count() -> RangedU64ValueParser<usize> {

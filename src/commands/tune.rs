@@ -2,7 +2,7 @@
 
 use clap::Args;
 
-use super::options::PlayMany;
+use super::options::{PlayMany, program_words};
 use super::varied::{ANSWER, claim, plan_varied};
 use super::{Cli, Outcome};
 use crate::analysis::tune::{Answer, Problem};
@@ -63,9 +63,10 @@ impl Tune {
         terminal::print(&text)?;
         if !self.options.play.quiet {
             terminal::say(format!(
-                "To play these values: {} run {}",
+                "To play these values: {} run {}{}",
                 terminal::program(),
-                quote(folder.dir.join(TUNED))
+                quote(folder.dir.join(TUNED)),
+                program_words(&plan.scenario)
             ));
         }
         Ok(if Answer::is_met(&text) { Outcome::Done } else { Outcome::Unmet })

@@ -229,6 +229,7 @@ fn tune_and_sensitivity_play_a_program_and_refuse_its_surplus_replies() {
     let commands = ["tune s.toml", "sensitivity s.toml --samples 128"].map(|command| format!("{command} {PROGRAM}"));
     commands.iter().for_each(|command| drop(sandbox.ok(command)));
     assert!(sandbox.read("results/s.tune/tuned.toml").contains("armour = 6"));
+    sandbox.ok(&commands[0]).says(&format!("tuned.toml {PROGRAM}"));
     sandbox.write("game.py", sandbox.read("game.py") + "print(json.dumps(reply), flush=True)\n");
     commands.iter().for_each(|command| drop(sandbox.run(command).exits(3)));
 }
