@@ -1,5 +1,6 @@
 //! Talking to the user: results on stdout, progress and messages on stderr.
 
+use std::borrow::Cow;
 use std::io::{ErrorKind, IsTerminal, Write};
 use std::path::Path;
 use std::time::{Duration, Instant};
@@ -43,6 +44,11 @@ pub(crate) fn table(header: &[String], rows: &[Vec<String>]) -> String {
         });
     }
     table.trim_fmt() + "\n"
+}
+
+/// A user's text with no line break or other control character.
+pub(crate) fn one_line(text: &str) -> Cow<'_, str> {
+    if text.contains(char::is_control) { text.replace(char::is_control, " ").into() } else { text.into() }
 }
 
 /// `text`, cut to `most` characters.

@@ -4,8 +4,9 @@ use std::collections::BTreeSet;
 
 use xxhash_rust::xxh3::xxh3_128;
 
+use crate::results::Sweep;
 use crate::results::read::Row;
-use crate::results::{Sweep, cell};
+use crate::terminal::one_line;
 
 /// Names a sweep's points so that the order of its axes does not matter.
 pub(crate) struct Namer {
@@ -17,7 +18,7 @@ impl Namer {
     /// For the columns that `counts`.
     pub fn new(sweep: &Sweep, counts: impl Fn(&str) -> bool) -> Self {
         let columns = sweep.columns().zip(0..).filter(|(name, _)| counts(name));
-        let mut columns: Vec<_> = columns.map(|(name, place)| (cell::one_line(name).into_owned(), place)).collect();
+        let mut columns: Vec<_> = columns.map(|(name, place)| (one_line(name).into_owned(), place)).collect();
         columns.sort();
         Self { columns }
     }

@@ -5,10 +5,11 @@ use std::collections::{BTreeMap, BTreeSet};
 use xxhash_rust::xxh3::xxh3_64;
 
 use crate::error::Result;
-use crate::results::{SCENARIO, cell};
+use crate::results::SCENARIO;
 use crate::scenario::node::{Kind, Node, join};
 use crate::scenario::save::Saved;
 use crate::source::Source;
+use crate::terminal::one_line;
 
 /// A longer value, such as a drawn map, is listed as its hash.
 const LONGEST_VALUE: usize = 120;
@@ -23,7 +24,7 @@ impl Parameters {
         parameters.add("", &Node::parse(&Source::new(SCENARIO, &*saved.toml))?);
         for (path, bytes) in &saved.inputs {
             // By its text, so that a checkout with other line endings lists the same.
-            parameters.0.insert(cell::one_line(path).into(), hash(Source::new(path, &**bytes).text()));
+            parameters.0.insert(one_line(path).into(), hash(Source::new(path, &**bytes).text()));
         }
         Ok(parameters)
     }
@@ -37,7 +38,7 @@ impl Parameters {
             _ => {
                 let text = node.place.text();
                 let is_short = text.len() <= LONGEST_VALUE && !text.contains(char::is_control);
-                self.0.insert(cell::one_line(path).into(), if is_short { text.into() } else { hash(text) });
+                self.0.insert(one_line(path).into(), if is_short { text.into() } else { hash(text) });
             }
         }
     }

@@ -7,6 +7,7 @@ pub mod combat;
 pub mod convoy;
 pub mod economy;
 pub(crate) mod external;
+mod float;
 pub mod siege;
 
 use crate::Cli;

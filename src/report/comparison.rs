@@ -5,7 +5,7 @@ use super::overview::show_mean;
 use crate::analysis::compare::{Comparison, Digest, Line, Verdict};
 use crate::error::Result;
 use crate::number::{brief, count};
-use crate::terminal::{self, shorten};
+use crate::terminal::{self, one_line, shorten};
 
 /// `changes` are the parameters that differ between the runs.
 pub(crate) fn comparison(comparison: &Comparison, digest: &Digest, changes: &[String]) -> Result<String> {
@@ -45,7 +45,7 @@ fn says_something(comparison: &Comparison, line: &Line) -> bool {
 }
 
 fn name(comparison: &Comparison, line: &Line) -> String {
-    shorten(&crate::results::cell::one_line(&comparison.quantities[line.quantity].name), 60)
+    shorten(&one_line(&comparison.quantities[line.quantity].name), 60)
 }
 
 fn point(comparison: &Comparison, line: &Line) -> Result<Vec<String>> {

@@ -7,7 +7,7 @@ use super::page::{figure, page, prose};
 use crate::analysis::sensitivity::{Design, Effects, Index, Study};
 use crate::number::{self, count, percent};
 use crate::results::cell;
-use crate::terminal::table;
+use crate::terminal::{one_line, table};
 
 const HOW_TO_READ: &str = "First order is the share of the variance that a parameter explains alone. Total adds what it \
     does together with others: near 0, it does not matter in this range.";
@@ -66,11 +66,7 @@ impl Ranking<'_> {
         };
         let blocks = self.split().0.into_iter().take(MOST_PRINTED.max(self.chosen.len())).map(|effects| {
             let rows = effects.ranked.iter().map(|(knob, first, total)| {
-                [self.name(*knob).replace(char::is_control, " ")]
-                    .into_iter()
-                    .chain(show(first))
-                    .chain(show(total))
-                    .collect()
+                [one_line(self.name(*knob)).into_owned()].into_iter().chain(show(first)).chain(show(total)).collect()
             });
             let header = ["parameter", "first order", "95% interval", "total", "95% interval"].map(Into::into);
             let rows = if effects.is_moved { table(&header, &rows.collect::<Vec<_>>()) } else { String::new() };

@@ -3,16 +3,12 @@
 use std::borrow::Cow;
 
 use crate::params::Value;
+use crate::terminal::one_line;
 
 /// A user's text on one line, with an apostrophe before anything that a spreadsheet would run.
 pub(crate) fn harmless(text: &str) -> Cow<'_, str> {
     let text = one_line(text);
     if looks_like_formula(&text) { format!("'{text}").into() } else { text }
-}
-
-/// A user's text with no line break or other control character.
-pub(crate) fn one_line(text: &str) -> Cow<'_, str> {
-    if text.contains(char::is_control) { text.replace(char::is_control, " ").into() } else { text.into() }
 }
 
 /// The text that [`harmless`] was given, for where nothing can run it.

@@ -8,6 +8,7 @@ use super::{MOST_POINTS, Scenario};
 use crate::error::{Diagnostic, Result};
 use crate::model::engine::Player;
 use crate::number;
+use crate::terminal::{one_line, shorten};
 
 const MOST_COLUMNS: usize = 200;
 
@@ -65,8 +66,8 @@ impl Scenario {
     /// As in `point 3 (economy.capacity = 200, depot = forward)`.
     pub(crate) fn describe_point(&self, point: u32) -> String {
         let cells = self.columns_at(point).filter_map(|(column, level)| {
-            let cell = column.cell(level)?.to_string().replace(char::is_control, " ");
-            Some(format!("{} = {}", column.name, crate::terminal::shorten(&cell, 60)))
+            let cell = column.cell(level)?.to_string();
+            Some(format!("{} = {}", column.name, shorten(&one_line(&cell), 60)))
         });
         let cells = cells.collect::<Vec<_>>().join(", ");
         format!("point {}{}", point + 1, if cells.is_empty() { cells } else { format!(" ({cells})") })

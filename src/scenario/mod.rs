@@ -131,8 +131,8 @@ impl Scenario {
         let ((run, gate), sections) = both(both(run, Gate::read(&root)), gather(sections))?;
         let (tuning, axes, strides, assigned, pinned, pins) = Default::default();
         let mut scenario = Self { source, root, run, gate, tuning, sections, axes, strides, assigned, pinned, pins };
-        let present = engines.iter().filter(|engine| scenario.root.get(engine.about().name).is_some());
-        gather(present.map(|engine| scenario.refuse_slips(&Described::model(&**engine))))?;
+        let present = engines.iter().zip(names).filter(|(_, name)| scenario.root.get(name).is_some());
+        gather(present.map(|(engine, _)| scenario.refuse_slips(&Described::model(&**engine))))?;
         scenario.pinned = scenario.apply_assignments()?;
         scenario.read_axes()?;
         scenario.axes.iter_mut().for_each(|axis| axis.pin(&scenario.pinned));

@@ -16,6 +16,7 @@ use crate::error::{Diagnostic, Error, Result};
 use crate::number;
 use crate::results::{self, Results, Table, cell};
 use crate::runner::interrupt;
+use crate::terminal::one_line;
 
 const COLUMNS: [&str; 11] = [
     "kind",
@@ -129,7 +130,7 @@ impl Baseline {
             match entry.text(0) {
                 _ if line <= 2 => continue,
                 "parameter" if entry.0.len() == COLUMNS.len() && points.is_empty() => {
-                    parameters.0.insert(cell::one_line(entry.name()).into(), cell::one_line(entry.text(3)).into());
+                    parameters.0.insert(one_line(entry.name()).into(), one_line(entry.text(3)).into());
                     continue;
                 }
                 "metric" if entry.0.len() == COLUMNS.len() && entry.has_sound_numbers() => {}

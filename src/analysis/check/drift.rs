@@ -12,10 +12,10 @@ use crate::number::{self, brief, percent};
 use crate::params::Margin;
 use crate::plan::Plan;
 use crate::results::read::Row;
-use crate::results::{Results, Table, cell};
+use crate::results::{Results, Table};
 use crate::scenario::gate::Drift;
 use crate::stats::difference::{Confidence, Difference, Paired, Sample};
-use crate::terminal::shorten;
+use crate::terminal::{one_line, shorten};
 
 /// How far one metric's mean, or its missing share, may move.
 pub(crate) struct Tolerance {
@@ -94,9 +94,8 @@ pub(super) fn judge(
     tolerances: &[Tolerance],
 ) -> Result<Vec<Check>> {
     let Baseline { metrics, mut points, mut rows, .. } = baseline;
-    let place_of = |tolerance: &Tolerance| {
-        metrics.iter().position(|name| *name == cell::one_line(&plan.metrics[tolerance.metric].name))
-    };
+    let place_of =
+        |tolerance: &Tolerance| metrics.iter().position(|name| *name == one_line(&plan.metrics[tolerance.metric].name));
     let mut tracked: Vec<(&Tolerance, usize, Worst<Move>)> =
         tolerances.iter().filter_map(|tolerance| Some((tolerance, place_of(tolerance)?, Worst::new()))).collect();
     let (namer, mut summary) = (Namer::new(&results.sweep, |_| true), results.rows(Table::Summary)?);
@@ -158,7 +157,7 @@ fn unplayed(points: Waiting, rows: &mut Rows, entries: &mut [Entry]) -> Result<W
             if name.is_empty() {
                 "the one point of a scenario with no axis".into()
             } else {
-                shorten(&cell::one_line(name), 200)
+                shorten(&one_line(name), 200)
             }
         });
     }
@@ -166,13 +165,10 @@ fn unplayed(points: Waiting, rows: &mut Rows, entries: &mut [Entry]) -> Result<W
 }
 
 fn metric_coverage(plan: &Plan, recorded: &[String]) -> Check {
-    let now: Vec<String> = plan.metrics.iter().map(|metric| cell::one_line(&metric.name).into()).collect();
+    let now: Vec<String> = plan.metrics.iter().map(|metric| one_line(&metric.name).into()).collect();
     let [came, went] = [(&now[..], recorded), (recorded, &now[..])].map(|(these, those)| {
         let mut only = Worst::new();
-        these
-            .iter()
-            .filter(|name| !those.contains(name))
-            .for_each(|name| only.add(0.0, || cell::one_line(name).into()));
+        these.iter().filter(|name| !those.contains(name)).for_each(|name| only.add(0.0, || one_line(name).into()));
         only
     });
     coverage("metric", came, went)

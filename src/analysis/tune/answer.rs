@@ -9,7 +9,7 @@ use crate::number::{self, brief, count, percent};
 use crate::results::cell;
 use crate::scenario::band::{Stat, Verdict};
 use crate::scenario::dial::Setting;
-use crate::terminal::{shorten, table};
+use crate::terminal::{one_line, shorten, table};
 
 /// How an answer starts if, and only if, every target is met.
 const MET: &str = "Every target is met";
@@ -124,7 +124,7 @@ fn knob_cells(slider: &Slider, at: f64) -> [String; 3] {
     let (dial, times) = (&slider.knob.dial, if slider.knob.dial.scales { "times " } else { "" });
     let [was, now] =
         [dial.own(), Some(slider.value(at))].map(|value| value.map_or("-".into(), |value| format!("{times}{value}")));
-    [dial.name.clone(), was, now].map(|cell| shorten(&cell.replace(char::is_control, " "), 100))
+    [dial.name.clone(), was, now].map(|cell| shorten(&one_line(&cell), 100))
 }
 
 fn knob_row(slider: &Slider, at: f64) -> Vec<String> {

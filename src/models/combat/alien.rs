@@ -5,11 +5,12 @@
 
 use super::event::{Event, Kind};
 use super::fight::{Concern, Fight};
-use super::geometry::{Capsule, Flat, Point, SLACK, lesser};
+use super::geometry::{Capsule, Flat, Point, SLACK};
 use super::params::MOST_FRAMES;
 use super::rules::{Species, frames};
 use super::{Frame, NEVER, NO_HP};
 use crate::model::Observer;
+use crate::models::float::smaller;
 
 /// A straight walk of one step a frame, and then a standstill.
 #[derive(Debug, Clone, Copy)]
@@ -29,7 +30,7 @@ impl Leg {
     /// Where it leads by the start of a frame, which need not be whole.
     #[inline]
     pub fn before(&self, frame: f64) -> Flat {
-        self.from + self.step * lesser(frame - f64::from(self.starts), self.steps.into())
+        self.from + self.step * smaller(frame - f64::from(self.starts), self.steps.into())
     }
 
     #[inline]

@@ -7,7 +7,8 @@ use std::ops::Range;
 
 use super::Frame;
 use super::alien::Alien;
-use super::geometry::{Flat, SLACK, greater, lesser};
+use super::geometry::{Flat, SLACK};
+use crate::models::float::{larger, smaller};
 
 /// This many are quicker to look through than to divide.
 const FEW: usize = 12;
@@ -50,9 +51,9 @@ impl Bounds {
         Self {
             low: self.low.min(other.low),
             high: self.high.max(other.high),
-            radius: greater(self.radius, other.radius),
-            nearest_squared: lesser(self.nearest_squared, other.nearest_squared),
-            nearest_seen_squared: lesser(self.nearest_seen_squared, other.nearest_seen_squared),
+            radius: larger(self.radius, other.radius),
+            nearest_squared: smaller(self.nearest_squared, other.nearest_squared),
+            nearest_seen_squared: smaller(self.nearest_seen_squared, other.nearest_seen_squared),
             first: self.first.min(other.first),
         }
     }
@@ -75,9 +76,9 @@ impl Bounds {
         // An axis at distance d, and a to the side, is met at √(d² − a²) − √(r² − a²), which for d > r grows
         // with a. That is much the better bound for a crowd that has gathered in a ring about the player.
         let clear_of_player = self.nearest_squared > radius * radius;
-        let near = if clear_of_player { greater(near, (self.nearest_squared - aside * aside).sqrt()) } else { near };
-        let first = greater(near - half_chord, from);
-        (first <= lesser(to, far + half_chord)).then_some(first)
+        let near = if clear_of_player { larger(near, (self.nearest_squared - aside * aside).sqrt()) } else { near };
+        let first = larger(near - half_chord, from);
+        (first <= smaller(to, far + half_chord)).then_some(first)
     }
 
     #[inline]
@@ -103,7 +104,7 @@ pub(super) struct Outline {
 impl Outline {
     #[inline]
     fn new(heading: Flat, middle: Flat, [half_depth, half_width]: [f64; 2], radius: f64) -> Self {
-        let (along, aside) = (middle.dot(heading), greater(middle.cross(heading).abs() - half_width, 0.0));
+        let (along, aside) = (middle.dot(heading), larger(middle.cross(heading).abs() - half_width, 0.0));
         Self { near: along - half_depth, far: along + half_depth, aside, radius: radius + SLACK }
     }
 }

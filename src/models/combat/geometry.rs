@@ -1,5 +1,6 @@
 //! Vectors on the floor, and the three ways to hit a capsule.
 
+use crate::models::float::{larger, smaller};
 use std::ops::{Add, Mul, Sub};
 
 /// A place or a direction in space: x, y (up) and z. The player's eye is at the origin.
@@ -7,16 +8,6 @@ pub type Point = [f64; 3];
 
 /// A margin that is far more than rounding error and far less than anything a player could see.
 pub(super) const SLACK: f64 = 1e-6;
-
-/// `f64::min` in one instruction, as it need not treat both sides alike: a NaN on the left gives the right.
-pub(super) fn lesser(a: f64, b: f64) -> f64 {
-    if a < b { a } else { b }
-}
-
-/// `f64::max`, in the manner of [`lesser`].
-pub(super) fn greater(a: f64, b: f64) -> f64 {
-    if a > b { a } else { b }
-}
 
 /// A place or a direction seen from above. One of length 1 also stands for an angle: its cosine and sine.
 #[derive(Debug, Clone, Copy, Default, PartialEq)]
@@ -72,11 +63,11 @@ impl Flat {
     }
 
     pub fn min(self, other: Self) -> Self {
-        Self { x: lesser(self.x, other.x), z: lesser(self.z, other.z) }
+        Self { x: smaller(self.x, other.x), z: smaller(self.z, other.z) }
     }
 
     pub fn max(self, other: Self) -> Self {
-        Self { x: greater(self.x, other.x), z: greater(self.z, other.z) }
+        Self { x: larger(self.x, other.x), z: larger(self.z, other.z) }
     }
 
     /// How many `step`s from here a line enters and leaves a circle about the origin.
@@ -152,7 +143,7 @@ impl Capsule {
     #[inline]
     pub(super) fn sweep(&self, from: Point, to: Point) -> Option<f64> {
         let [enters, leaves] = self.offset(from).through_circle(Flat::under(to) - Flat::under(from), self.radius)?;
-        let (enters, leaves) = (greater(enters, 0.0), lesser(leaves, 1.0));
+        let (enters, leaves) = (larger(enters, 0.0), smaller(leaves, 1.0));
         if enters > leaves {
             return None;
         }

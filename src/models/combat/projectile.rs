@@ -8,11 +8,12 @@ use std::collections::BTreeMap;
 use super::crowd::Outline;
 use super::event::{Event, Kind};
 use super::fight::Fight;
-use super::geometry::{Flat, Point, greater, lesser};
+use super::geometry::{Flat, Point};
 use super::params::HitTest;
 use super::player::Aim;
 use super::{Frame, NEVER};
 use crate::model::Observer;
+use crate::models::float::{larger, smaller};
 
 /// The height at which a projectile under gravity comes to rest.
 pub(super) const FLOOR: f64 = -0.9;
@@ -53,13 +54,13 @@ impl Projectile {
     /// The times at which its move in this frame starts and ends.
     fn times(&self, frame: Frame) -> [f64; 2] {
         let end = f64::from(frame - self.fired) + self.first_share;
-        [greater(end - 1.0, 0.0), end]
+        [larger(end - 1.0, 0.0), end]
     }
 
     /// How far out it is, seen from above.
     #[inline]
     fn out(&self, time: f64) -> f64 {
-        self.speed_out * lesser(time, self.lands)
+        self.speed_out * smaller(time, self.lands)
     }
 
     #[inline]
@@ -77,7 +78,7 @@ impl Projectile {
         if behind > stride && speed >= stride && self.gravity == 0.0 {
             return NEVER;
         }
-        (ahead / (speed + stride)).max(greater(behind, aliens.aside - aliens.radius) / stride) as Frame
+        (ahead / (speed + stride)).max(larger(behind, aliens.aside - aliens.radius) / stride) as Frame
     }
 }
 
@@ -226,13 +227,13 @@ impl<O: Observer<Event>> Fight<'_, O> {
     /// The first alien that this move touches short of a wall and the weapon's range, and where.
     #[inline(always)]
     fn sweep(&mut self, projectile: &Projectile, [start, end]: [f64; 2]) -> Option<(usize, Point)> {
-        let end = lesser(end, lesser(projectile.meets_wall, projectile.vanishes));
+        let end = smaller(end, smaller(projectile.meets_wall, projectile.vanishes));
         let (from, to) = (projectile.at(start), projectile.at(end));
         let stretch @ [near, far] = [projectile.out(start), projectile.out(end)];
         let frame = self.frame;
         let (share, alien) = self.crowd.least(
             frame,
-            |bounds| Some(greater((bounds.first_touch(projectile.heading, stretch)? - near) / (far - near), 0.0)),
+            |bounds| Some(larger((bounds.first_touch(projectile.heading, stretch)? - near) / (far - near), 0.0)),
             |_, alien| alien.capsule_in(frame).sweep(from, to),
         )?;
         Some((alien, [0, 1, 2].map(|axis| from[axis] + (to[axis] - from[axis]) * share)))

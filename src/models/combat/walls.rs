@@ -1,7 +1,8 @@
 //! What walls do to sight, shots and walking.
 
-use super::geometry::{Flat, SLACK, lesser};
+use super::geometry::{Flat, SLACK};
 use super::params::Wall;
+use crate::models::float::smaller;
 use crate::params::{Mistake, Mistakes, Named};
 
 /// A wall with no thickness.
@@ -92,7 +93,7 @@ impl Walls {
             let behind = corner.dot(from + step * steps) >= corner.length_squared() * (1.0 - SLACK);
             if behind & (steps > taken - SLACK) { steps } else { f64::INFINITY }
         });
-        crossings.fold(f64::INFINITY, lesser)
+        crossings.fold(f64::INFINITY, smaller)
     }
 
     /// Of walls equally near, the first by name.

@@ -1,6 +1,7 @@
 //! Where driving a step a tick leads, in closed form.
 
-use super::geometry::{EQUAL, PIXELS_PER_TILE, Point, larger};
+use super::geometry::{EQUAL, PIXELS_PER_TILE, Point};
+use crate::models::float::larger;
 
 /// A harvester with no more than this of its route left does not move.
 const STOP: f64 = 5.0 / PIXELS_PER_TILE + EQUAL;

@@ -136,15 +136,3 @@ impl Rect {
         [Tile { x: columns.start, y: rows.start }.corner(), Tile { x: columns.end, y: rows.end }.corner()]
     }
 }
-
-/// One instruction, where `f64::max` also has to mind NaN.
-#[inline(always)]
-pub fn larger(a: f64, b: f64) -> f64 {
-    if a > b { a } else { b }
-}
-
-/// As [`larger`].
-#[inline(always)]
-pub fn smaller(a: f64, b: f64) -> f64 {
-    if a < b { a } else { b }
-}

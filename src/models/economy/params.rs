@@ -141,10 +141,3 @@ crate::choice! {
         Ignore = "ignore",
     }
 }
-
-impl Params {
-    /// These parameters, for a match that ends on the tick nearest to `seconds`.
-    pub fn lasting_s(self, seconds: f64) -> Self {
-        Self { minutes: seconds / 60.0, ..self }
-    }
-}

@@ -9,7 +9,7 @@ use serde_json::Value as Json;
 use crate::model::Metric;
 use crate::params::Value;
 use crate::plan::MOST_METRICS;
-use crate::terminal::shorten;
+use crate::terminal::{one_line, shorten};
 
 const MOST_NAME_BYTES: usize = 100;
 /// How many metrics the end of a run shows.
@@ -98,7 +98,7 @@ fn not_an_object(line: &[u8], cause: &serde_json::Error) -> String {
 }
 
 fn quoted(text: &str) -> String {
-    format!("`{}`", shorten(text, 120).replace(char::is_control, " "))
+    format!("`{}`", one_line(&shorten(text, 120)))
 }
 
 /// An object's entries, with any repeated key that a map would hide.

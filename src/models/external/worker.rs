@@ -14,6 +14,7 @@ use std::time::{Duration, Instant};
 use super::process::Process;
 use crate::lock;
 use crate::runner::interrupt;
+use crate::terminal::one_line;
 
 const MOST_LINE_BYTES: usize = 1 << 20;
 const STDERR_BYTES: usize = 2000;
@@ -128,7 +129,7 @@ impl Worker {
         let tail = String::from_utf8_lossy(lock(&self.stderr_tail).make_contiguous()).into_owned();
         let lines: Vec<&str> = tail.trim_end().lines().collect();
         let lines = lines[lines.len().saturating_sub(STDERR_LINES)..].iter();
-        let tail: String = lines.map(|line| format!("\n  {}", line.replace(char::is_control, " "))).collect();
+        let tail: String = lines.map(|line| format!("\n  {}", one_line(line))).collect();
         if tail.is_empty() { why } else { format!("{why}\nThe end of its stderr:{tail}") }
     }
 

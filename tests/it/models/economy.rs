@@ -179,7 +179,8 @@ fn a_watched_match_is_the_same_match_and_its_deposits_add_up() {
 #[test]
 fn a_length_in_seconds_is_exact() {
     for seconds in (1..5000).map(f64::from) {
-        let economy = Economy::prepare(&Params::default().lasting_s(seconds), &mut Scratch::default());
+        let economy =
+            Economy::prepare(&Params { minutes: seconds / 60.0, ..Params::default() }, &mut Scratch::default());
         assert_eq!(economy.unwrap().duration_s(), seconds);
     }
 }

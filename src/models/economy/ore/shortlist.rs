@@ -8,8 +8,9 @@ use std::hint::select_unpredictable;
 use fearless_simd::{Simd, f32x8, prelude::*, u32x8};
 
 use super::Pick;
-use crate::models::economy::geometry::{Nearest, Point, Rect, Tile, larger, smaller};
+use crate::models::economy::geometry::{Nearest, Point, Rect, Tile};
 use crate::models::economy::map::grid::{Grid, WORD, strips};
+use crate::models::float::{larger, smaller};
 
 const LANES: usize = 8;
 /// With more tiles than this, searching the grid is quicker.

@@ -5,7 +5,8 @@ use std::ops::Range;
 use fearless_simd::{Simd, f64x8, prelude::*};
 
 use super::HAIR;
-use crate::models::economy::geometry::{Point, Rect, larger, smaller};
+use crate::models::economy::geometry::{Point, Rect};
+use crate::models::float::{larger, smaller};
 
 const LANES: usize = 8;
 

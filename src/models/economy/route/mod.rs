@@ -14,10 +14,11 @@ mod lakes;
 
 use fearless_simd::Simd;
 
-use super::geometry::{Point, larger, smaller};
+use super::geometry::Point;
 use super::map::Map;
 use super::map::grid::Grid;
 use super::params::Water;
+use crate::models::float::{larger, smaller};
 use corners::Corners;
 use detour::{Detour, skirt};
 use lakes::Lakes;
