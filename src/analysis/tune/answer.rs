@@ -4,7 +4,7 @@ use super::Problem;
 use super::gauge::Gauge;
 use super::search::Found;
 use super::space::Slider;
-use super::trials::Trial;
+use super::trials::{Record, Trial};
 use crate::number::{self, brief, count, percent};
 use crate::results::cell;
 use crate::scenario::band::{Stat, Verdict};
@@ -38,7 +38,7 @@ impl Answer {
     pub(super) fn of(found: &mut Found) -> Option<Self> {
         let (problem, best) = (found.trials.problem, found.best?);
         let trials_csv = trials_csv(problem, &found.trials.all, best);
-        let winner = &mut found.trials.all[best];
+        let winner = &found.trials.all[best];
         let knobs = || problem.sliders.iter().zip(winner.spot.clone());
         let changed = || knobs().filter(|(slider, at)| !is_own(slider, *at));
         let settings = changed().map(|(slider, at)| (&slider.knob, slider.value(at)));
@@ -59,7 +59,7 @@ impl Answer {
         }
 
         let gauges = problem.gauges.iter().filter(|gauge| !gauge.is_implied);
-        let rows: Vec<Row> = gauges.map(|gauge| Row::of(problem, gauge, winner)).collect();
+        let rows: Vec<Row> = gauges.map(|gauge| Row::of(problem, gauge, &mut found.confirmation.record)).collect();
         let failed = rows.iter().filter(|row| row.verdict != Verdict::Met).count();
         let verdict = match failed {
             0 if changes.is_empty() => format!("{MET} by the scenario's own values."),
@@ -69,7 +69,7 @@ impl Answer {
                 count(rows.len() as u64, "target")
             ),
         };
-        let mut notes = notes(found, best, &rows);
+        let mut notes = notes(found, &rows);
         if failed > 0 {
             notes.extend(at_limit.iter().map(|limit| format!("{limit}: a wider range may help.")));
         }
@@ -84,10 +84,10 @@ impl Answer {
 }
 
 /// What the results rest on, and what might better them.
-fn notes(found: &Found, best: usize, rows: &[Row]) -> Vec<String> {
-    let (problem, winner, candidates) = (found.trials.problem, &found.trials.all[best], found.trials.all.len() as u64);
+fn notes(found: &Found, rows: &[Row]) -> Vec<String> {
+    let (problem, candidates) = (found.trials.problem, found.trials.all.len() as u64);
     let refusals: Vec<&String> = found.trials.all.iter().flat_map(|trial| &trial.refusal).collect();
-    let mut notes = vec![match (winner.fresh.first_seed, u64::from(winner.fresh.seeds)) {
+    let mut notes = vec![match (found.confirmation.first_seed, u64::from(found.confirmation.record.seeds)) {
         _ if !problem.random => "Nothing here is random, so these results are exact.".to_owned(),
         (first, seeds) => format!(
             "The results are from {} that the search never saw, {first} to {}.",
@@ -103,10 +103,7 @@ fn notes(found: &Found, best: usize, rows: &[Row]) -> Vec<String> {
         ));
     }
     if found.is_spent {
-        notes.push(
-            "The search ran out of matches or candidates. A larger --budget, or fewer parameters, may do better."
-                .into(),
-        );
+        notes.push("The search ran out of matches. A larger --budget, or fewer parameters, may do better.".into());
     }
     if rows.iter().all(|row| row.is_close || row.verdict == Verdict::Met) && rows.iter().any(|row| row.is_close) {
         notes.push("An interval crosses the end of its band. More --seeds would show on which side it lies.".into());
@@ -141,16 +138,16 @@ fn limit(slider: &Slider, at: f64) -> Option<String> {
 }
 
 impl Row {
-    fn of(problem: &Problem, gauge: &Gauge, winner: &mut Trial) -> Self {
+    fn of(problem: &Problem, gauge: &Gauge, fresh: &mut Record) -> Self {
         let (band, metric) = (&problem.bands[gauge.target], &problem.plan.metrics[gauge.metric]);
-        let tally = winner.fresh.tally(problem, gauge);
+        let tally = fresh.tally(problem, gauge);
         let (stats, [low, high]) = (tally.stats(metric), gauge.interval(tally, metric));
         let (verdict, value) = (band.judge(gauge.point, &stats), band.value(&stats));
         let has_interval = problem.random && low <= high;
         let is_close =
             has_interval && !gauge.is_brittle && [band.min, band.max].iter().any(|end| low < *end && *end < high);
         let words = match verdict {
-            Verdict::Met if gauge.is_goal => "the best found",
+            Verdict::Met if gauge.goal.is_some() => "the best found",
             Verdict::Met if is_close => "met, narrowly",
             Verdict::Met => "met",
             Verdict::Below => "NOT MET: too low",
@@ -209,12 +206,11 @@ fn trials_csv(problem: &Problem, trials: &[Trial], best: usize) -> Vec<u8> {
     for (index, trial) in trials.iter().enumerate() {
         let matches = |seeds: u32| (u64::from(seeds) * problem.points.len() as u64).to_string();
         let values = problem.sliders.iter().zip(&trial.spot).map(|(slider, &at)| slider.value(at).to_string());
-        let results = columns
-            .values()
-            .map(|&gauge| trial.readings.last().map_or(String::new(), |all| number::text(all[gauge].raw)));
+        let results =
+            columns.values().map(|&gauge| trial.readings.get(gauge).map_or(String::new(), |it| number::text(it.raw)));
         let note = if index == best { "chosen".into() } else { trial.refusal.clone().unwrap_or_default() };
-        let cells = [(index + 1).to_string()].into_iter().chain(values).chain([matches(trial.searched.seeds)]);
-        csv.extend(cell::row(cells.chain(results).chain([matches(trial.fresh.seeds), note])));
+        let cells = [(index + 1).to_string()].into_iter().chain(values).chain([matches(trial.search_seeds)]);
+        csv.extend(cell::row(cells.chain(results).chain([matches(trial.fresh_seeds), note])));
     }
     csv
 }

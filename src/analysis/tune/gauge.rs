@@ -1,12 +1,13 @@
-//! What the search watches: one statistic at one point, read on a scale where errors are comparable.
-
-use std::f64::consts::FRAC_PI_2;
+//! What the search watches: one statistic at one point.
 
 use crate::model::Metric;
 use crate::plan::Plan;
 use crate::scenario::band::{Band, Goal, MOST_MISSING, Stat};
 use crate::stats::Tally;
-use crate::stats::interval::{Z_95, t_95};
+use crate::stats::interval::Z_95;
+
+/// What held for four times the seeds of a confirmation will hold in it four times in five.
+pub(super) const BRITTLE_SEEDS: u32 = 4000;
 
 pub(super) struct Gauge {
     /// Its target, among the bands.
@@ -14,35 +15,25 @@ pub(super) struct Gauge {
     pub point: u32,
     pub metric: usize,
     pub stat: Stat,
-    /// The band's ends on this gauge's scale; infinite where they hold nothing back.
+    /// The band's ends; infinite where they hold nothing back.
     pub band: [f64; 2],
-    pub is_goal: bool,
+    pub goal: Option<Goal>,
+    pub is_share: bool,
     /// It stands for the rule that a target's metric is seldom missing.
     pub is_implied: bool,
     /// One match can break it, so it holds only for so many seeds, and has no interval to go by.
     pub is_brittle: bool,
-    scale: Scale,
-}
-
-#[derive(Clone, Copy, PartialEq)]
-enum Scale {
-    /// asinh(value / this): a logarithm near the band, so distances are relative errors, yet finite at zero.
-    Relative(f64),
-    /// asin(sqrt(share)), whose standard error is 1 / (2 sqrt n) at any share.
-    Share,
-    /// The value times this sign, so that more is better.
-    Goal(f64),
 }
 
 /// A gauge's value after some matches.
 #[derive(Debug, Clone, Copy)]
 pub(super) struct Reading {
-    /// As `stats.csv` would have it.
+    /// As `stats.csv` would have it; NaN if there is none.
     pub raw: f64,
-    /// On the gauge's scale; NaN if there is none.
-    pub value: f64,
-    /// The standard error of `value`.
-    pub error: f64,
+    /// It is as precise as a mean of this many matches.
+    pub count: f64,
+    /// Its standard error, times the root of `count`; NaN if one match cannot tell.
+    pub spread: f64,
 }
 
 impl Gauge {
@@ -62,33 +53,25 @@ impl Gauge {
     }
 
     fn new(target: usize, band: &Band, metric: &Metric, point: u32) -> Self {
-        let size = [band.min, band.max].into_iter().filter(|end| end.is_finite()).map(f64::abs).fold(0.0, f64::max);
-        let scale = match band.goal {
-            Some(goal) => Scale::Goal(if goal == Goal::Max { 1.0 } else { -1.0 }),
-            None if band.stat.is_share_of(metric) => Scale::Share,
-            None => Scale::Relative(if size > 0.0 { size / 5.0 } else { 1.0 }),
-        };
-        let ends = match scale {
-            Scale::Share => [(band.min > 0.0, band.min, -1.0), (band.max < 1.0, band.max, 1.0)],
-            _ => [(band.min.is_finite(), band.min, -1.0), (band.max.is_finite(), band.max, 1.0)],
-        };
-        let is_absolute = scale == Scale::Share && (band.min >= 1.0 || band.max <= 0.0);
+        let is_share = band.stat.is_share_of(metric);
+        let is_absolute = is_share && (band.min >= 1.0 || band.max <= 0.0);
+        let min = if is_share && band.min <= 0.0 { f64::NEG_INFINITY } else { band.min };
+        let max = if is_share && band.max >= 1.0 { f64::INFINITY } else { band.max };
         Self {
             target,
             point,
             metric: band.metric,
             stat: band.stat,
-            band: ends.map(|(binds, end, side)| if binds { scale.of(end) } else { side * f64::INFINITY }),
-            is_goal: band.goal.is_some(),
+            band: [min, max],
+            goal: band.goal,
+            is_share,
             is_implied: false,
             is_brittle: band.goal.is_none() && (is_absolute || matches!(band.stat, Stat::Min | Stat::Max)),
-            scale,
         }
     }
 
-    /// The least and the most that a reading can be.
-    pub fn limits(&self) -> [f64; 2] {
-        if self.scale == Scale::Share { [0.0, FRAC_PI_2] } else { [f64::NEG_INFINITY, f64::INFINITY] }
+    pub fn holds(&self, raw: f64) -> bool {
+        (self.band[0]..=self.band[1]).contains(&raw)
     }
 
     /// The 95% interval of its statistic; NaN where there is none.
@@ -101,40 +84,25 @@ impl Gauge {
         }
     }
 
-    pub fn read(&self, tally: &mut Tally, metric: &Metric, random: bool) -> Reading {
+    pub fn read(&self, tally: &mut Tally, metric: &Metric) -> Reading {
         let stats = tally.stats(metric);
-        let raw = crate::number::round(self.stat.of(&stats));
-        let width = |low: f64, high: f64| (self.scale.of(high) - self.scale.of(low)).abs();
-        let error = match self.stat {
-            _ if !random => 0.0,
-            Stat::MissingShare if self.scale == Scale::Share => 0.5 / ((stats.n + stats.missing) as f64).sqrt(),
-            _ if self.scale == Scale::Share => 0.5 / (stats.n.max(1) as f64).sqrt(),
-            // A guess from the length of the tail, and only to steer by.
-            Stat::Min => width(stats.min, stats.p05) / 4.0,
-            Stat::Max => width(stats.p95, stats.max) / 4.0,
-            stat => {
+        let count = (stats.n + if self.stat == Stat::MissingShare { stats.missing } else { 0 }) as f64;
+        let spread = match self.stat {
+            Stat::Mean | Stat::MissingShare => stats.sd,
+            Stat::Min | Stat::Max => 2.0 * stats.sd,
+            _ => {
                 let [low, high] = self.interval(tally, metric);
-                let errors = if stat == Stat::Mean { t_95(stats.n.max(2) - 1) } else { Z_95 };
-                // With few matches a percentile's interval ends at the extreme one, which the spread makes up for.
-                let floor = if stat == Stat::Mean || stats.n >= 100 { 0.0 } else { width(stats.ci_low, stats.ci_high) };
-                width(low, high).max(floor) / (2.0 * errors)
+                // With few matches a percentile's interval ends at the extreme one, which the deviation makes up for.
+                ((high - low) / (2.0 * Z_95) * count.sqrt()).max(if stats.n < 100 { 2.0 * stats.sd } else { 0.0 })
             }
         };
-        Reading { raw, value: self.scale.of(raw), error: if error.is_nan() { 0.0 } else { error } }
-    }
-
-    /// How far inside the band `value` is: negative outside it, and infinitely so if there is no value.
-    pub fn room(&self, value: f64) -> f64 {
-        if value.is_nan() { f64::NEG_INFINITY } else { (value - self.band[0]).min(self.band[1] - value) }
+        // An extreme goes on moving as seeds are added, so it settles far more slowly than a mean.
+        let count = if matches!(self.stat, Stat::Min | Stat::Max) { count.sqrt() } else { count };
+        Reading { raw: crate::number::round(self.stat.of(&stats)), count, spread }
     }
 }
 
-impl Scale {
-    fn of(self, raw: f64) -> f64 {
-        match self {
-            Self::Relative(unit) => libm::asinh(raw / unit),
-            Self::Share => libm::asin(raw.clamp(0.0, 1.0).sqrt()),
-            Self::Goal(sign) => sign * raw,
-        }
-    }
+/// How far `value` is above the higher end, or, as a negative number, below the lower.
+pub(super) fn past([low, high]: [f64; 2], value: f64) -> f64 {
+    (value - high).max(0.0) + (value - low).min(0.0)
 }

@@ -1,21 +1,24 @@
 //! Finds values of the parameters that meet the targets.
 //!
-//! Matches are the cost, so the search spends few on each of many candidates and many on the last one or two:
+//! Matches are the cost, so none is thrown away: every one goes into a model of the whole space.
 //!
-//! 1. On a handful of shared seeds it fits straight lines to the results round the best candidate, and steps to the
-//!    smallest and roundest change that they expect to meet the targets (`slopes`, `descent`).
-//! 2. It quadruples the seeds and corrects that candidate along the same lines, until its results are inside the
-//!    bands by more than their errors. If it is stuck, it starts again from the best of a Sobol sample (`search`).
-//! 3. It plays the winner on seeds that had no part in choosing it, and reports only those (`answer`).
+//! 1. It plays the scenario's own values and a step along each knob (`explore`).
+//! 2. It fits a surface to each target (`forecast`), looks over them for the candidate that is likeliest to meet the
+//!    targets with a small and round change (`scout`, `prospects`), and plays that on enough seeds to change what is
+//!    known of it. So the first get a match each, and the last get hundreds. If none is likely, it samples the whole
+//!    space (`search`).
+//! 3. It plays the winner on seeds that had no part in choosing it (`confirm`), and reports only those (`answer`).
 //!
-//! Every decision rests on whole rungs of seeds, so the threads cannot change one.
+//! Every decision rests on whole batches of seeds, so the threads cannot change one.
 
 mod answer;
-mod descent;
+mod confirm;
+mod explore;
+mod forecast;
 mod gauge;
-mod merit;
+mod prospects;
+mod scout;
 mod search;
-mod slopes;
 mod space;
 mod trials;
 
@@ -54,8 +57,9 @@ pub(crate) struct Problem<'a> {
     points: Vec<u32>,
     metrics: Vec<usize>,
     random: bool,
-    /// How many seeds a candidate has played at each rung.
-    rungs: Vec<u32>,
+    /// The fewest seeds that a candidate plays, and the most.
+    least_seeds: u32,
+    most_seeds: u32,
     /// The user said how many seeds confirm the winner.
     has_fixed_seeds: bool,
     budget: u64,
@@ -97,12 +101,7 @@ impl<'a> Problem<'a> {
         let most_seeds = if random { scenario.run.seeds.unwrap_or(MOST_SEEDS) } else { 1 };
         let reserve =
             u64::from(scenario.run.seeds.unwrap_or(DEFAULT_SEEDS).min(most_seeds)).min(budget / 2 / across) * across;
-        // Shares and percentiles say little of four matches.
-        let is_blunt = |band: &Band| band.stat != Stat::Mean || plan.metrics[band.metric].yes_no;
-        let first = if bands.iter().any(is_blunt) { 16 } else { 4 };
-        let first = first.min((budget / across / 40).max(2) as u32).min(most_seeds);
-        let rungs =
-            std::iter::successors(Some(first), |&seeds| (seeds < most_seeds).then(|| most_seeds.min(2 * seeds)));
+        let least_seeds = bands.iter().map(|band| least_seeds(band, budget / across)).fold(1, u32::max);
         let (sliders, has_fixed_seeds) = (knobs.into_iter().map(Slider::new).collect(), scenario.run.seeds.is_some());
         Ok(Self {
             plan,
@@ -113,7 +112,8 @@ impl<'a> Problem<'a> {
             points,
             metrics,
             random,
-            rungs: rungs.collect(),
+            least_seeds: least_seeds.min(most_seeds),
+            most_seeds,
             has_fixed_seeds,
             budget,
             reserve,
@@ -134,8 +134,8 @@ impl<'a> Problem<'a> {
         self.bands.iter().any(|band| band.goal.is_some())
     }
 
-    fn most_seeds(&self) -> u32 {
-        self.rungs[self.rungs.len() - 1]
+    fn is_brittle(&self) -> bool {
+        self.gauges.iter().any(|gauge| gauge.is_brittle)
     }
 
     fn settings(&self, spot: &[f64]) -> Arc<[Setting]> {
@@ -147,6 +147,18 @@ impl<'a> Problem<'a> {
         let candidates: Vec<_> = self.points.iter().map(|&point| (point, settings)).collect();
         self.threads.install(|| self.plan.vet(&candidates)).into_iter().try_for_each(|verdict| verdict.map(drop))
     }
+}
+
+/// The fewest seeds that say something of a target, as far as a budget of so many `seeds` allows.
+fn least_seeds(band: &Band, seeds: u64) -> u32 {
+    let least = match band.stat {
+        // A goal on one seed would find what suits that seed.
+        Stat::Mean | Stat::MissingShare if band.goal.is_some() => (seeds / 1000).clamp(1, 8),
+        Stat::Mean | Stat::MissingShare => 1,
+        // A percentile or an extreme of a few matches is far from that of many.
+        _ => (seeds / 40).clamp(2, 16),
+    };
+    least as u32
 }
 
 fn distinct<T: Ord>(items: impl Iterator<Item = T>) -> Vec<T> {

@@ -19,12 +19,15 @@ pub(super) struct Slider {
     pub knob: Knob,
     /// Where it changes nothing, or the nearest that it can stand to that.
     pub home: f64,
+    pub home_share: f64,
     pub low: f64,
     pub high: f64,
     /// Whether it has values in between others. Three weapons have none.
     pub is_ordered: bool,
     /// Whether it has so many values that some are rounder than others.
     pub is_fine: bool,
+    /// How much its whole range would move the logarithm of a result that was in proportion to it.
+    pub sway: f64,
     is_numeric: bool,
     /// Games multiply their numbers, so a wide range is measured in ratios.
     is_logarithmic: bool,
@@ -42,19 +45,35 @@ impl Slider {
         let (levels, own) = (knob.levels(), knob.dial.own());
         let is_ordered = is_numeric || levels <= Some(2);
         let is_fine = !knob.is_spaced && levels.is_none_or(|levels| levels > MOST_COARSE_LEVELS);
-        let mut slider =
-            Self { knob, home: 0.0, low: 0.0, high: 0.0, is_ordered, is_fine, is_numeric, is_logarithmic: false };
+        let mut slider = Self {
+            knob,
+            home: 0.0,
+            home_share: 0.0,
+            low: 0.0,
+            high: 0.0,
+            is_ordered,
+            is_fine,
+            sway: 0.0,
+            is_numeric,
+            is_logarithmic: false,
+        };
         [slider.low, slider.high] = match slider.knob.domain {
             Domain::Between(from, to) => [from, to],
             _ => [0, levels.unwrap_or(1) - 1].map(|level| slider.at_level(level)),
         };
         slider.is_logarithmic = is_numeric && slider.low > 0.0 && slider.high >= 3.0 * slider.low;
+        slider.sway = match is_numeric {
+            true if slider.low > 0.0 => libm::log(slider.high / slider.low).clamp(0.1, 6.0),
+            true => 1.5,
+            false => 0.7,
+        };
         slider.home = match (&slider.knob.domain, own) {
             (Domain::Listed(values), own) if !is_numeric => {
                 values.iter().position(|value| Some(value) == own.as_ref()).unwrap_or(0) as f64
             }
             (_, own) => own.and_then(|own| own.number()).map_or_else(|| slider.near(0.5, 0.1), |own| slider.snap(own)),
         };
+        slider.home_share = slider.share(slider.home);
         slider
     }
 
@@ -98,10 +117,11 @@ impl Slider {
         if at - below <= above - at { below } else { above }
     }
 
-    /// How far through its range `at` is, from 0 to 1.
+    /// How far through its range `at` is, from 0 to 1. Values with no order keep their indices.
     pub fn share(&self, at: f64) -> f64 {
         match self.is_logarithmic {
             true => libm::log(at / self.low) / libm::log(self.high / self.low),
+            false if !self.is_ordered => at,
             false if self.low == self.high => 0.0,
             false => (at - self.low) / (self.high - self.low),
         }
@@ -109,6 +129,7 @@ impl Slider {
 
     fn at_share(&self, share: f64) -> f64 {
         match share {
+            _ if !self.is_ordered => share,
             ..=0.0 => self.low,
             1.0.. => self.high,
             _ if self.is_logarithmic => self.low * libm::pow(self.high / self.low, share),
@@ -139,42 +160,45 @@ impl Slider {
     /// The roundest place within `slack` of a share of the range, or else the nearest.
     pub fn near(&self, share: f64, slack: f64) -> f64 {
         let is_near = |at: &f64| self.is_fine && (self.share(*at) - share.clamp(0.0, 1.0)).abs() <= slack;
-        let rounded = self.roundings(share).into_iter().find(is_near);
-        rounded.unwrap_or_else(|| self.snap(self.at_share(share)))
+        self.roundings(share).into_iter().find(is_near).unwrap_or_else(|| self.place(share))
     }
 
-    /// The place about `stride` of the range on from `at`, and at least the next one, unless `at` is the end.
-    pub fn step(&self, at: f64, stride: f64) -> f64 {
-        match self.near(self.share(at) + stride, stride.abs() / 4.0) {
-            same if same != at || self.knob.levels().is_none() => same,
-            _ if stride > 0.0 => self.around(at.next_up())[1],
-            _ => self.around(at.next_down())[0],
+    /// The nearest place to a share of the range.
+    pub fn place(&self, share: f64) -> f64 {
+        if share == self.home_share { self.home } else { self.snap(self.at_share(share)) }
+    }
+
+    /// The nearest share that it can stand at. A fine knob is rounded only later.
+    pub fn settle(&self, share: f64) -> f64 {
+        if self.is_fine { share.clamp(0.0, self.share(self.high)) } else { self.share(self.place(share)) }
+    }
+
+    /// The share about `stride` on from another, and at least the next that it can stand at, short of an end.
+    pub fn step(&self, share: f64, stride: f64) -> f64 {
+        match self.settle(share + stride) {
+            moved if moved != share || self.is_fine => moved,
+            _ if stride > 0.0 => self.share(self.around(self.place(share).next_up())[1]),
+            _ => self.share(self.around(self.place(share).next_down())[0]),
         }
     }
 
-    /// A place for each share of the range, with every one of a few values as likely as the others.
-    pub fn draw(&self, share: f64) -> f64 {
+    /// A share of the range for each number from 0 to 1, with every one of a few values as likely as the others.
+    pub fn draw(&self, unit: f64) -> f64 {
         match self.knob.levels().filter(|_| !self.is_fine) {
-            Some(levels) => self.at_level((share * levels as f64) as u64),
-            None => self.near(share, 0.01),
+            Some(levels) => self.share(self.at_level((unit * levels as f64) as u64)),
+            None => self.settle(unit),
         }
     }
 
-    pub fn distance(&self, from: f64, to: f64) -> f64 {
-        if self.is_ordered { (self.share(from) - self.share(to)).abs() } else { f64::from(from != to) }
-    }
-
-    /// How much of a change it is to stand at `at`.
-    pub fn change(&self, at: f64) -> Change {
-        if at == self.home {
-            return Change::default();
+    /// The significant digits to type for `at`, beyond one.
+    pub fn digits(&self, at: f64) -> f64 {
+        if !self.is_fine || [self.home, self.low, self.high].contains(&at) {
+            return 0.0;
         }
         let digits = format!("{:e}", at.abs());
         let digits = digits.split('e').next().unwrap_or_default().replace('.', "");
         // 1.5 is rounder than 1.4, and less round than 2.
-        let digits = (digits.len() - 1) as f64 - if digits.len() > 1 && digits.ends_with('5') { 0.5 } else { 0.0 };
-        let digits = if self.is_fine && at != self.low && at != self.high { digits } else { 0.0 };
-        Change { distance: COST_OF_TOUCHING + self.distance(self.home, at), digits }
+        (digits.len() - 1) as f64 - if digits.len() > 1 && digits.ends_with('5') { 0.5 } else { 0.0 }
     }
 }
 
@@ -187,18 +211,21 @@ pub(super) struct Change {
     pub digits: f64,
 }
 
-impl std::iter::Sum for Change {
-    fn sum<I: Iterator<Item = Self>>(changes: I) -> Self {
-        changes.fold(Self::default(), |a, b| Self { distance: a.distance + b.distance, digits: a.digits + b.digits })
-    }
+pub(super) fn shares(sliders: &[Slider], spot: &[f64]) -> Vec<f64> {
+    sliders.iter().zip(spot).map(|(slider, &at)| slider.share(at)).collect()
+}
+
+/// How far some shares of the ranges are from home.
+pub(super) fn distance(sliders: &[Slider], shares: &[f64]) -> f64 {
+    let distances = sliders.iter().zip(shares).map(|(slider, share)| match (share - slider.home_share).abs() {
+        0.0 => 0.0,
+        moved => COST_OF_TOUCHING + if slider.is_ordered { moved } else { 1.0 },
+    });
+    distances.sum()
 }
 
 /// How much of a change a whole spot is.
 pub(super) fn change(sliders: &[Slider], spot: &[f64]) -> Change {
-    sliders.iter().zip(spot).map(|(slider, &at)| slider.change(at)).sum()
-}
-
-/// The furthest that any one knob moves between two spots, as a share of its range.
-pub(super) fn distance(sliders: &[Slider], from: &[f64], to: &[f64]) -> f64 {
-    sliders.iter().zip(from).zip(to).map(|((slider, &from), &to)| slider.distance(from, to)).fold(0.0, f64::max)
+    let digits = sliders.iter().zip(spot).map(|(slider, &at)| slider.digits(at)).sum();
+    Change { distance: distance(sliders, &shares(sliders, spot)), digits }
 }

@@ -1,21 +1,24 @@
 //! The candidates tried so far, and the matches that they have played.
 //!
-//! All play the same seeds, in rungs that double, so any two can be compared at the lower one's rung.
+//! Every candidate starts on the same seeds, so that luck does not hide what its values change. Its later seeds may be
+//! its own, so that the luck of many candidates averages out.
 
 use std::collections::{HashMap, HashSet};
+use std::ops::Range;
 use std::sync::Arc;
 
 use super::Problem;
+use super::confirm::{FRESH_SEEDS_APART, MOST_CONFIRMATIONS};
 use super::gauge::{Gauge, Reading};
-use super::space::Spot;
+use super::space::{self, Change, Spot};
 use crate::error::Error;
 use crate::runner::{Blocks, Job, Played, Runner, interrupt};
 use crate::scenario::dial::Setting;
 use crate::stats::Tally;
 use crate::terminal::Progress;
 
-/// Ends a search whose candidates cost little or nothing of the budget.
-const MOST_TRIALS: usize = 5000;
+/// The trial of the scenario's own values.
+pub(super) const HOME: usize = 0;
 
 /// Why a search ended early.
 pub(super) enum Stop {
@@ -25,22 +28,34 @@ pub(super) enum Stop {
 
 pub(super) type Step<T> = Result<T, Stop>;
 
+#[derive(Default)]
 pub(super) struct Trial {
     pub spot: Spot,
+    pub shares: Vec<f64>,
+    pub change: Change,
     pub settings: Arc<[Setting]>,
     /// Why it cannot be played.
     pub refusal: Option<String>,
-    /// Every gauge's reading, at each rung that it has played.
-    pub readings: Vec<Vec<Reading>>,
-    pub searched: Record,
-    /// Its matches on seeds that no search has seen.
-    pub fresh: Record,
+    /// Every gauge's reading of its `record`; empty until it has played.
+    pub readings: Vec<Reading>,
+    /// The matches that the search has learnt from, those of a failed confirmation included.
+    record: Record,
+    /// How many of those are on the first seeds, which all trials draw on.
+    pub common_seeds: u32,
+    /// How many seeds it has played in the search, and how many to be confirmed.
+    pub search_seeds: u32,
+    pub fresh_seeds: u32,
 }
 
-/// Matches on consecutive seeds.
+impl Trial {
+    pub fn seeds(&self) -> u32 {
+        self.record.seeds
+    }
+}
+
+/// The matches of one candidate on some seeds.
 #[derive(Default)]
 pub(super) struct Record {
-    pub first_seed: u64,
     pub seeds: u32,
     /// By point, and then by metric, of those that the problem watches.
     tallies: Vec<Tally>,
@@ -53,10 +68,10 @@ impl Record {
         &mut self.tallies[point * problem.metrics.len() + metric]
     }
 
-    pub fn read(&mut self, problem: &Problem) -> Vec<Reading> {
-        let read =
-            |gauge: &Gauge| gauge.read(self.tally(problem, gauge), &problem.plan.metrics[gauge.metric], problem.random);
-        problem.gauges.iter().map(read).collect()
+    pub fn absorb(&mut self, later: &Self) {
+        self.tallies.resize_with(later.tallies.len(), Tally::default);
+        self.tallies.iter_mut().zip(&later.tallies).for_each(|(kept, later)| kept.absorb(later));
+        self.seeds += later.seeds;
     }
 }
 
@@ -64,6 +79,8 @@ pub(super) struct Trials<'a> {
     pub problem: &'a Problem<'a>,
     pub all: Vec<Trial>,
     pub matches: u64,
+    /// The next seed that no trial has played, beyond those of the confirmations.
+    next_own_seed: u64,
     /// The metrics that some match of the search has lacked.
     lacked: HashSet<usize>,
     pub runner: Runner<'a>,
@@ -73,68 +90,92 @@ pub(super) struct Trials<'a> {
 
 impl<'a> Trials<'a> {
     pub fn new(problem: &'a Problem, quiet: bool) -> Self {
-        let (runner, progress) = (Runner::new(problem.plan, problem.threads), Progress::new(0, problem.budget, quiet));
-        Self { problem, all: Vec::new(), matches: 0, lacked: HashSet::new(), runner, by_spot: HashMap::new(), progress }
+        let mut trials = Self {
+            problem,
+            all: Vec::new(),
+            matches: 0,
+            next_own_seed: problem.plan.seeds.start + (MOST_CONFIRMATIONS + 1) * FRESH_SEEDS_APART,
+            lacked: HashSet::new(),
+            runner: Runner::new(problem.plan, problem.threads),
+            by_spot: HashMap::new(),
+            progress: Progress::new(0, problem.budget, quiet),
+        };
+        trials.at(problem.sliders.iter().map(|slider| slider.home).collect());
+        trials
     }
 
     /// The trial at a spot, new if there is none.
-    pub fn at(&mut self, spot: Spot) -> Step<usize> {
+    pub fn at(&mut self, spot: Spot) -> usize {
+        let (problem, all) = (self.problem, &mut self.all);
+        *self.by_spot.entry(key(&spot)).or_insert_with(|| {
+            let (shares, change) = (space::shares(&problem.sliders, &spot), space::change(&problem.sliders, &spot));
+            let settings = problem.settings(&spot);
+            let refusal = problem.vet(&settings).err();
+            all.push(Trial { spot, shares, change, settings, refusal, ..Trial::default() });
+            all.len() - 1
+        })
+    }
+
+    pub fn has_played(&self, spot: &[f64]) -> bool {
+        self.by_spot.get(&key(spot)).is_some_and(|&trial| self.all[trial].seeds() > 0)
+    }
+
+    pub fn played(&self) -> impl Iterator<Item = (usize, &Trial)> {
+        self.all.iter().enumerate().filter(|(_, trial)| trial.seeds() > 0)
+    }
+
+    /// Whether a gauge is about missing values of a metric that no match has lacked.
+    pub fn is_moot(&self, gauge: &Gauge) -> bool {
+        gauge.is_implied && !self.lacked.contains(&gauge.metric)
+    }
+
+    /// The seeds that the search can still afford.
+    fn seeds_left(&self) -> u64 {
+        (self.problem.budget - self.problem.reserve).saturating_sub(self.matches) / self.problem.points.len() as u64
+    }
+
+    /// Whether all that is left of the budget is kept for the last confirmation, or less.
+    pub fn is_spent(&self) -> bool {
+        self.seeds_left() == 0
+    }
+
+    /// Gives `more` seeds to each of these trials that can be played. It takes them from the first ones until it has
+    /// `common` of those.
+    pub fn extend(&mut self, trials: &[usize], more: u32, common: u32) -> Step<()> {
         interrupt::check().map_err(Stop::Error)?;
-        let key = spot.iter().map(|at| at.to_bits()).collect();
-        if let Some(&known) = self.by_spot.get(&key) {
-            return Ok(known);
-        } else if self.all.len() == MOST_TRIALS {
-            return Err(Stop::Spent);
-        }
-        let settings = self.problem.settings(&spot);
-        let refusal = self.problem.vet(&settings).err();
-        let searched = Record { first_seed: self.problem.plan.seeds.start, ..Record::default() };
-        self.by_spot.insert(key, self.all.len());
-        self.all.push(Trial { spot, settings, refusal, readings: Vec::new(), searched, fresh: Record::default() });
-        Ok(self.all.len() - 1)
-    }
-
-    /// Whether any trial has had a missing value, by a gauge of the missing share.
-    pub fn has_lacked(&self, gauge: &Gauge) -> bool {
-        self.lacked.contains(&gauge.metric)
-    }
-
-    /// Brings those of these trials that can be played up to a rung.
-    pub fn raise(&mut self, trials: &[usize], to_rung: usize) -> Step<()> {
-        let problem = self.problem;
-        for (rung, &seeds) in problem.rungs[..=to_rung].iter().enumerate() {
-            let mut due = trials.to_vec();
-            due.retain(|&trial| self.all[trial].refusal.is_none() && self.all[trial].readings.len() == rung);
-            due.sort_unstable();
-            due.dedup();
-            let Some(&first) = due.first() else { continue };
-            let each = u64::from(seeds - self.all[first].searched.seeds) * problem.points.len() as u64;
-            let affordable = ((problem.budget - problem.reserve).saturating_sub(self.matches) / each) as usize;
-            let played = &due[..affordable.min(due.len())];
-            self.play(played, |trial| &mut trial.searched, seeds)?;
-            for &trial in played {
-                let Trial { readings, searched, .. } = &mut self.all[trial];
-                readings.push(searched.read(problem));
-                let lacking =
-                    problem.gauges.iter().zip(&readings[rung]).filter(|(gauge, it)| gauge.is_implied && it.raw > 0.0);
-                self.lacked.extend(lacking.map(|(gauge, _)| gauge.metric));
+        let (problem, mut left, mut batches, mut outcome) = (self.problem, self.seeds_left(), Vec::new(), Ok(()));
+        for &index in trials {
+            let trial = &mut self.all[index];
+            let room = if trial.refusal.is_some() { 0 } else { problem.most_seeds.saturating_sub(trial.seeds()) };
+            let wanted = u64::from(more.min(room));
+            if wanted > left {
+                outcome = Err(Stop::Spent);
             }
-            if played.len() < due.len() {
-                return Err(Stop::Spent);
-            }
+            let more = wanted.min(left);
+            let common = more.min(common.saturating_sub(trial.common_seeds).into());
+            let (first, own) = (problem.plan.seeds.start + u64::from(trial.common_seeds), self.next_own_seed);
+            batches.extend([(index, first..first + common), (index, own..own + more - common)]);
+            trial.common_seeds += common as u32;
+            self.next_own_seed += more - common;
+            left -= more;
         }
-        Ok(())
+        batches.retain(|(_, seeds)| !seeds.is_empty());
+        for (record, &(trial, _)) in self.play(&batches)?.iter().zip(&batches) {
+            self.all[trial].search_seeds += record.seeds;
+            self.learn(trial, record);
+        }
+        outcome
     }
 
-    /// Brings one `record` of each of these trials up to this many seeds.
-    pub fn play(&mut self, trials: &[usize], record: fn(&mut Trial) -> &mut Record, seeds: u32) -> Step<()> {
+    /// Plays trials on seeds. Returns a record of each batch.
+    pub fn play(&mut self, batches: &[(usize, Range<u64>)]) -> Step<Vec<Record>> {
         let Problem { points, metrics, plan, .. } = self.problem;
-        let mut jobs = Vec::new();
-        for &trial in trials {
-            let (overrides, record) = (Some(self.all[trial].settings.clone()), record(&mut self.all[trial]));
-            record.tallies.resize_with(points.len() * metrics.len(), Tally::default);
-            let seeds = record.first_seed + u64::from(record.seeds)..record.first_seed + u64::from(seeds);
+        let (mut jobs, mut records) = (Vec::new(), Vec::new());
+        for (trial, seeds) in batches {
+            let overrides = Some(self.all[*trial].settings.clone());
             jobs.extend(points.iter().map(|&point| Job { point, overrides: overrides.clone(), seeds: seeds.clone() }));
+            let tallies = std::iter::repeat_with(Tally::default).take(points.len() * metrics.len()).collect();
+            records.push(Record { seeds: (seeds.end - seeds.start) as u32, tallies });
         }
         let digest = |parts: &mut Vec<(usize, u64, Vec<Tally>)>, played: Played| {
             let rows = played.values.chunks_exact(plan.metrics.len());
@@ -142,11 +183,10 @@ impl<'a> Trials<'a> {
                 metrics.iter().map(|&metric| Tally::of(played.seeds.start, rows.clone().map(|row| row[metric])));
             parts.push((played.index, played.seeds.end - played.seeds.start, tallies.collect()));
         };
-        let (all, matches, progress) = (&mut self.all, &mut self.matches, &mut self.progress);
+        let (matches, progress) = (&mut self.matches, &mut self.progress);
         let outcome = self.runner.stream(jobs.into_iter(), Blocks::Packed, digest, |parts| {
             for (job, played, tallies) in parts {
-                let kept =
-                    &mut record(&mut all[trials[job / points.len()]]).tallies[job % points.len() * metrics.len()..];
+                let kept = &mut records[job / points.len()].tallies[job % points.len() * metrics.len()..];
                 kept.iter_mut().zip(&tallies).for_each(|(kept, later)| kept.absorb(later));
                 *matches += played;
             }
@@ -154,7 +194,20 @@ impl<'a> Trials<'a> {
             Ok(())
         });
         outcome.map_err(Stop::Error)?;
-        trials.iter().for_each(|&trial| record(&mut self.all[trial]).seeds = seeds);
-        Ok(())
+        Ok(records)
     }
+
+    /// Adds matches to what the search knows of a trial.
+    pub fn learn(&mut self, trial: usize, matches: &Record) {
+        let (problem, Trial { record, readings, .. }) = (self.problem, &mut self.all[trial]);
+        record.absorb(matches);
+        let read = |gauge: &Gauge| gauge.read(record.tally(problem, gauge), &problem.plan.metrics[gauge.metric]);
+        *readings = problem.gauges.iter().map(read).collect();
+        let lacking = problem.gauges.iter().zip(readings).filter(|(gauge, it)| gauge.is_implied && it.raw > 0.0);
+        self.lacked.extend(lacking.map(|(gauge, _)| gauge.metric));
+    }
+}
+
+fn key(spot: &[f64]) -> Vec<u64> {
+    spot.iter().map(|at| at.to_bits()).collect()
 }

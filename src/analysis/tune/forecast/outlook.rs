@@ -1,0 +1,146 @@
+//! What all the surfaces together say of a candidate: how likely it is to meet the targets, and what it is worth.
+
+use super::surface::Estimate;
+use super::view::View;
+use crate::analysis::tune::Problem;
+use crate::analysis::tune::gauge::past;
+use crate::analysis::tune::space::Change;
+use crate::analysis::tune::trials::Trial;
+
+/// Of more gauges than this, only the most urgent steer a step.
+pub(super) const MOST_STEERING: usize = 10;
+
+/// Each digit to type counts as much as moving a knob this share of its range.
+const DIGIT_AS_DISTANCE: f64 = 0.015;
+/// The share of a goal that is given up to save a whole range of change, and to save a digit.
+const DISTANCE_AS_GOAL: f64 = 0.002;
+const DIGIT_AS_GOAL: f64 = 0.001;
+
+/// While nothing meets the targets, a unit of worth is as good as this much of the logarithm of the chance.
+const WORTH_AS_CHANCE: f64 = 3.0;
+/// The share of its blur that a candidate is forgiven, as playing it will clear that. With none, the search creeps.
+const BLUR_FORGIVEN: f64 = 0.6;
+/// Once something does, a gain counts in proportion up to about this much, and by its logarithm past that.
+const SMALL_GAIN_IN_GOAL: f64 = 0.003;
+const SMALL_GAIN_IN_CHANGE: f64 = 0.03;
+
+/// What a score rewards.
+#[derive(Clone, Copy, PartialEq)]
+pub(in crate::analysis::tune) enum Wish {
+    /// A good chance of meeting the targets.
+    Likely,
+    /// A good chance of meeting them with more worth `than` so much, if a goal is `bold` errors better than it seems.
+    Better { than: f64, bold: f64 },
+    /// The least miss, when the targets seem out of reach.
+    Nearest,
+}
+
+pub(in crate::analysis::tune) struct Outlook<'a> {
+    pub(super) problem: &'a Problem<'a>,
+    /// The most urgent first.
+    pub views: Vec<View<'a>>,
+    /// The trials that the surfaces go through.
+    pub known: Vec<usize>,
+}
+
+/// An estimate of one candidate for each view, or for the first few.
+#[derive(Clone)]
+pub(in crate::analysis::tune) struct Forecast<'a> {
+    views: &'a [View<'a>],
+    pub estimates: Vec<Estimate>,
+}
+
+impl Outlook<'_> {
+    /// For shares of the knobs' ranges that have not been played.
+    pub fn forecast(&self, shares: &[f64]) -> Forecast<'_> {
+        Forecast::new(&self.views, |view| view.surface.estimate(shares))
+    }
+
+    /// The same, from only the views that steer.
+    pub fn glance(&self, shares: &[f64]) -> Forecast<'_> {
+        Forecast::new(&self.views[..self.views.len().min(MOST_STEERING)], |view| view.surface.estimate(shares))
+    }
+
+    pub fn review(&self, trial: &Trial) -> Forecast<'_> {
+        Forecast::new(&self.views, |view| match trial.readings[view.index].raw {
+            raw if raw.is_nan() || !self.problem.random => Estimate { level: view.scale.level(raw), error: 0.0 },
+            _ => view.surface.estimate(&trial.shares),
+        })
+    }
+}
+
+impl<'a> Forecast<'a> {
+    fn new(views: &'a [View<'a>], estimate: impl Fn(&View) -> Estimate) -> Self {
+        Self { views, estimates: views.iter().map(estimate).collect() }
+    }
+
+    fn all(&self) -> impl Iterator<Item = (&'a View<'a>, Estimate)> {
+        self.views.iter().zip(self.estimates.iter().copied())
+    }
+
+    pub fn bands(&self) -> impl Iterator<Item = (&'a View<'a>, Estimate)> {
+        self.all().filter(|(view, _)| view.gauge.goal.is_none())
+    }
+
+    fn over_bands(&self, term: impl Fn(&View, Estimate) -> f64) -> f64 {
+        self.bands().map(|(view, estimate)| term(view, estimate)).sum()
+    }
+
+    /// Whether every band holds by so many standard errors, or misses by no more than minus so many.
+    pub fn is_inside_by(&self, errors: f64) -> bool {
+        self.bands().all(|(view, estimate)| view.is_inside_by(errors, estimate))
+    }
+
+    /// By how many standard errors the gauges seem to miss the safe parts of their bands, all together.
+    pub fn shortfall(&self) -> f64 {
+        self.over_bands(|view, it| square(past(view.safe, it.level) / (it.error + 1e-12))).sqrt()
+    }
+
+    /// What the candidate is worth if it meets the bands: any goal at its worst point, less the change.
+    pub fn worth(&self, change: Change, bold: f64) -> f64 {
+        let hopes = self.all().filter_map(|(view, estimate)| view.hope(estimate, bold));
+        match hopes.reduce(|least, next| if next < least || next.is_nan() { next } else { least }) {
+            Some(goal) => goal - DISTANCE_AS_GOAL * change.distance - DIGIT_AS_GOAL * change.digits,
+            None => -change.distance - DIGIT_AS_DISTANCE * change.digits,
+        }
+    }
+
+    /// More is better. The unit is that of the logarithm of the chance of meeting the targets.
+    pub fn score(&self, wish: Wish, change: Change) -> f64 {
+        let score = match wish {
+            Wish::Likely => {
+                let chance = self.over_bands(|view, it| view.log_chance(it) + BLUR_FORGIVEN * view.blur(it));
+                chance + WORTH_AS_CHANCE * self.worth(change, 0.0)
+            }
+            Wish::Better { than, bold } => {
+                let has_goal = self.bands().count() < self.views.len();
+                let small_gain = if has_goal { SMALL_GAIN_IN_GOAL } else { SMALL_GAIN_IN_CHANGE };
+                let gain = libm::asinh((self.worth(change, bold) - than) / small_gain);
+                self.over_bands(|view, it| view.log_chance(it)) + 1.5 * gain
+            }
+            // Change only breaks ties.
+            Wish::Nearest => {
+                let miss = self.over_bands(|view, it| square(view.miss(it))).sqrt();
+                -200.0 * miss - 0.1 * (change.distance + DIGIT_AS_DISTANCE * change.digits)
+            }
+        };
+        if score.is_nan() { f64::NEG_INFINITY } else { score }
+    }
+
+    /// How many matches of its own would say as much about the candidate as is known already. It is a geometric
+    /// mean over the gauges, in which those most in doubt weigh most.
+    pub fn matches_known(&self) -> f64 {
+        let (mut sum, mut weights) = (0.0, 0.0);
+        for (view, estimate) in self.all() {
+            let doubt =
+                if view.gauge.goal.is_some() { 50.0 * view.doubt(estimate) } else { -view.log_chance(estimate) };
+            let weight = doubt.min(3.0) + 1e-9;
+            (sum, weights) = (sum + weight * libm::log(1.0 + square(view.noise / estimate.error)), weights + weight);
+        }
+        libm::exp(sum / weights)
+    }
+}
+
+fn square(value: f64) -> f64 {
+    value * value
+}
