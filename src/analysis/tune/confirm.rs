@@ -5,7 +5,7 @@ use super::trials::{Record, Step, Trials};
 use crate::scenario::run::DEFAULT_SEEDS;
 
 /// Each is one more chance for values that miss to pass by luck.
-pub(super) const MOST_CONFIRMATIONS: u64 = 6;
+pub(super) const MOST_CONFIRMATIONS: u64 = 8;
 /// Each confirmation has seeds of its own, beyond any that a run plays.
 pub(super) const FRESH_SEEDS_APART: u64 = 10_000_000;
 const LEAST_FRESH_SEEDS: u32 = 100;

@@ -42,20 +42,20 @@ pub(super) fn around(trials: &mut Trials, spot: &[f64]) -> Step<bool> {
             neighbours.push(neighbour);
         }
     }
-    play_new(trials, neighbours)
+    play_new(trials, neighbours, problem.least_seeds)
 }
 
 /// Plays those of these spots that can be played and have not been, and returns whether there were any.
-fn play_new(trials: &mut Trials, spots: Vec<Spot>) -> Step<bool> {
+fn play_new(trials: &mut Trials, spots: Vec<Spot>, seeds: u32) -> Step<bool> {
     let mut batch: Vec<usize> = spots.into_iter().map(|spot| trials.at(spot)).collect();
     batch.retain(|&trial| trials.all[trial].seeds() == 0 && trials.all[trial].refusal.is_none());
     batch.sort_unstable();
     batch.dedup();
-    trials.extend(&batch, trials.problem.least_seeds, u32::MAX)?;
+    trials.extend(&batch, seeds, u32::MAX)?;
     Ok(!batch.is_empty())
 }
 
-/// A Sobol sequence over the whole space, played in rounds that double.
+/// A Sobol sequence over the whole space, played in rounds of more points and more seeds, as one seed may mislead.
 #[derive(Default)]
 pub(super) struct Sample {
     pub rounds: u32,
@@ -75,6 +75,7 @@ impl Sample {
                 .map(|(slider, knob)| slider.near(slider.draw(sobol(point, knob, 0)), 0.01))
                 .collect()
         };
-        play_new(trials, points.map(spot).collect()).map(drop)
+        let seeds = trials.problem.least_seeds.max(1 << (self.rounds / 2).min(4));
+        play_new(trials, points.map(spot).collect(), seeds).map(drop)
     }
 }

@@ -70,6 +70,11 @@ impl Gauge {
         }
     }
 
+    /// What it shares with the gauges that differ from it only in their points.
+    pub fn family(&self) -> (usize, bool) {
+        (self.target, self.is_implied)
+    }
+
     pub fn holds(&self, raw: f64) -> bool {
         (self.band[0]..=self.band[1]).contains(&raw)
     }

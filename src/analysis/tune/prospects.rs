@@ -7,17 +7,18 @@ use super::space::{self, Spot};
 use super::trials::{HOME, Trials};
 
 /// A candidate this many standard errors inside every band is worth confirming.
-const READY_ERRORS: f64 = 1.8;
+const READY_ERRORS: f64 = 1.5;
 /// The scenario's own values may meet the targets until they miss by this many standard errors...
 const CLEAR_ERRORS: f64 = 2.5;
 /// ...or are still too near the end of a band to tell on this many seeds.
 const MOST_HOME_SEEDS: u32 = 4096;
 
-/// What the search is after, when no candidate is ready and when one is.
+/// What the search is after.
 #[derive(Clone, Copy)]
 pub(super) struct Mood {
-    pub is_hopeless: bool,
-    /// How many errors better than it seems a goal is hoped to be.
+    /// While no candidate is ready.
+    pub wish: Wish,
+    /// Once one is, how many errors better than it seems a goal is hoped to be.
     pub bold: f64,
 }
 
@@ -63,10 +64,7 @@ impl Prospects {
             it.1.is_inside_by(if is_spent(it.0) { 0.0 } else { READY_ERRORS }) && !worth(it).is_nan()
         };
         let than = played.iter().filter(is_ready).map(worth).reduce(f64::max);
-        let wish = than.map_or(if mood.is_hopeless { Wish::Nearest } else { Wish::Likely }, |than| Wish::Better {
-            than,
-            bold: mood.bold,
-        });
+        let wish = than.map_or(mood.wish, |than| Wish::Better { than, bold: mood.bold });
         let ranked = |wish: Wish| {
             let mut ranked: Vec<_> = played.iter().map(|it| (it.1.score(wish, all[it.0].change), it)).collect();
             ranked.sort_by(|a, b| b.0.total_cmp(&a.0));
@@ -97,7 +95,7 @@ impl Prospects {
             again.into_iter().chain(new).reduce(|one, other| if other.0.score > one.0.score { other } else { one });
 
         // With noise, all the matches together may vouch better for a new candidate than for any that was played.
-        let likely = next.as_ref().filter(|(_, seems_inside)| *seems_inside && problem.random && wish == Wish::Likely);
+        let likely = next.as_ref().filter(|(_, seems_inside)| *seems_inside && problem.random && wish != Wish::Nearest);
         let best = ready.as_ref().or(likely.map(|(next, _)| next)).map_or(&all[nearest].spot, |it| &it.spot).clone();
         let home = home.filter(is_in_doubt).map(|it| describe(wish, it));
         Self { next: next.map(|(next, _)| next), ready, home, best }

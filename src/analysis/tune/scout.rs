@@ -47,7 +47,7 @@ impl<'a> Scout<'a> {
     fn start(&mut self, starts: &[&[f64]]) -> Lead<'a> {
         let sliders = &self.problem.sliders;
         let home: Vec<f64> = sliders.iter().map(|slider| slider.home_share).collect();
-        let (near, free) = (self.outlook.glance(starts[0]), vec![true; sliders.len()]);
+        let (near, free) = (self.outlook.forecast(starts[0]), vec![true; sliders.len()]);
         let mut best = Lead { shares: starts[0].to_vec(), forecast: near.clone(), score: f64::NEG_INFINITY };
         for start in starts.iter().copied().chain([&home[..]]) {
             self.offer(&mut best, start.to_vec(), 0.0);
@@ -99,7 +99,7 @@ impl<'a> Scout<'a> {
         if shares == best.shares && best.score > f64::NEG_INFINITY {
             return false;
         }
-        let forecast = self.outlook.glance(&shares);
+        let forecast = self.outlook.forecast(&shares);
         let score = self.score(&forecast, &shares, digits);
         let can_play = || !*self.is_wary || self.problem.vet(&self.problem.settings(&self.spot(&shares))).is_ok();
         (score > best.score && can_play()).then(|| *best = Lead { shares, forecast, score }).is_some()

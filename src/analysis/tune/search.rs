@@ -2,7 +2,7 @@
 
 use super::confirm::{Confirmation, MOST_CONFIRMATIONS, Patience};
 use super::explore::{self, Sample};
-use super::forecast::Forecaster;
+use super::forecast::{Forecaster, Wish};
 use super::gauge::BRITTLE_SEEDS;
 use super::prospects::{Mood, Prospect, Prospects};
 use super::scout::Scout;
@@ -13,9 +13,11 @@ use crate::model::Stream;
 
 /// A step adds this share to the matches that are known of its candidate.
 const GROWTH: f64 = 0.6;
-/// The most steps towards the targets, and the most rounds of sampling on the way.
-const MOST_STEPS: usize = 300;
-const MOST_SAMPLES: u32 = 6;
+/// The search is wholly restless after so many steps, and gives up after so many.
+const RESTLESS_STEPS: usize = 30;
+const MOST_STEPS: usize = 400;
+/// After each of these counts of rounds of sampling, it plays its nearest miss, and forgets what it took for granted.
+const SAMPLES_A_TRY: [u32; 3] = [3, 6, 9];
 /// Enough rounds to find something that can be played, in ranges where little can.
 const MOST_FIRST_SAMPLES: u32 = 24;
 /// The search looks elsewhere after so many steps in a row whose candidate fell short by so many standard errors.
@@ -31,6 +33,7 @@ const REMEMBERED_STEPS: usize = 12;
 
 pub(super) struct Search<'a> {
     trials: Trials<'a>,
+    forecaster: Forecaster,
     sample: Sample,
     /// For the scout.
     luck: Stream,
@@ -69,6 +72,7 @@ impl<'a> Search<'a> {
     pub fn run(trials: Trials<'a>) -> Found<'a> {
         let mut search = Self {
             luck: Stream::new(trials.problem.plan.seeds.start, "tune"),
+            forecaster: Forecaster::new(trials.problem),
             trials,
             sample: Sample::default(),
             is_wary: false,
@@ -79,8 +83,11 @@ impl<'a> Search<'a> {
         };
         let mut stop = search.find().err();
         let is_spent = matches!(stop, Some(Stop::Spent));
+        // The last matches before an early end have their say too.
+        if stop.is_some() && search.confirmation.is_none() && search.trials.played().next().is_some() {
+            search.look(search.hopeful(0.0));
+        }
         let best = search.best.take().map(|spot| search.trials.at(spot));
-        let best = best.or_else(|| search.trials.played().next().map(|(trial, _)| trial));
         if let (None | Some(Stop::Spent), Some(best)) = (&stop, best) {
             stop = search.confirm(best, Patience::Endless).err();
         }
@@ -89,20 +96,15 @@ impl<'a> Search<'a> {
     }
 
     fn find(&mut self) -> Step<()> {
-        let mut outcome = self.open();
-        if self.trials.played().next().is_none() {
-            return outcome;
+        self.open()?;
+        for most_samples in SAMPLES_A_TRY {
+            if self.trials.played().next().is_none() || self.pursue(most_samples)? {
+                break;
+            }
+            self.approach()?;
+            self.forecaster = Forecaster::new(self.trials.problem);
         }
-        let mut forecaster = Forecaster::new(&self.trials);
-        outcome = outcome.and_then(|()| match self.pursue(&mut forecaster)? {
-            true => Ok(()),
-            false => self.approach(&mut forecaster),
-        });
-        // The last matches before an early end have their say too.
-        if outcome.is_err() && self.confirmation.is_none() {
-            self.look(&mut forecaster, Mood { is_hopeless: false, bold: 0.0 });
-        }
-        outcome
+        Ok(())
     }
 
     fn open(&mut self) -> Step<()> {
@@ -114,7 +116,7 @@ impl<'a> Search<'a> {
     }
 
     /// Plays the most promising candidate, again and again. Returns whether one came to meet the targets.
-    fn pursue(&mut self, forecaster: &mut Forecaster) -> Step<bool> {
+    fn pursue(&mut self, most_samples: u32) -> Step<bool> {
         let problem = self.trials.problem;
         let seeds_left = match () {
             () if problem.has_goal() => u32::MAX,
@@ -123,8 +125,7 @@ impl<'a> Search<'a> {
         };
         let (mut polish, mut gloom) = (Polish { record: f64::NEG_INFINITY, idle_steps: 0, seeds_left, boldness: 0 }, 0);
         loop {
-            let mood = Mood { is_hopeless: false, bold: BOLDNESS[polish.boldness] };
-            let Prospects { next, ready, home, .. } = self.look(forecaster, mood);
+            let Prospects { next, ready, home, .. } = self.look(self.hopeful(BOLDNESS[polish.boldness]));
             if self.steps.len() >= MOST_STEPS {
                 return Ok(ready.is_some());
             } else if let Some(ready) = ready {
@@ -136,7 +137,7 @@ impl<'a> Search<'a> {
             gloom = if next.as_ref().is_some_and(|next| next.shortfall < GLOOM.1) { 0 } else { gloom + 1 };
             match next.filter(|next| gloom < GLOOM.0 && next.shortfall < HOPELESS_ERRORS) {
                 Some(next) => self.play(&next)?,
-                None if self.sample.rounds >= MOST_SAMPLES => return Ok(false),
+                None if self.sample.rounds >= most_samples => return Ok(false),
                 None => {
                     gloom = 0;
                     self.sample.play_more(&mut self.trials)?;
@@ -180,7 +181,13 @@ impl<'a> Search<'a> {
     /// Puts a `ready` candidate to the test, and returns whether it is the answer.
     fn settle(&mut self, ready: &Prospect) -> Step<bool> {
         let problem = self.trials.problem;
-        if problem.is_brittle() && ready.seeds < BRITTLE_SEEDS.min(problem.most_seeds) {
+        let least_seeds = match self.confirmations {
+            _ if problem.is_brittle() => BRITTLE_SEEDS,
+            0 => 0,
+            // The surfaces have been wrong, so a candidate must show more for itself.
+            failures => 25 << failures,
+        };
+        if ready.seeds < least_seeds.min(problem.most_seeds) {
             return self.play(ready).map(|()| false);
         }
         let (trial, is_last) = (self.trials.at(ready.spot.clone()), self.confirmations + 1 >= MOST_CONFIRMATIONS);
@@ -188,10 +195,10 @@ impl<'a> Search<'a> {
     }
 
     /// Comes as near to the targets as it can.
-    fn approach(&mut self, forecaster: &mut Forecaster) -> Step<()> {
+    fn approach(&mut self) -> Step<()> {
         let problem = self.trials.problem;
         for steps_left in (0..=10 + 2 * problem.sliders.len()).rev() {
-            match self.look(forecaster, Mood { is_hopeless: true, bold: 0.0 }).next {
+            match self.look(Mood { wish: Wish::Nearest, bold: 0.0 }).next {
                 Some(next) if steps_left > 0 && next.seeds < problem.most_seeds.min(256) => self.play(&next)?,
                 _ => break,
             }
@@ -199,10 +206,14 @@ impl<'a> Search<'a> {
         Ok(())
     }
 
+    fn hopeful(&self, bold: f64) -> Mood {
+        Mood { wish: Wish::Likely { restless: (self.steps.len() as f64 / RESTLESS_STEPS as f64).min(1.0) }, bold }
+    }
+
     /// Fits the surfaces, and notes the best answer by them.
-    fn look(&mut self, forecaster: &mut Forecaster, mood: Mood) -> Prospects {
+    fn look(&mut self, mood: Mood) -> Prospects {
         let (trials, lately) = (&self.trials, &self.steps[self.steps.len().saturating_sub(REMEMBERED_STEPS)..]);
-        let outlook = forecaster.outlook(trials, &[&[HOME], lately].concat());
+        let outlook = self.forecaster.outlook(trials, &[&[HOME], lately].concat());
         let prospects = Prospects::new(trials, &outlook, mood, |wish, starts| {
             let starts: Vec<&[f64]> = starts.iter().chain(lately.last()).map(|&it| &*trials.all[it].shares).collect();
             let (luck, is_wary) = (&mut self.luck, &mut self.is_wary);
@@ -240,6 +251,7 @@ impl<'a> Search<'a> {
         let passes = confirmation.play(&mut self.trials, patience)?;
         if !passes && patience != Patience::Endless && !self.trials.is_spent() {
             self.trials.learn(trial, &confirmation.record);
+            self.steps.push(trial);
             return Ok(false);
         }
         self.confirmation = Some(confirmation);

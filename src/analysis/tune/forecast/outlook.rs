@@ -7,28 +7,27 @@ use crate::analysis::tune::gauge::past;
 use crate::analysis::tune::space::Change;
 use crate::analysis::tune::trials::Trial;
 
-/// Of more gauges than this, only the most urgent steer a step.
-pub(super) const MOST_STEERING: usize = 10;
-
 /// Each digit to type counts as much as moving a knob this share of its range.
 const DIGIT_AS_DISTANCE: f64 = 0.015;
 /// The share of a goal that is given up to save a whole range of change, and to save a digit.
 const DISTANCE_AS_GOAL: f64 = 0.002;
 const DIGIT_AS_GOAL: f64 = 0.001;
 
-/// While nothing meets the targets, a unit of worth is as good as this much of the logarithm of the chance.
-const WORTH_AS_CHANCE: f64 = 3.0;
-/// The share of its blur that a candidate is forgiven, as playing it will clear that. With none, the search creeps.
-const BLUR_FORGIVEN: f64 = 0.6;
-/// Once something does, a gain counts in proportion up to about this much, and by its logarithm past that.
+/// While nothing meets the targets, a unit of worth is as good as this much of the logarithm of the chance: at first,
+/// and when the search is restless.
+const WORTH_AS_CHANCE: [f64; 2] = [3.0, 0.6];
+/// Likewise, the share of its blur that a candidate is forgiven, as playing it will clear that. With none, the search
+/// would creep along beside its last trial.
+const BLUR_FORGIVEN: [f64; 2] = [0.6, 1.0];
+/// Once something meets them, a gain counts in proportion up to about this much, and by its logarithm past that.
 const SMALL_GAIN_IN_GOAL: f64 = 0.003;
 const SMALL_GAIN_IN_CHANGE: f64 = 0.03;
 
 /// What a score rewards.
 #[derive(Clone, Copy, PartialEq)]
 pub(in crate::analysis::tune) enum Wish {
-    /// A good chance of meeting the targets.
-    Likely,
+    /// A good chance of meeting the targets. The more `restless`, from 0 to 1, the further afield it is sought.
+    Likely { restless: f64 },
     /// A good chance of meeting them with more worth `than` so much, if a goal is `bold` errors better than it seems.
     Better { than: f64, bold: f64 },
     /// The least miss, when the targets seem out of reach.
@@ -37,13 +36,13 @@ pub(in crate::analysis::tune) enum Wish {
 
 pub(in crate::analysis::tune) struct Outlook<'a> {
     pub(super) problem: &'a Problem<'a>,
-    /// The most urgent first.
-    pub views: Vec<View<'a>>,
+    /// Family by family.
+    pub(super) views: Vec<View<'a>>,
     /// The trials that the surfaces go through.
     pub known: Vec<usize>,
 }
 
-/// An estimate of one candidate for each view, or for the first few.
+/// An estimate of one candidate for each view.
 #[derive(Clone)]
 pub(in crate::analysis::tune) struct Forecast<'a> {
     views: &'a [View<'a>],
@@ -54,11 +53,6 @@ impl Outlook<'_> {
     /// For shares of the knobs' ranges that have not been played.
     pub fn forecast(&self, shares: &[f64]) -> Forecast<'_> {
         Forecast::new(&self.views, |view| view.surface.estimate(shares))
-    }
-
-    /// The same, from only the views that steer.
-    pub fn glance(&self, shares: &[f64]) -> Forecast<'_> {
-        Forecast::new(&self.views[..self.views.len().min(MOST_STEERING)], |view| view.surface.estimate(shares))
     }
 
     pub fn review(&self, trial: &Trial) -> Forecast<'_> {
@@ -82,8 +76,16 @@ impl<'a> Forecast<'a> {
         self.all().filter(|(view, _)| view.gauge.goal.is_none())
     }
 
-    fn over_bands(&self, term: impl Fn(&View, Estimate) -> f64) -> f64 {
-        self.bands().map(|(view, estimate)| term(view, estimate)).sum()
+    /// Adds up some loss over the targets with bands. A target's points err together, so among them it adds squares.
+    fn loss(&self, loss: impl Fn(&View, Estimate) -> f64) -> f64 {
+        let (mut sum, mut squares, mut family) = (0.0, 0.0f64, None);
+        for (view, estimate) in self.bands() {
+            if family.replace(view.gauge.family()) != Some(view.gauge.family()) {
+                (sum, squares) = (sum + squares.sqrt(), 0.0);
+            }
+            squares += square(loss(view, estimate).clamp(0.0, f64::INFINITY));
+        }
+        sum + squares.sqrt()
     }
 
     /// Whether every band holds by so many standard errors, or misses by no more than minus so many.
@@ -93,7 +95,7 @@ impl<'a> Forecast<'a> {
 
     /// By how many standard errors the gauges seem to miss the safe parts of their bands, all together.
     pub fn shortfall(&self) -> f64 {
-        self.over_bands(|view, it| square(past(view.safe, it.level) / (it.error + 1e-12))).sqrt()
+        self.loss(|view, it| square(past(view.safe, it.level) / (it.error + 1e-12))).sqrt()
     }
 
     /// What the candidate is worth if it meets the bands: any goal at its worst point, less the change.
@@ -108,19 +110,20 @@ impl<'a> Forecast<'a> {
     /// More is better. The unit is that of the logarithm of the chance of meeting the targets.
     pub fn score(&self, wish: Wish, change: Change) -> f64 {
         let score = match wish {
-            Wish::Likely => {
-                let chance = self.over_bands(|view, it| view.log_chance(it) + BLUR_FORGIVEN * view.blur(it));
-                chance + WORTH_AS_CHANCE * self.worth(change, 0.0)
+            Wish::Likely { restless } => {
+                let [forgiven, weight] =
+                    [BLUR_FORGIVEN, WORTH_AS_CHANCE].map(|[from, to]| from + restless * (to - from));
+                weight * self.worth(change, 0.0) - self.loss(|view, it| -view.log_chance(it) - forgiven * view.blur(it))
             }
             Wish::Better { than, bold } => {
                 let has_goal = self.bands().count() < self.views.len();
                 let small_gain = if has_goal { SMALL_GAIN_IN_GOAL } else { SMALL_GAIN_IN_CHANGE };
                 let gain = libm::asinh((self.worth(change, bold) - than) / small_gain);
-                self.over_bands(|view, it| view.log_chance(it)) + 1.5 * gain
+                1.5 * gain - self.loss(|view, it| -view.log_chance(it))
             }
-            // Change only breaks ties.
+            // A plain sum meets what it can, however far off the rest is. Change only breaks ties.
             Wish::Nearest => {
-                let miss = self.over_bands(|view, it| square(view.miss(it))).sqrt();
+                let miss = self.bands().map(|(view, it)| view.miss(it)).sum::<f64>();
                 -200.0 * miss - 0.1 * (change.distance + DIGIT_AS_DISTANCE * change.digits)
             }
         };

@@ -4,7 +4,7 @@ use std::f64::consts::FRAC_1_SQRT_2;
 
 use super::scale::Scale;
 use super::surface::{Estimate, Surface};
-use crate::analysis::tune::gauge::{Gauge, past};
+use crate::analysis::tune::gauge::Gauge;
 use crate::scenario::band::Goal;
 
 /// The search aims inside a noisy band by this share of the value...
@@ -54,7 +54,8 @@ impl<'a> View<'a> {
 
     /// How far an estimate is from the safe part, as a share of the value, if luck is somewhat against it.
     pub(super) fn miss(&self, Estimate { level, error }: Estimate) -> f64 {
-        if level.is_nan() { 1e3 } else { (past(self.safe, level).abs() + error / 2.0) / self.scale.steepness() }
+        let miss = (self.safe[0] - level).max(level - self.safe[1]) + error / 2.0;
+        if level.is_nan() { 1e3 } else { miss.max(0.0) / self.scale.steepness() }
     }
 
     /// The logarithm of the chance that the level is in the safe part.
