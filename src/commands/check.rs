@@ -5,14 +5,13 @@ use std::path::{Path, PathBuf};
 
 use clap::Args;
 
-use super::options::{PlayMany, program_words};
+use super::options::PlayMany;
 use super::{Cli, Outcome};
 use crate::analysis::check::baseline::Baseline;
 use crate::analysis::check::{Judgement, Replay, Tolerance};
 use crate::analysis::parameters::Parameters;
 use crate::error::{Diagnostic, Error, Result, both};
 use crate::number::count;
-use crate::plan::Plan;
 use crate::report::gate::GateReport;
 use crate::report::junit::junit;
 use crate::report::markdown::markdown;
@@ -55,7 +54,7 @@ impl Check {
         let (bands, tolerances) = both(Band::resolve_all(&gate.bands, &plan), tolerances)?;
         let parameters = Parameters::of(&plan.scenario.save(plan.seeds_a_point()))?;
         let seeds = options.seeds.map(|seeds| format!(" --seeds {seeds}")).unwrap_or_default();
-        let bless = self.command(&plan, "check", &format!("{seeds} --bless"));
+        let bless = self.command("check", &format!("{seeds} --bless"));
         let baseline = path.as_ref().map_or(Ok(None), |path| self.read_baseline(path, &parameters, &bless))?;
 
         let (dir, sweep) = (options.dir(".check"), Sweep::of(&plan, false, None));
@@ -72,9 +71,8 @@ impl Check {
         let baseline = baseline.map(|baseline| (baseline, &tolerances[..]));
         let judgement = threads.install(|| Judgement::new(&plan, &results, &bands, baseline, &parameters))?;
         interrupt::check()?;
-        let trace = |replay: &Replay| {
-            self.command(&plan, "trace", &format!(" --point {} --seed {}", replay.point + 1, replay.seed))
-        };
+        let trace =
+            |replay: &Replay| self.command("trace", &format!(" --point {} --seed {}", replay.point + 1, replay.seed));
         let scenario = plan.scenario.source.name();
         self.tell(&GateReport { scenario, sweep: &results.sweep, judgement, trace: &trace, bless: &bless })
     }
@@ -141,15 +139,10 @@ impl Check {
     }
 
     /// A command on the same scenario, with the same settings and outside program, to paste into a shell.
-    fn command(&self, plan: &Plan, name: &str, options: &str) -> String {
+    fn command(&self, name: &str, options: &str) -> String {
         let play = &self.options.play;
         let sets: String = play.set.iter().map(|set| format!(" --set {}", quote(set))).collect();
-        format!(
-            "{} {name} {}{sets}{options}{}",
-            terminal::program(),
-            quote(&play.scenario),
-            program_words(&plan.scenario)
-        )
+        format!("{} {name} {}{sets}{options}{}", terminal::program(), quote(&play.scenario), play.program_words())
     }
 
     fn tell(&self, report: &GateReport) -> Result<Outcome> {

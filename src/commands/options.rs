@@ -16,6 +16,8 @@ use crate::scenario::Scenario;
 use crate::source::Source;
 use crate::terminal::quote;
 
+const TIME_LIMIT_S: &str = "30";
+
 /// For every command that plays matches.
 #[derive(Args)]
 pub(crate) struct Play {
@@ -31,7 +33,7 @@ pub(crate) struct Play {
     #[arg(long, short)]
     pub quiet: bool,
     /// The longest that the program may take over one match, its start-up included
-    #[arg(long, value_name = "SECONDS", default_value = "30", value_parser = seconds, requires = "program")]
+    #[arg(long, value_name = "SECONDS", default_value = TIME_LIMIT_S, value_parser = seconds, requires = "program")]
     pub time_limit: Duration,
     /// The program that plays the scenario's `external` section, with its arguments
     #[arg(last = true)]
@@ -65,6 +67,14 @@ impl Play {
         program.start_for(&scenario)?;
         Ok(scenario)
     }
+
+    /// What ends a command that plays the same outside program, if there is one.
+    pub fn program_words(&self) -> String {
+        let is_usual = seconds(TIME_LIMIT_S) == Ok(self.time_limit);
+        let limit = if is_usual { String::new() } else { format!(" --time-limit {}", self.time_limit.as_secs_f64()) };
+        let words: String = self.program.iter().map(|word| format!(" {}", quote(word))).collect();
+        if words.is_empty() { words } else { format!("{limit} --{words}") }
+    }
 }
 
 impl PlayMany {
@@ -84,13 +94,6 @@ impl PlayMany {
         name.push(suffix);
         self.out.clone().unwrap_or_else(|| Path::new("results").join(name))
     }
-}
-
-/// What ends a command that plays the scenario's outside program, if it has one.
-pub(super) fn program_words(scenario: &Scenario) -> String {
-    let after_dashes =
-        |words: &[String]| words.iter().fold(" --".into(), |text, word| format!("{text} {}", quote(word)));
-    scenario.program().map(after_dashes).unwrap_or_default()
 }
 
 pub(super) fn thread_count() -> RangedU64ValueParser<usize> {

@@ -2,7 +2,7 @@
 
 use clap::Args;
 
-use super::options::{PlayMany, program_words};
+use super::options::PlayMany;
 use super::varied::{ANSWER, claim, plan_varied};
 use super::{Cli, Outcome};
 use crate::analysis::tune::{Answer, Problem};
@@ -66,7 +66,7 @@ impl Tune {
                 "To play these values: {} run {}{}",
                 terminal::program(),
                 quote(folder.dir.join(TUNED)),
-                program_words(&plan.scenario)
+                self.options.play.program_words()
             ));
         }
         Ok(if Answer::is_met(&text) { Outcome::Done } else { Outcome::Unmet })

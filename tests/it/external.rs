@@ -230,6 +230,8 @@ fn tune_and_sensitivity_play_a_program_and_refuse_its_surplus_replies() {
     commands.iter().for_each(|command| drop(sandbox.ok(command)));
     assert!(sandbox.read("results/s.tune/tuned.toml").contains("armour = 6"));
     sandbox.ok(&commands[0]).says(&format!("tuned.toml {PROGRAM}"));
+    let patient = format!("--time-limit 90.5 {PROGRAM}");
+    sandbox.ok(&format!("tune s.toml {patient}")).says(&format!("tuned.toml {patient}"));
     sandbox.write("game.py", sandbox.read("game.py") + "print(json.dumps(reply), flush=True)\n");
     commands.iter().for_each(|command| drop(sandbox.run(command).exits(3)));
 }
