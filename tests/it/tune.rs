@@ -61,6 +61,21 @@ fn a_boss_is_tuned_against_every_weapon_and_the_same_at_any_thread_count() {
 }
 
 #[test]
+fn each_of_many_points_is_brought_into_the_band_by_its_own_parameter() {
+    let weapons = ["plasma", "blaster", "lazer", "machine_gun", "mindzap", "shotgun"];
+    let vary = weapons.map(|weapon| format!("combat.weapons.{weapon}.damage = {{ from = 0.2, to = 40.0 }}\n")).concat();
+    let scenario = format!(
+        "[combat]\nenemies = {{ mantis = 1 }}\n\
+        [sweep]\ncombat.weapon = {weapons:?}\ncombat.distance = [8, 10, 12, 14]\n[tune.vary]\n{vary}"
+    );
+    let sandbox = Sandbox::with(&(scenario + &target("ttk_s", "min = 9; max = 14")));
+    sandbox.ok("tune s.toml");
+    let times: Vec<f64> = replay(&sandbox, 400).iter().map(|row| number(row, "ttk_s")).collect();
+    assert!(times.len() == 24 && times.iter().all(|time| (9.0..=14.0).contains(time)), "{times:?}");
+    assert_eq!(chosen(&sandbox)["combat.weapons.mindzap.damage"], "10");
+}
+
+#[test]
 fn the_smallest_change_wins_and_an_idle_parameter_stays() {
     let vary = format!("{HP}combat.fade_frames = {{ from = 0, to = 100 }}\n");
     let sandbox = Sandbox::with(&[EXACT, &vary, &target("ttk_s", "min = 7.1; max = 20")].concat());
@@ -149,6 +164,14 @@ fn a_target_out_of_reach_exits_1_with_the_nearest_and_does_so_again() {
 }
 
 #[test]
+fn a_target_far_out_of_reach_does_not_keep_the_others_from_being_met() {
+    let targets = [target("ttk_s", "min = 7; max = 7.3"), target("kills", "min = 1000")].concat();
+    let sandbox = Sandbox::with(&[EXACT, HP, &targets].concat());
+    sandbox.run("tune s.toml").exits(1).prints("Not met: 1 of 2");
+    assert_eq!(chosen(&sandbox)["combat.aliens.red.hp"], "36");
+}
+
+#[test]
 fn a_mean_over_the_few_fights_won_meets_no_target_unless_that_is_allowed() {
     let scenario = "[combat]\nenemies = { guard = 6 }\naliens_attack = true\n\
         [tune.vary]\ncombat.aliens.guard.attack_damage = [2, 2.2]\n";
@@ -227,6 +250,62 @@ fn mistakes_are_refused_before_anything_is_written() {
         sandbox.run(&format!("{command} s.toml")).exits(2).says(message);
         assert!(!sandbox.path("results").exists());
     }
+}
+
+/// A game with skewed noise whose means are known: `y` is x times the root of z, and `gap` is `y` less 30.
+/// It notes each match in `played.txt`.
+const KNOWN: &str = "import json, random, sys
+played = open('played.txt', 'a')
+for line in sys.stdin:
+    asked = json.loads(line)
+    x, z = asked['params']['x'], asked['params']['z']
+    print(asked['seed'], x, z, file=played, flush=True)
+    y = x * z ** 0.5 * random.Random(asked['seed']).lognormvariate(-0.045, 0.3)
+    print(json.dumps({'y': y, 'gap': y - 30}), flush=True)
+";
+
+/// Tunes the known game, and returns the true mean of `y` at the answer.
+fn tune_known(sandbox: &Sandbox, target: &str, options: &str) -> f64 {
+    let vary = "external.x = { from = 1.0, to = 100.0 }\nexternal.z = { from = 1.0, to = 9.0 }";
+    sandbox.write("s.toml", format!("[external]\nx = 2.0\nz = 1.0\n[tune.vary]\n{vary}\n{target}"));
+    sandbox.write("game.py", KNOWN);
+    assert!(sandbox.run(&format!("tune s.toml --threads 1 {options} -- python3 game.py")).code < Some(2));
+    let row = chosen(sandbox);
+    number(&row, "external.x") * number(&row, "external.z").sqrt()
+}
+
+#[test]
+fn a_narrow_band_is_mostly_found_in_little_more_than_the_matches_that_one_candidate_needs() {
+    // One candidate needs 100 matches for a standard error of 3%. Of the budget, the search gets half.
+    let (sandbox, band) = (Sandbox::new(), target("y", "min = 29.1; max = 30.9"));
+    let answer = |nth: u32| tune_known(&sandbox, &band, &format!("--budget 400 --set run.first_seed={}", 1000 * nth));
+    let means: Vec<f64> = (1..=8).map(answer).collect();
+    assert!(means.iter().filter(|mean| (29.1..=30.9).contains(*mean)).count() >= 5, "{means:?}");
+}
+
+#[test]
+fn a_difference_is_tuned_to_about_zero() {
+    let mean = tune_known(&Sandbox::new(), &target("gap", "min = -1; max = 1"), "");
+    assert!((29.0..=31.0).contains(&mean), "{mean}");
+}
+
+#[test]
+fn candidates_share_the_first_seed_and_the_printed_seeds_are_the_winner_s_alone() {
+    let sandbox = Sandbox::new();
+    tune_known(&sandbox, &target("y", "min = 29; max = 31"), "");
+    let (answer, played) = (sandbox.read("results/s.tune/answer.txt"), sandbox.read("played.txt"));
+    let (first, last) =
+        answer.split("never saw, ").nth(1).unwrap().split('.').next().unwrap().split_once(" to ").unwrap();
+    let fresh = first.parse::<u64>().unwrap()..=last.parse().unwrap();
+    let played = played.lines().map(|line| line.split_once(' ').unwrap());
+    let played: Vec<(u64, &str)> = played.map(|(seed, values)| (seed.parse().unwrap(), values)).collect();
+
+    assert!(played.iter().all(|&(_, values)| played.contains(&(1, values))));
+    let confirmation: Vec<_> = played.iter().skip_while(|(seed, _)| !fresh.contains(seed)).collect();
+    assert!(confirmation.iter().map(|(seed, _)| *seed).eq(fresh));
+    let winner = chosen(&sandbox);
+    let winner = format!("{:?} {:?}", number(&winner, "external.x"), number(&winner, "external.z"));
+    assert!(confirmation.iter().all(|(_, values)| *values == winner), "{winner} {confirmation:?}");
 }
 
 #[cfg(unix)]
