@@ -66,12 +66,12 @@ fn each_of_many_points_is_brought_into_the_band_by_its_own_parameter() {
     let vary = weapons.map(|weapon| format!("combat.weapons.{weapon}.damage = {{ from = 0.2, to = 40.0 }}\n")).concat();
     let scenario = format!(
         "[combat]\nenemies = {{ mantis = 1 }}\n\
-        [sweep]\ncombat.weapon = {weapons:?}\ncombat.distance = [8, 10, 12, 14]\n[tune.vary]\n{vary}"
+        [sweep]\ncombat.weapon = {weapons:?}\ncombat.distance = [8, 9, 10, 11, 12, 14]\n[tune.vary]\n{vary}"
     );
     let sandbox = Sandbox::with(&(scenario + &target("ttk_s", "min = 9; max = 14")));
     sandbox.ok("tune s.toml");
     let times: Vec<f64> = replay(&sandbox, 400).iter().map(|row| number(row, "ttk_s")).collect();
-    assert!(times.len() == 24 && times.iter().all(|time| (9.0..=14.0).contains(time)), "{times:?}");
+    assert!(times.len() == 36 && times.iter().all(|time| (9.0..=14.0).contains(time)), "{times:?}");
     assert_eq!(chosen(&sandbox)["combat.weapons.mindzap.damage"], "10");
 }
 
@@ -116,6 +116,54 @@ convoy.lines.main.mix = [{ ant = 1 }, { beetle = 4 }, { ant = 2 }]
     assert!((number(&row, "convoy.unit_types.wasp.cost") - 271.0).abs() < 5.0, "{row:?}");
     assert_eq!(row["convoy.lines.main.mix"], "beetle=4");
     assert_eq!(replay(&sandbox, 1)[0]["score"], row["score"]);
+}
+
+#[test]
+fn a_goal_over_several_points_is_as_good_as_its_worst() {
+    let scenario = "[convoy]\n[sweep]\nconvoy.minutes = [1, 39]\n\
+        [derived]\nfit = '100 - max(convoy.unit_types.ant.cost - convoy.minutes, convoy.minutes - convoy.unit_types.ant.cost)'\n\
+        [tune.vary]\nconvoy.unit_types.ant.cost = { from = 0, to = 100, step = 1 }\n";
+    let sandbox = Sandbox::with(&[scenario, &target("fit", "goal = 'max'")].concat());
+    sandbox.ok("tune s.toml");
+    assert_eq!(chosen(&sandbox)["convoy.unit_types.ant.cost"], "20");
+}
+
+#[test]
+fn a_price_may_stand_exactly_at_its_cap_in_a_noisy_game() {
+    let scenario = "[convoy]\nyield_jitter = 0.1\n[tune.vary]\nconvoy.lines.main.mix.beetle = { from = 0, to = 9 }\n";
+    let sandbox = Sandbox::with(&[scenario, &target("fleet_cost", "max = 160")].concat());
+    sandbox.ok("tune s.toml").prints("met by the scenario's own values");
+    sandbox
+        .write("s.toml", [scenario, &target("fleet_cost", "max = 560"), &target("delivered", "goal = 'max'")].concat());
+    sandbox.ok("tune s.toml");
+    assert_eq!(chosen(&sandbox)["convoy.lines.main.mix.beetle"], "5");
+}
+
+#[test]
+fn a_goal_on_noisy_matches_leaves_an_idle_parameter_alone() {
+    let scenario = "[combat]\n[tune.vary]\n\
+        combat.aliens.red.hp = { from = 1, to = 9 }\ncombat.fade_frames = { from = 0, to = 100 }\n";
+    let sandbox = Sandbox::with(&[scenario, &target("shots", "goal = 'max'")].concat());
+    for first_seed in [1, 1001, 2001, 3001] {
+        sandbox.ok(&format!("tune s.toml --set run.first_seed={first_seed}"));
+        let row = chosen(&sandbox);
+        assert_eq!([&row["combat.aliens.red.hp"], &row["combat.fade_frames"]], ["9", "25"]);
+    }
+}
+
+#[test]
+fn a_band_is_heeded_among_many_that_always_hold() {
+    let caps: String = (0..40).map(|nth| target("kills", &format!("min = 0.9; max = 1.0{nth:02}1"))).collect();
+    let targets = [caps, target("shots", "goal = 'max'"), target("ttk_s", "max = 12.1")].concat();
+    let sandbox = Sandbox::with(&[EXACT, HP, &targets].concat());
+    sandbox.ok("tune s.toml");
+    assert_eq!(chosen(&sandbox)["combat.aliens.red.hp"], "61");
+}
+
+#[test]
+fn values_that_give_no_result_do_not_use_up_the_budget() {
+    let scenario = "[economy]\nspeed = 0.1\n[tune.vary]\neconomy.speed = { from = 0.1, to = 3.0 }\n";
+    Sandbox::with(&[scenario, &target("payback_s", "max = 60")].concat()).ok("tune s.toml --budget 5000");
 }
 
 #[test]
@@ -187,6 +235,11 @@ fn the_budget_is_never_passed() {
         let ran = sandbox.run(&format!("tune s.toml --budget {budget}")).prints("ran out of matches");
         assert!(ran.code < Some(2) && matches_played(&sandbox) <= f64::from(budget), "{ran:?}");
     }
+}
+
+#[test]
+fn a_confirmation_that_the_budget_cuts_short_says_so() {
+    shipped("tune_economy").run("tune s.toml --seeds 1000 --budget 900").prints("did not stretch to the 1,000 seeds");
 }
 
 #[test]

@@ -102,7 +102,15 @@ fn notes(found: &Found, rows: &[Row]) -> Vec<String> {
             count(refusals.len() as u64, "candidate")
         ));
     }
-    if found.is_spent {
+    let (seeds, failures) = (found.confirmation.record.seeds, found.confirmation.nth.saturating_sub(1));
+    if failures > 0 {
+        notes.push(format!("{} came first, on other seeds, and did not pass.", count(failures, "confirmation")));
+    }
+    if problem.has_fixed_seeds && seeds < problem.most_seeds {
+        notes
+            .push(format!("The budget did not stretch to the {} asked for.", count(problem.most_seeds.into(), "seed")));
+    }
+    if found.ran_out {
         notes.push("The search ran out of matches. A larger --budget, or fewer parameters, may do better.".into());
     }
     if rows.iter().all(|row| row.is_close || row.verdict == Verdict::Met) && rows.iter().any(|row| row.is_close) {
@@ -133,6 +141,9 @@ fn knob_row(slider: &Slider, at: f64) -> Vec<String> {
 /// The end of its range at which a number stands, if it does.
 fn limit(slider: &Slider, at: f64) -> Option<String> {
     slider.value(at).number()?;
+    if slider.low == slider.high {
+        return Some("the only value of its range".into());
+    }
     let end = [(slider.low, "lower"), (slider.high, "upper")].into_iter().find(|(end, _)| *end == at)?;
     Some(format!("the {} limit of its range, {} to {}", end.1, slider.low, slider.high))
 }

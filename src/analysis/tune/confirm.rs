@@ -13,6 +13,8 @@ const LEAST_FRESH_SEEDS: u32 = 100;
 #[derive(Default)]
 pub(super) struct Confirmation {
     trial: usize,
+    /// Its place among those of a search, from 1.
+    pub nth: u64,
     pub first_seed: u64,
     pub record: Record,
 }
@@ -35,9 +37,13 @@ enum Standing {
 }
 
 impl Confirmation {
-    /// The `nth` of a search, from 1.
     pub fn new(trials: &Trials, trial: usize, nth: u64) -> Self {
-        Self { trial, first_seed: trials.problem.plan.seeds.start + nth * FRESH_SEEDS_APART, record: Record::default() }
+        Self {
+            trial,
+            nth,
+            first_seed: trials.problem.plan.seeds.start + nth * FRESH_SEEDS_APART,
+            record: Record::default(),
+        }
     }
 
     /// Adds seeds until every interval is inside its band or one is outside, and returns whether the trial passed.

@@ -79,6 +79,16 @@ impl Gauge {
         (self.band[0]..=self.band[1]).contains(&raw)
     }
 
+    /// Whether a reading is outside the band by more than its own luck could explain.
+    pub fn clearly_misses(&self, reading: Reading, random: bool) -> bool {
+        let luck = match () {
+            () if !random => 0.0,
+            () if reading.count < 8.0 => f64::INFINITY,
+            () => 3.0 * reading.spread / reading.count.sqrt(),
+        };
+        past(self.band, reading.raw).abs() > luck
+    }
+
     /// The 95% interval of its statistic; NaN where there is none.
     pub fn interval(&self, tally: &mut Tally, metric: &Metric) -> [f64; 2] {
         match self.stat {
@@ -93,7 +103,8 @@ impl Gauge {
         let stats = tally.stats(metric);
         let count = (stats.n + if self.stat == Stat::MissingShare { stats.missing } else { 0 }) as f64;
         let spread = match self.stat {
-            Stat::Mean | Stat::MissingShare => stats.sd,
+            Stat::Mean => stats.sd,
+            Stat::MissingShare => (stats.missing_share() * (1.0 - stats.missing_share())).sqrt(),
             Stat::Min | Stat::Max => 2.0 * stats.sd,
             _ => {
                 let [low, high] = self.interval(tally, metric);

@@ -1,6 +1,6 @@
 //! Finds values of the parameters that meet the targets.
 //!
-//! Matches are the cost, so none is thrown away: every one goes into a model of the whole space.
+//! Matches are the cost, so what each shows is pooled in a model of the whole space.
 //!
 //! 1. It plays the scenario's own values and a step along each knob (`explore`).
 //! 2. It fits a surface to each target (`forecast`), looks over them for the candidate that is likeliest to meet the
@@ -16,6 +16,8 @@ mod confirm;
 mod explore;
 mod forecast;
 mod gauge;
+mod idle;
+mod polish;
 mod prospects;
 mod scout;
 mod search;

@@ -3,7 +3,7 @@
 use rayon::prelude::*;
 
 use super::forecast::{Forecast, Outlook, Wish};
-use super::space::{self, Spot};
+use super::space::{self, Change, Spot};
 use super::trials::{HOME, Trials};
 
 /// A candidate this many standard errors inside every band is worth confirming.
@@ -12,6 +12,8 @@ const READY_ERRORS: f64 = 1.5;
 const CLEAR_ERRORS: f64 = 2.5;
 /// ...or are still too near the end of a band to tell on this many seeds.
 const MOST_HOME_SEEDS: u32 = 4096;
+/// In choosing an answer, a goal counts as an error worse than it seems, or the luckiest would always lead.
+const CAUTIOUS: f64 = -1.0;
 
 /// What the search is after.
 #[derive(Clone, Copy)]
@@ -22,14 +24,13 @@ pub(super) struct Mood {
     pub bold: f64,
 }
 
-/// A candidate, as an outlook sees it.
-#[derive(Clone)]
+/// What the search needs to know of a candidate.
 pub(super) struct Prospect {
     pub spot: Spot,
     /// The seeds that it has played.
     pub seeds: u32,
+    /// These four are as a [`Forecast`] has them.
     pub score: f64,
-    /// These three are as a [`Forecast`] has them.
     pub worth: f64,
     pub shortfall: f64,
     pub matches_known: f64,
@@ -46,66 +47,85 @@ pub(super) struct Prospects {
     pub best: Spot,
 }
 
+struct Candidate<'a> {
+    spot: &'a Spot,
+    change: Change,
+    seeds: u32,
+    forecast: Forecast<'a>,
+    /// More matches may yet show that it meets the targets.
+    is_open: bool,
+    is_ready: bool,
+}
+
 impl Prospects {
-    /// `scout` finds a new candidate, for a wish and from the shares of some that have been played.
+    /// `scout` finds a new candidate for a wish, starting from some that have been played.
     pub fn new(
         trials: &Trials,
         outlook: &Outlook,
         mood: Mood,
-        scout: impl FnOnce(Wish, &[usize]) -> Option<Spot>,
+        scout: impl FnOnce(Wish, &[&Spot]) -> Option<Spot>,
     ) -> Self {
-        let (problem, all) = (trials.problem, &trials.all);
-        let review = |&trial: &usize| (trial, outlook.review(&all[trial]));
-        let played: Vec<(usize, Forecast)> = problem.threads.install(|| outlook.known.par_iter().map(review).collect());
-        let is_spent = |trial: usize| all[trial].seeds() >= problem.most_seeds;
-        // A goal counts as an error worse than it seems, or the luckiest would always lead.
-        let worth = |(trial, forecast): &(usize, Forecast)| forecast.worth(all[*trial].change, -1.0);
-        let is_ready = |it: &&(usize, Forecast)| {
-            it.1.is_inside_by(if is_spent(it.0) { 0.0 } else { READY_ERRORS }) && !worth(it).is_nan()
-        };
-        let than = played.iter().filter(is_ready).map(worth).reduce(f64::max);
-        let wish = than.map_or(mood.wish, |than| Wish::Better { than, bold: mood.bold });
-        let ranked = |wish: Wish| {
-            let mut ranked: Vec<_> = played.iter().map(|it| (it.1.score(wish, all[it.0].change), it)).collect();
-            ranked.sort_by(|a, b| b.0.total_cmp(&a.0));
-            ranked.into_iter().map(|(_, it)| it)
-        };
-        let describe = |wish: Wish, (trial, forecast): &(usize, Forecast)| {
-            Prospect::new(trials, all[*trial].spot.clone(), all[*trial].seeds(), forecast, wish)
-        };
-
-        let home = played.first().filter(|(trial, _)| *trial == HOME && !problem.has_goal());
-        let ready = than.and_then(|than| {
-            let wish = Wish::Better { than, bold: -1.0 };
-            home.into_iter().chain(ranked(wish)).find(is_ready).map(|it| describe(wish, it))
+        let problem = trials.problem;
+        let review = |&trial: &usize| Candidate::played(trials, outlook, trial);
+        let played: Vec<Candidate> = problem.threads.install(|| outlook.known.par_iter().map(review).collect());
+        let ready = || played.iter().filter(|it| it.is_ready);
+        let home = played.first().filter(|_| outlook.known[0] == HOME && !problem.has_goal());
+        let to_beat = ready().map(|it| it.forecast.worth(it.change, CAUTIOUS)).reduce(f64::max);
+        let ready = to_beat.and_then(|than| {
+            let wish = Wish::Better { than, bold: CAUTIOUS };
+            Some(home.filter(|home| home.is_ready).or(best(ready(), wish))?.prospect(wish))
         });
-        let is_in_doubt = |it: &&(usize, Forecast)| {
-            !is_ready(it) && it.1.is_inside_by(-CLEAR_ERRORS) && !is_spent(HOME) && all[HOME].seeds() < MOST_HOME_SEEDS
-        };
 
-        let nearest = ranked(Wish::Nearest).next().expect("some trial is known").0;
-        let starts: Vec<usize> = ranked(wish).take(2).map(|it| it.0).chain([nearest]).collect();
-        let new = scout(wish, &starts).filter(|spot| !trials.has_played(spot)).map(|spot| {
-            let forecast = outlook.forecast(&space::shares(&problem.sliders, &spot));
-            (Prospect::new(trials, spot, 0, &forecast, wish), forecast.is_inside_by(0.0))
-        });
-        let again = ranked(wish).find(|it| !is_spent(it.0) || wish == Wish::Nearest);
-        let again = again.map(|it| (describe(wish, it), it.1.is_inside_by(0.0)));
-        let next =
-            again.into_iter().chain(new).reduce(|one, other| if other.0.score > one.0.score { other } else { one });
+        let wish = to_beat.map_or(mood.wish, |than| Wish::Better { than, bold: mood.bold });
+        let nearest = best(&played, Wish::Nearest).expect("some trial is known").spot;
+        let first = best(&played, wish).expect("some trial is known").spot;
+        let second = best(played.iter().filter(|it| it.spot != first), wish).map_or(first, |it| it.spot);
+        let found = scout(wish, &[first, second, nearest]).filter(|spot| !trials.has_played(spot));
+        let found = found.as_ref().map(|spot| Candidate::new(trials, outlook, spot));
+        let next = best(played.iter().filter(|it| it.is_open || wish == Wish::Nearest).chain(&found), wish);
 
         // With noise, all the matches together may vouch better for a new candidate than for any that was played.
-        let likely = next.as_ref().filter(|(_, seems_inside)| *seems_inside && problem.random && wish != Wish::Nearest);
-        let best = ready.as_ref().or(likely.map(|(next, _)| next)).map_or(&all[nearest].spot, |it| &it.spot).clone();
-        let home = home.filter(is_in_doubt).map(|it| describe(wish, it));
-        Self { next: next.map(|(next, _)| next), ready, home, best }
+        let likely = next.filter(|next| problem.random && wish != Wish::Nearest && next.forecast.is_inside_by(0.0));
+        let best = ready.as_ref().map(|it| &it.spot).or(likely.map(|it| it.spot)).unwrap_or(nearest).clone();
+        let home = home.filter(|it| !it.is_ready && it.is_open && it.seeds < MOST_HOME_SEEDS);
+        let home = home.filter(|it| it.forecast.is_inside_by(-CLEAR_ERRORS));
+        Self { next: next.map(|it| it.prospect(wish)), ready, home: home.map(|it| it.prospect(wish)), best }
     }
 }
 
-impl Prospect {
-    fn new(trials: &Trials, spot: Spot, seeds: u32, forecast: &Forecast, wish: Wish) -> Self {
-        let change = space::change(&trials.problem.sliders, &spot);
-        let (score, worth) = (forecast.score(wish, change), forecast.worth(change, -1.0));
-        Self { spot, seeds, score, worth, shortfall: forecast.shortfall(), matches_known: forecast.matches_known() }
+/// The candidate with the highest score. A tie goes to the earlier.
+fn best<'a, 'b>(candidates: impl IntoIterator<Item = &'a Candidate<'b>>, wish: Wish) -> Option<&'a Candidate<'b>> {
+    let scored = candidates.into_iter().map(|it| (it.forecast.score(wish, it.change), it));
+    scored.min_by(|(one, _), (other, _)| other.total_cmp(one)).map(|(_, it)| it)
+}
+
+impl<'a> Candidate<'a> {
+    fn new(trials: &Trials, outlook: &'a Outlook, spot: &'a Spot) -> Self {
+        let sliders = &trials.problem.sliders;
+        let (change, forecast) = (space::change(sliders, spot), outlook.forecast(&space::shares(sliders, spot)));
+        Self { spot, change, seeds: 0, forecast, is_open: true, is_ready: false }
+    }
+
+    fn played(trials: &'a Trials, outlook: &'a Outlook, trial: usize) -> Self {
+        let (problem, trial) = (trials.problem, &trials.all[trial]);
+        let (forecast, is_full) = (outlook.review(trial), trial.seeds() >= problem.most_seeds);
+        // Its own readings speak for the gauges that have no surface.
+        let readings = || problem.gauges.iter().zip(&trial.readings);
+        let misses = readings().any(|(gauge, &reading)| gauge.clearly_misses(reading, problem.random));
+        let has_values = readings().all(|(_, reading)| !reading.raw.is_nan());
+        let is_ready = has_values && !misses && forecast.is_inside_by(if is_full { 0.0 } else { READY_ERRORS });
+        let is_open = !is_full && !misses;
+        Self { spot: &trial.spot, change: trial.change, seeds: trial.seeds(), forecast, is_open, is_ready }
+    }
+
+    fn prospect(&self, wish: Wish) -> Prospect {
+        Prospect {
+            spot: self.spot.clone(),
+            seeds: self.seeds,
+            score: self.forecast.score(wish, self.change),
+            worth: self.forecast.worth(self.change, CAUTIOUS),
+            shortfall: self.forecast.shortfall(),
+            matches_known: self.forecast.matches_known(),
+        }
     }
 }

@@ -10,10 +10,10 @@ use super::gauge::past;
 use super::space::{self, Change, Slider, Spot};
 use crate::model::Stream;
 
-/// How many random places it starts from, and how many steps it takes for each knob, up to `MOST_STEPS`.
+/// How many random places it starts from, and how many moves it makes for each knob, up to `MOST_MOVES`.
 const RANDOM_STARTS: usize = 8;
-const STEPS_A_KNOB: usize = 12;
-const MOST_STEPS: usize = 144;
+const MOVES_A_KNOB: usize = 12;
+const MOST_MOVES: usize = 144;
 
 pub(super) struct Scout<'a> {
     pub problem: &'a Problem<'a>,
@@ -33,7 +33,7 @@ struct Lead<'a> {
 
 impl<'a> Scout<'a> {
     /// The best spot that can be played, looking from these `starts`, from home and from anywhere.
-    pub fn find(&mut self, starts: &[&[f64]]) -> Option<Spot> {
+    pub fn find(&mut self, starts: &[Vec<f64>]) -> Option<Spot> {
         let start = self.start(starts);
         let best = self.climb(start);
         let spot = (best.score > f64::NEG_INFINITY).then(|| self.round(best))??;
@@ -44,12 +44,12 @@ impl<'a> Scout<'a> {
         }
     }
 
-    fn start(&mut self, starts: &[&[f64]]) -> Lead<'a> {
+    fn start(&mut self, starts: &[Vec<f64>]) -> Lead<'a> {
         let sliders = &self.problem.sliders;
         let home: Vec<f64> = sliders.iter().map(|slider| slider.home_share).collect();
-        let (near, free) = (self.outlook.forecast(starts[0]), vec![true; sliders.len()]);
+        let (near, free) = (self.outlook.forecast(&starts[0]), vec![true; sliders.len()]);
         let mut best = Lead { shares: starts[0].to_vec(), forecast: near.clone(), score: f64::NEG_INFINITY };
-        for start in starts.iter().copied().chain([&home[..]]) {
+        for start in starts.iter().chain([&home]) {
             self.offer(&mut best, start.to_vec(), 0.0);
             self.offer(&mut best, self.mend(start.to_vec(), &free, &near), 0.0);
         }
@@ -62,7 +62,7 @@ impl<'a> Scout<'a> {
 
     fn climb(&mut self, mut best: Lead<'a>) -> Lead<'a> {
         let sliders = &self.problem.sliders;
-        for knob in (0..sliders.len()).cycle().take(MOST_STEPS.min(STEPS_A_KNOB * sliders.len())) {
+        for knob in (0..sliders.len()).cycle().take(MOST_MOVES.min(MOVES_A_KNOB * sliders.len())) {
             let (mut shares, mut free) = (best.shares.clone(), vec![true; sliders.len()]);
             let other = self.luck.chance(0.3).then(|| self.luck.below(sliders.len() as u32) as usize);
             for knob in [knob].into_iter().chain(other) {

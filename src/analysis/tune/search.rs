@@ -4,16 +4,18 @@ use super::confirm::{Confirmation, MOST_CONFIRMATIONS, Patience};
 use super::explore::{self, Sample};
 use super::forecast::{Forecaster, Wish};
 use super::gauge::BRITTLE_SEEDS;
+use super::idle;
+use super::polish::Polish;
 use super::prospects::{Mood, Prospect, Prospects};
 use super::scout::Scout;
-use super::space::Spot;
+use super::space::{self, Spot};
 use super::trials::{HOME, Step, Stop, Trials};
 use crate::error::Error;
 use crate::model::Stream;
 
-/// A step adds this share to the matches that are known of its candidate.
+/// A step adds this share to the matches that are known of its candidate, and at most to all that were played.
 const GROWTH: f64 = 0.6;
-/// The search is wholly restless after so many steps, and gives up after so many.
+/// The search is wholly restless after so many steps, and ends after so many.
 const RESTLESS_STEPS: usize = 30;
 const MOST_STEPS: usize = 400;
 /// After each of these counts of rounds of sampling, it plays its nearest miss, and forgets what it took for granted.
@@ -24,10 +26,6 @@ const MOST_FIRST_SAMPLES: u32 = 24;
 const GLOOM: (u32, f64) = (4, 1.5);
 /// No candidate that falls short by this many is worth a match.
 const HOPELESS_ERRORS: f64 = 8.0;
-/// The seeds that may go to making a change smaller, once the targets are met.
-const POLISHING_SEEDS: u32 = 200;
-/// A goal is hoped to be this many errors better than it seems: more each time that no better is found.
-const BOLDNESS: [f64; 3] = [1.5, 3.0, 6.0];
 /// The surfaces always go through the trials of this many last steps, so that a failure is not repeated.
 const REMEMBERED_STEPS: usize = 12;
 
@@ -53,19 +51,9 @@ pub(super) struct Found<'a> {
     /// The best trial, unless none was played.
     pub best: Option<usize>,
     pub confirmation: Confirmation,
-    pub is_spent: bool,
+    pub ran_out: bool,
     /// What cut it short, in which case nothing is confirmed.
     pub error: Option<Error>,
-}
-
-/// How the search for better than a ready candidate stands.
-struct Polish {
-    /// The most worth so far, and the steps since that last rose.
-    record: f64,
-    idle_steps: usize,
-    seeds_left: u32,
-    /// An index into `BOLDNESS`.
-    boldness: usize,
 }
 
 impl<'a> Search<'a> {
@@ -82,7 +70,7 @@ impl<'a> Search<'a> {
             confirmations: 0,
         };
         let mut stop = search.find().err();
-        let is_spent = matches!(stop, Some(Stop::Spent));
+        let ran_out = matches!(stop, Some(Stop::Spent));
         // The last matches before an early end have their say too.
         if stop.is_some() && search.confirmation.is_none() && search.trials.played().next().is_some() {
             search.look(search.hopeful(0.0));
@@ -92,19 +80,19 @@ impl<'a> Search<'a> {
             stop = search.confirm(best, Patience::Endless).err();
         }
         let error = if let Some(Stop::Error(error)) = stop { Some(error) } else { None };
-        Found { trials: search.trials, best, confirmation: search.confirmation.unwrap_or_default(), is_spent, error }
+        Found { trials: search.trials, best, confirmation: search.confirmation.unwrap_or_default(), ran_out, error }
     }
 
     fn find(&mut self) -> Step<()> {
         self.open()?;
         for most_samples in SAMPLES_A_TRY {
             if self.trials.played().next().is_none() || self.pursue(most_samples)? {
-                break;
+                return Ok(());
             }
             self.approach()?;
             self.forecaster = Forecaster::new(self.trials.problem);
         }
-        Ok(())
+        self.trim().map(drop)
     }
 
     fn open(&mut self) -> Step<()> {
@@ -117,15 +105,9 @@ impl<'a> Search<'a> {
 
     /// Plays the most promising candidate, again and again. Returns whether one came to meet the targets.
     fn pursue(&mut self, most_samples: u32) -> Step<bool> {
-        let problem = self.trials.problem;
-        let seeds_left = match () {
-            () if problem.has_goal() => u32::MAX,
-            () if problem.is_brittle() => BRITTLE_SEEDS / 2,
-            () => POLISHING_SEEDS,
-        };
-        let (mut polish, mut gloom) = (Polish { record: f64::NEG_INFINITY, idle_steps: 0, seeds_left, boldness: 0 }, 0);
+        let (mut polish, mut gloom) = (Polish::new(self.trials.problem), 0);
         loop {
-            let Prospects { next, ready, home, .. } = self.look(self.hopeful(BOLDNESS[polish.boldness]));
+            let Prospects { next, ready, home, .. } = self.look(self.hopeful(polish.bold()));
             if self.steps.len() >= MOST_STEPS {
                 return Ok(ready.is_some());
             } else if let Some(ready) = ready {
@@ -154,23 +136,12 @@ impl<'a> Search<'a> {
         home: Option<Prospect>,
         next: Option<Prospect>,
     ) -> Step<bool> {
-        let (problem, knobs) = (self.trials.problem, self.trials.problem.sliders.len());
-        if ready.worth > polish.record + 0.005 {
-            (polish.record, polish.idle_steps) = (ready.worth, 0);
-        }
-        polish.idle_steps += 1;
-        let is_patient = polish.idle_steps <= if problem.has_goal() { 20 + 6 * knobs } else { 4 + knobs };
-        let least_score = ready.score + if problem.random { 0.1 } else { 0.03 };
-        let next = next.filter(|next| is_patient && next.score > least_score && self.batch(next) <= polish.seeds_left);
-        if let Some(home) = home {
-            self.play(&home)?;
-        } else if let Some(next) = next {
-            polish.seeds_left -= self.batch(&next);
+        let problem = self.trials.problem;
+        if let Some(next) = home.or_else(|| next.filter(|next| polish.accepts(ready, next, self.batch(next)))) {
             self.play(&next)?;
         } else if (problem.has_goal() || !problem.random) && explore::around(&mut self.trials, &ready.spot)? {
             self.steps.push(self.trials.at(ready.spot.clone()));
-        } else if problem.has_goal() && polish.boldness + 1 < BOLDNESS.len() {
-            (polish.boldness, polish.idle_steps) = (polish.boldness + 1, 0);
+        } else if polish.grow_bolder() {
             self.sample.play_more(&mut self.trials)?;
         } else {
             return Ok(false);
@@ -190,8 +161,15 @@ impl<'a> Search<'a> {
         if ready.seeds < least_seeds.min(problem.most_seeds) {
             return self.play(ready).map(|()| false);
         }
-        let (trial, is_last) = (self.trials.at(ready.spot.clone()), self.confirmations + 1 >= MOST_CONFIRMATIONS);
+        let spot = if problem.has_goal() { self.trim()? } else { ready.spot.clone() };
+        let (trial, is_last) = (self.trials.at(spot), self.confirmations + 1 >= MOST_CONFIRMATIONS);
         Ok(is_last || !problem.random || self.confirm(trial, Patience::After(ready.matches_known))?)
+    }
+
+    /// Takes the changes that do nothing out of the best answer, and returns it.
+    fn trim(&mut self) -> Step<Spot> {
+        let best = idle::send_home(&mut self.trials, self.best.clone().expect("a look has chosen one"))?;
+        Ok(self.best.insert(best).clone())
     }
 
     /// Comes as near to the targets as it can.
@@ -215,7 +193,8 @@ impl<'a> Search<'a> {
         let (trials, lately) = (&self.trials, &self.steps[self.steps.len().saturating_sub(REMEMBERED_STEPS)..]);
         let outlook = self.forecaster.outlook(trials, &[&[HOME], lately].concat());
         let prospects = Prospects::new(trials, &outlook, mood, |wish, starts| {
-            let starts: Vec<&[f64]> = starts.iter().chain(lately.last()).map(|&it| &*trials.all[it].shares).collect();
+            let starts = starts.iter().copied().chain(lately.last().map(|&last| &trials.all[last].spot));
+            let starts: Vec<_> = starts.map(|spot| space::shares(&trials.problem.sliders, spot)).collect();
             let (luck, is_wary) = (&mut self.luck, &mut self.is_wary);
             Scout { problem: trials.problem, outlook: &outlook, wish, luck, is_wary }.find(&starts)
         });
@@ -229,7 +208,8 @@ impl<'a> Search<'a> {
         // The best is often at the end of a band, where a few seeds would leave every candidate in doubt.
         let least = problem.least_seeds * if problem.has_goal() { 4 } else { 1 };
         let least = least.max(if problem.is_brittle() { prospect.seeds } else { prospect.seeds / 4 });
-        let seeds = ((GROWTH * prospect.matches_known).ceil() as u32).max(least);
+        let so_far = self.trials.matches as f64 / problem.points.len() as f64;
+        let seeds = ((GROWTH * prospect.matches_known.min(so_far)).ceil() as u32).max(least);
         seeds.min(problem.most_seeds.saturating_sub(prospect.seeds))
     }
 

@@ -68,6 +68,11 @@ impl Record {
         &mut self.tallies[point * problem.metrics.len() + metric]
     }
 
+    fn read(&mut self, problem: &Problem) -> Vec<Reading> {
+        let read = |gauge: &Gauge| gauge.read(self.tally(problem, gauge), &problem.plan.metrics[gauge.metric]);
+        problem.gauges.iter().map(read).collect()
+    }
+
     pub fn absorb(&mut self, later: &Self) {
         self.tallies.resize_with(later.tallies.len(), Tally::default);
         self.tallies.iter_mut().zip(&later.tallies).for_each(|(kept, later)| kept.absorb(later));
@@ -167,6 +172,23 @@ impl<'a> Trials<'a> {
         outcome
     }
 
+    /// Every gauge's value for a trial on only the first so many seeds, which it plays again if it has gone further.
+    pub fn first_results(&mut self, trial: usize, seeds: u32) -> Step<Vec<f64>> {
+        let (problem, played) = (self.problem, self.all[trial].seeds());
+        let (first, seeds) = (problem.plan.seeds.start, seeds.min(problem.most_seeds));
+        let readings = if played <= seeds && played == self.all[trial].common_seeds {
+            self.extend(&[trial], seeds - played, u32::MAX)?;
+            self.all[trial].readings.clone()
+        } else if u64::from(seeds) <= self.seeds_left() {
+            let mut record = self.play(&[(trial, first..first + u64::from(seeds))])?.remove(0);
+            self.all[trial].search_seeds += seeds;
+            record.read(problem)
+        } else {
+            return Err(Stop::Spent);
+        };
+        Ok(readings.iter().map(|reading| reading.raw).collect())
+    }
+
     /// Plays trials on seeds. Returns a record of each batch.
     pub fn play(&mut self, batches: &[(usize, Range<u64>)]) -> Step<Vec<Record>> {
         let Problem { points, metrics, plan, .. } = self.problem;
@@ -201,8 +223,7 @@ impl<'a> Trials<'a> {
     pub fn learn(&mut self, trial: usize, matches: &Record) {
         let (problem, Trial { record, readings, .. }) = (self.problem, &mut self.all[trial]);
         record.absorb(matches);
-        let read = |gauge: &Gauge| gauge.read(record.tally(problem, gauge), &problem.plan.metrics[gauge.metric]);
-        *readings = problem.gauges.iter().map(read).collect();
+        *readings = record.read(problem);
         let lacking = problem.gauges.iter().zip(readings).filter(|(gauge, it)| gauge.is_implied && it.raw > 0.0);
         self.lacked.extend(lacking.map(|(gauge, _)| gauge.metric));
     }

@@ -3,9 +3,12 @@
 use super::surface::Estimate;
 use super::view::View;
 use crate::analysis::tune::Problem;
-use crate::analysis::tune::gauge::past;
+use crate::analysis::tune::gauge::{Reading, past};
 use crate::analysis::tune::space::Change;
 use crate::analysis::tune::trials::Trial;
+
+/// A trial's result that is the same on this many seeds, or missing on all, is taken to be so on any.
+const STEADY_SEEDS: u32 = 32;
 
 /// Each digit to type counts as much as moving a knob this share of its range.
 const DIGIT_AS_DISTANCE: f64 = 0.015;
@@ -55,10 +58,15 @@ impl Outlook<'_> {
         Forecast::new(&self.views, |view| view.surface.estimate(shares))
     }
 
+    /// For a trial, whose own reading stands wherever more matches would not change it.
     pub fn review(&self, trial: &Trial) -> Forecast<'_> {
-        Forecast::new(&self.views, |view| match trial.readings[view.index].raw {
-            raw if raw.is_nan() || !self.problem.random => Estimate { level: view.scale.level(raw), error: 0.0 },
-            _ => view.surface.estimate(&trial.shares),
+        Forecast::new(&self.views, |view| {
+            let Reading { raw, spread, .. } = trial.readings[view.index];
+            let is_steady = trial.seeds() >= STEADY_SEEDS && (raw.is_nan() || spread == 0.0 && !view.gauge.is_share);
+            match view.noise == 0.0 && (!raw.is_nan() || !self.problem.random) || is_steady {
+                true => Estimate { level: view.scale.level(raw), error: 0.0 },
+                false => view.surface.estimate(&trial.shares),
+            }
         })
     }
 }
@@ -95,7 +103,8 @@ impl<'a> Forecast<'a> {
 
     /// By how many standard errors the gauges seem to miss the safe parts of their bands, all together.
     pub fn shortfall(&self) -> f64 {
-        self.loss(|view, it| square(past(view.safe, it.level) / (it.error + 1e-12))).sqrt()
+        let miss = |view: &View, level: f64| if level.is_nan() { f64::INFINITY } else { past(view.safe, level) };
+        self.loss(|view, it| square(miss(view, it.level) / (it.error + 1e-12))).sqrt()
     }
 
     /// What the candidate is worth if it meets the bands: any goal at its worst point, less the change.
@@ -109,6 +118,7 @@ impl<'a> Forecast<'a> {
 
     /// More is better. The unit is that of the logarithm of the chance of meeting the targets.
     pub fn score(&self, wish: Wish, change: Change) -> f64 {
+        let has_goal = self.bands().count() < self.views.len();
         let score = match wish {
             Wish::Likely { restless } => {
                 let [forgiven, weight] =
@@ -116,15 +126,14 @@ impl<'a> Forecast<'a> {
                 weight * self.worth(change, 0.0) - self.loss(|view, it| -view.log_chance(it) - forgiven * view.blur(it))
             }
             Wish::Better { than, bold } => {
-                let has_goal = self.bands().count() < self.views.len();
                 let small_gain = if has_goal { SMALL_GAIN_IN_GOAL } else { SMALL_GAIN_IN_CHANGE };
                 let gain = libm::asinh((self.worth(change, bold) - than) / small_gain);
                 1.5 * gain - self.loss(|view, it| -view.log_chance(it))
             }
-            // A plain sum meets what it can, however far off the rest is. Change only breaks ties.
+            // A plain sum meets what it can, however far off the rest is. Worth only breaks ties.
             Wish::Nearest => {
                 let miss = self.bands().map(|(view, it)| view.miss(it)).sum::<f64>();
-                -200.0 * miss - 0.1 * (change.distance + DIGIT_AS_DISTANCE * change.digits)
+                self.worth(change, 0.0).max(-1e3) * if has_goal { 5.0 } else { 0.1 } - 200.0 * miss
             }
         };
         if score.is_nan() { f64::NEG_INFINITY } else { score }
@@ -133,8 +142,8 @@ impl<'a> Forecast<'a> {
     /// How many matches of its own would say as much about the candidate as is known already. It is a geometric
     /// mean over the gauges, in which those most in doubt weigh most.
     pub fn matches_known(&self) -> f64 {
-        let (mut sum, mut weights) = (0.0, 0.0);
-        for (view, estimate) in self.all() {
+        let (mut sum, mut weights) = (0.0, 1e-12);
+        for (view, estimate) in self.all().filter(|(_, estimate)| estimate.error > 0.0) {
             let doubt =
                 if view.gauge.goal.is_some() { 50.0 * view.doubt(estimate) } else { -view.log_chance(estimate) };
             let weight = doubt.min(3.0) + 1e-9;

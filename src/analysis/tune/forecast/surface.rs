@@ -12,6 +12,8 @@ use crate::analysis::tune::trials::Trial;
 
 /// The deviation of one match's level that is assumed before any is seen, and how many matches that is worth.
 const USUAL_NOISE: (f64, f64) = (0.2, 0.5);
+/// A gauge that has not varied in this many repeated matches is taken to have no noise, as a price has none.
+const STEADY_MATCHES: f64 = 3.0;
 /// In judging one trial's noise, that of all the trials is worth this many of its own matches.
 const POOLED_MATCHES: f64 = 20.0;
 /// The surface may miss a trial by this share of the trial's distance from the levels that matter.
@@ -70,7 +72,7 @@ impl<'a> Survey<'a> {
         // The logarithm of a mean of a few matches is too low, and a few wins in a row have no odds. So each reading
         // is put on the scale along its tangent at the surface, and the surface is fitted again (Fisher's scoring).
         let (rounds, stride) = if self.scale == Scale::Odds { (4, 3.0) } else { (1, 0.7) };
-        for _ in 0..if self.random { rounds } else { 0 } {
+        for _ in 0..if noise > 0.0 { rounds } else { 0 } {
             for (nth, level) in levels.iter_mut().enumerate() {
                 *level += (surface.levels[nth] - *level).clamp(-stride, stride);
                 marks[nth] = self.mark(self.readings[nth].1, *level, noise);
@@ -107,7 +109,8 @@ impl<'a> Survey<'a> {
             let weight = matches / (1.0 + 4.0 * miss * miss);
             (sum, worth) = (sum + weight * variance, worth + weight);
         }
-        (sum / worth).sqrt()
+        let repeats = self.readings.iter().map(|(_, it)| if it.spread > 0.0 { f64::NAN } else { it.count - 1.0 });
+        if repeats.sum::<f64>() >= STEADY_MATCHES { 0.0 } else { (sum / worth).sqrt() }
     }
 
     fn first_level(&self, Reading { raw, count, .. }: Reading) -> f64 {

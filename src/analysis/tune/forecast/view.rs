@@ -49,7 +49,7 @@ impl<'a> View<'a> {
     pub(super) fn is_inside_by(&self, errors: f64, Estimate { level, error }: Estimate) -> bool {
         // Matches in which a thing never happens say only that it is rare, and not how rare.
         let errors = if self.gauge.is_implied || self.gauge.is_brittle { errors.min(0.5) } else { errors };
-        (level - self.ends[0]).min(self.ends[1] - level) >= errors * error
+        level - self.ends[0] >= errors * error && self.ends[1] - level >= errors * error
     }
 
     /// How far an estimate is from the safe part, as a share of the value, if luck is somewhat against it.
@@ -60,10 +60,10 @@ impl<'a> View<'a> {
 
     /// The logarithm of the chance that the level is in the safe part.
     pub(super) fn log_chance(&self, Estimate { level, error }: Estimate) -> f64 {
-        let [low, high] = self.safe;
         if error == 0.0 {
-            return if (low..=high).contains(&level) { 0.0 } else { f64::NEG_INFINITY };
+            return if self.is_inside_by(0.0, Estimate { level, error }) { 0.0 } else { f64::NEG_INFINITY };
         }
+        let [low, high] = self.safe;
         let widening = if low < high { 0.0 } else { POINT_WIDTH / 2.0 };
         let [below, above] = [low - level, level - high].map(|miss| (miss - widening) / error);
         let (near, far) = (below.max(above), -below.min(above));

@@ -7,8 +7,8 @@ use crate::analysis::tune::gauge::Gauge;
 use crate::analysis::tune::trials::{Trial, Trials};
 use crate::scenario::band::Goal;
 
-/// At most this many gauges are watched, and one more for each knob. The rest are further from failing.
-const MOST_WATCHED: usize = 12;
+/// At most this many gauges are watched, and two more for each knob.
+const MOST_WATCHED: usize = 24;
 
 pub(super) struct Watch {
     /// Its place among the gauges.
@@ -18,52 +18,88 @@ pub(super) struct Watch {
     pub ends: [f64; 2],
 }
 
+/// A gauge's claim to be watched.
+struct Claim {
+    watch: Watch,
+    /// The less, the more urgent.
+    room: f64,
+    /// Gauges of a family stand in for each other if they are near the same end, and the same knob moves them most.
+    is_near_lower_end: bool,
+    knob: Option<usize>,
+}
+
 impl Watch {
-    /// Family by family. If there are too many, the most urgent by the `recent` trials.
+    /// Family by family. If there are too many, the most urgent by the `recent` trials, of which the latest is last.
     pub fn all(trials: &Trials, recent: &[usize]) -> Vec<Self> {
-        let (problem, played) = (trials.problem, || trials.played().map(|(_, trial)| trial));
-        let gauges = &problem.gauges;
-        let misses = |trial: &&Trial| gauges.iter().zip(&trial.readings).filter(|(it, at)| !it.holds(at.raw)).count();
-        let fewest_misses = played().map(|trial| misses(&trial)).min();
-        let front: Vec<&Trial> = played().filter(|trial| Some(misses(trial)) == fewest_misses).collect();
-        let best_known = played().max_by_key(|trial| trial.seeds()).expect("some trial has been played");
+        let (gauges, knobs) = (&trials.problem.gauges, trials.problem.sliders.len());
+        let opening: Vec<&Trial> = trials.played().map(|(_, trial)| trial).take(knobs + 1).collect();
+        let (_, best_known) = trials.played().max_by_key(|(_, it)| it.seeds()).expect("some trial has been played");
+        let goal = goal(trials, &opening);
         let watch = |index: usize| {
-            let opening = played().take(problem.sliders.len() + 1).map(|trial| trial.readings[index]);
-            let scale = Scale::of(&gauges[index], opening, best_known.readings[index].spread);
-            let levels = front.iter().map(|trial| scale.level(trial.readings[index].raw));
-            let ends = match gauges[index].goal {
-                Some(Goal::Max) => [levels.fold(f64::NEG_INFINITY, f64::max), f64::INFINITY],
-                Some(Goal::Min) => [f64::NEG_INFINITY, levels.fold(f64::INFINITY, f64::min)],
-                None => scale.ends(&gauges[index]),
-            };
+            let (scale, ends) = goal.filter(|_| gauges[index].goal.is_some()).unwrap_or_else(|| {
+                let seen = opening.iter().map(|trial| trial.readings[index]);
+                let scale = Scale::of(&gauges[index], seen, best_known.readings[index].spread);
+                (scale, scale.ends(&gauges[index]))
+            });
             Self { index, scale, ends }
         };
         let watches = (0..gauges.len()).filter(|&index| !trials.is_moot(&gauges[index])).map(watch);
-
-        // The targets, and the two ends of each, take turns to put forward the point that is nearest to failing.
-        let recent: Vec<&Trial> = recent.iter().map(|&trial| &trials.all[trial]).collect();
-        let mut rooms: Vec<_> = watches.map(|watch| (watch.room(&gauges[watch.index], &recent), watch)).collect();
-        let mut turns = HashMap::new();
-        rooms.sort_by(|a, b| a.0.0.total_cmp(&b.0.0));
-        let mut turn = |end| *turns.entry(end).and_modify(|turn| *turn += 1).or_insert(0);
-        let mut watches: Vec<_> =
-            rooms.into_iter().map(|((_, end), it)| (turn((gauges[it.index].family(), end)), it)).collect();
-        watches.sort_by_key(|(turn, _)| *turn);
-        watches.truncate(MOST_WATCHED + problem.sliders.len());
-        watches.sort_by_key(|(_, watch)| (gauges[watch.index].family(), watch.index));
-        watches.into_iter().map(|(_, watch)| watch).collect()
+        let mut watches = in_turns(watches.map(|watch| watch.claim(trials, &opening, recent)).collect(), gauges);
+        watches.truncate(MOST_WATCHED + 2 * knobs);
+        watches.sort_by_key(|watch| (gauges[watch.index].family(), watch.index));
+        watches
     }
 
-    /// How far inside its band the gauge has been in some trials, and whether that is from the lower end.
-    fn room(&self, gauge: &Gauge, trials: &[&Trial]) -> (f64, bool) {
-        let readings = trials.iter().filter_map(|trial| trial.readings.get(self.index)).filter(|it| !it.raw.is_nan());
-        let (sum, count) = readings.fold((0.0, 1e-9), |(sum, count), it| (sum + it.raw * it.count, count + it.count));
+    /// A goal's worst point comes first, then gauges that have lately failed, then those nearest to failing.
+    fn claim(self, trials: &Trials, opening: &[&Trial], recent: &[usize]) -> Claim {
+        let (gauge, random) = (&trials.problem.gauges[self.index], trials.problem.random);
+        let (mut sum, mut count, mut failures) = (0.0, 1e-9, 0.0);
+        for &reading in recent.iter().filter_map(|&trial| trials.all[trial].readings.get(self.index)) {
+            failures = failures / 2.0 + f64::from(gauge.clearly_misses(reading, random));
+            if !reading.raw.is_nan() {
+                (sum, count) = (sum + reading.raw * reading.count, count + reading.count);
+            }
+        }
         let level = self.scale.level(sum / count);
         let [above, below] = [level - self.ends[0], self.ends[1] - level].map(|room| room / self.scale.steepness());
-        match gauge.goal {
-            // A goal's worst point comes before any band.
-            Some(goal) => (if goal == Goal::Max { sum } else { -sum } / count - 1e12, false),
-            None => (above.min(below), above < below),
-        }
+        let room = match gauge.goal {
+            Some(goal) => (if goal == Goal::Max { level } else { -level }) - 1e6,
+            None => above.min(below) - 1e3 * failures,
+        };
+        // The opening is home, and then a step along each knob.
+        let level = |nth: usize| self.scale.level(opening[nth].readings[self.index].raw);
+        let rise = |nth: &usize| (level(*nth) - level(0)).abs();
+        let knob = (1..opening.len()).max_by(|one, other| rise(one).total_cmp(&rise(other)));
+        Claim { watch: self, room, is_near_lower_end: above < below, knob }
     }
+}
+
+/// The scale of the goal, and the levels that matter. Its points share them, as they are compared with each other.
+fn goal(trials: &Trials, opening: &[&Trial]) -> Option<(Scale, [f64; 2])> {
+    let gauges = &trials.problem.gauges;
+    let points: Vec<usize> = (0..gauges.len()).filter(|&index| gauges[index].goal.is_some()).collect();
+    let gauge = &gauges[*points.first()?];
+    let scale = Scale::of(gauge, opening.iter().flat_map(|trial| points.iter().map(|&at| trial.readings[at])), 0.0);
+    let sign = if gauge.goal == Some(Goal::Max) { 1.0 } else { -1.0 };
+    // The best worst point, among the trials that meet the most bands.
+    let standing = |(_, trial): (usize, &Trial)| {
+        let met = gauges.iter().zip(&trial.readings).filter(|(gauge, reading)| gauge.holds(reading.raw)).count();
+        (met, points.iter().map(|&at| sign * scale.level(trial.readings[at].raw)).fold(f64::NAN, f64::min))
+    };
+    let standings = trials.played().map(standing).filter(|(_, level)| !level.is_nan());
+    let (_, best) = standings.fold((0, f64::NEG_INFINITY), |best, next| if next > best { next } else { best });
+    Some((scale, if sign > 0.0 { [best, f64::INFINITY] } else { [f64::NEG_INFINITY, -best] }))
+}
+
+/// Each set of gauges that stand in for each other takes its turn to put forward its most urgent.
+fn in_turns(mut claims: Vec<Claim>, gauges: &[Gauge]) -> Vec<Watch> {
+    claims.sort_by(|one, other| one.room.total_cmp(&other.room));
+    let (mut taken, mut turns) = (HashMap::new(), Vec::new());
+    for Claim { watch, is_near_lower_end, knob, .. } in claims {
+        let turn: &mut usize = taken.entry((gauges[watch.index].family(), is_near_lower_end, knob)).or_default();
+        turns.push((*turn, watch));
+        *turn += 1;
+    }
+    turns.sort_by_key(|(turn, _)| *turn);
+    turns.into_iter().map(|(_, watch)| watch).collect()
 }
