@@ -9,13 +9,15 @@ Both play through the same binary. docs/tuning.md has the method and the results
 
 import argparse
 import csv
+import itertools
 import json
 import math
+import re
 import statistics
 import subprocess
 import tempfile
 import tomllib
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any
 
@@ -23,9 +25,12 @@ import optuna
 
 HERE = Path(__file__).resolve().parent
 REPEATS = 10
+NEARLY_ALL = 9
 FRESH_SEEDS = 20_000
 FIRST_FRESH_SEED = 900_000_000
-MOST_TRIALS = 200
+MOST_TRIALS = 300
+# Likely winners first, as each is cut off once it cannot beat an earlier one.
+SEEDS_A_TRIAL = (16, 64, 4, 256, 1, 1024)
 SAMPLERS = {"TPE": optuna.samplers.TPESampler, "CMA-ES": optuna.samplers.CmaEsSampler}
 MOST_MISSING = 0.01
 
@@ -52,7 +57,8 @@ class Problem:
         self.path, self.binary, self.out = path, binary, out
         self.vary, self.targets = scenario["tune"]["vary"], scenario["tune"]["targets"]
         self.played: dict[tuple[str, int, int], list[Row]] = {}
-        own = self.play({}, 1, 50)
+        self.play({}, 1, 50)
+        own = read_csv(self.out / "stats.csv")
         self.points = len({row["point"] for row in own})
         self.is_random = any(float(row["sd"] or 0) > 0 for row in own)
 
@@ -95,21 +101,28 @@ class Problem:
         return True
 
     def tune(self, repeat: int, may_pass_early: bool, *options: str) -> tuple[bool, int, int]:
-        """Whether its answer holds, and the matches of its search and of its confirmation."""
+        """Whether its answer holds, and the matches of its search and of its last confirmation."""
         self.command("tune", first_seed(repeat), *options)
         trials = read_csv(self.out / "trials.csv")
-        search, fresh = (sum(int(row[column]) for row in trials) for column in ("matches", "fresh_matches"))
+        matches = sum(int(row["matches"]) + int(row["fresh_matches"]) for row in trials)
+        # A confirmation that failed is part of the search, which learnt from it.
+        seeds = re.search(r"from ([\d,]+) seeds? that the search never saw", (self.out / "answer.txt").read_text())
+        fresh = self.points * (int(seeds[1].replace(",", "")) if seeds else 1)
         chosen = next(row for row in trials if row["note"] == "chosen")
-        return self.holds({path: json.loads(chosen[path]) for path in self.vary}, may_pass_early), search, fresh
+        return (
+            self.holds({path: json.loads(chosen[path]) for path in self.vary}, may_pass_early),
+            matches - fresh,
+            fresh,
+        )
 
     def tune_reaches(self, repeat: int, whole_search: int) -> float:
         """The matches after which the answer of a search that is cut short first holds, as for Optuna."""
-        budget = 160.0 * self.points if self.is_random else 4
+        budget = 8.0 * self.points if self.is_random else 2.0
         while True:
             holds, search, _ = self.tune(repeat, True, "--budget", str(round(budget)))
             if holds or search >= whole_search or budget > 10 * whole_search:
                 return search if holds else math.inf
-            budget *= 1.5
+            budget = max(budget * 1.2, budget + 1)
 
     def suggest(self, trial: optuna.Trial, path: str) -> Any:
         domain = self.vary[path]
@@ -119,33 +132,76 @@ class Problem:
             return trial.suggest_int(path, domain["from"], domain["to"], step=domain.get("step", 1))
         return trial.suggest_float(path, domain["from"], domain["to"])
 
-    def optuna(self, sampler: str, seeds: int, repeat: int, most_matches: float) -> float:
-        """The matches after which Optuna's best trial first holds. Being told when is free."""
-        study, best = optuna.create_study(sampler=SAMPLERS[sampler](seed=repeat)), math.inf
-        each = seeds * self.points
-        for done in range(1, int(min(MOST_TRIALS, most_matches / each)) + 1):
+    def optuna(self, sampler: str, seeds: int, repeat: int) -> Iterator[bool]:
+        """Whether Optuna's best trial holds, after each trial. Being told is free."""
+        study, best, holds = optuna.create_study(sampler=SAMPLERS[sampler](seed=repeat)), math.inf, False
+        for _ in range(MOST_TRIALS):
             trial = study.ask()
             values = {path: self.suggest(trial, path) for path in self.vary}
             readings = self.readings(self.play(values, first_seed(repeat), seeds))
             loss = sum(off**2 + (missing / MOST_MISSING) ** 2 for off, _, missing in readings)
             study.tell(trial, loss)
-            if loss < best and self.holds(values, may_pass_early=True):
-                return done * each
-            best = min(best, loss)
+            if loss < best:
+                best, holds = loss, self.holds(values, may_pass_early=True)
+            yield holds
+
+
+class Repeats:
+    """Optuna's studies at one sampler and one number of seeds a trial, each played only as far as it is asked."""
+
+    def __init__(self, problem: Problem, sampler: str, seeds: int) -> None:
+        self.name, self.each = f"{sampler}, {seeds}", seeds * problem.points
+        self.studies = [problem.optuna(sampler, seeds, repeat) for repeat in range(REPEATS)]
+        self.held: list[list[bool]] = [[] for _ in self.studies]
+
+    def holds(self, repeat: int, trials: int) -> bool:
+        while len(self.held[repeat]) < trials:
+            self.held[repeat].append(next(self.studies[repeat]))
+        return self.held[repeat][trials - 1]
+
+    def trials_within(self, matches: float) -> range:
+        return range(1, int(min(MOST_TRIALS, matches / self.each)) + 1)
+
+    def first_holds(self, to_beat: float) -> float:
+        """The median of the matches after which the best trial first holds, unless it cannot be the least."""
+        needs: list[float] = []
+        for repeat in range(REPEATS):
+            if sum(need >= to_beat for need in needs) > REPEATS / 2:
+                return math.inf
+            # The median is at least half its larger term, so a repeat past twice the best cannot give a better.
+            held = (trials for trials in self.trials_within(2 * to_beat) if self.holds(repeat, trials))
+            needs.append(self.each * next(held, math.inf))
+        return statistics.median(needs)
+
+    def nearly_all_hold(self, to_beat: float) -> float:
+        """The least budget at the end of which nearly all the repeats hold, unless it cannot be the least."""
+        for trials in self.trials_within(to_beat):
+            failures = (repeat for repeat in range(REPEATS) if not self.holds(repeat, trials))
+            if next(itertools.islice(failures, REPEATS - NEARLY_ALL, None), None) is None:
+                return trials * self.each
         return math.inf
 
-    def best_optuna(self, most_matches: float) -> tuple[float, str]:
-        """The least median over samplers and seeds a trial. Each is cut off once it cannot be the least."""
-        best, name = math.inf, ""
-        for seeds in (16, 64, 4, 256, 1) if self.is_random else (1,):
-            for sampler in SAMPLERS:
-                # The median is at least half its larger term, so a repeat past twice the best cannot give a better.
-                needs: list[float] = []
-                while len(needs) < REPEATS and sum(need >= min(best, most_matches) for need in needs) <= REPEATS / 2:
-                    needs.append(self.optuna(sampler, seeds, len(needs), min(2 * best, most_matches)))
-                if len(needs) == REPEATS and statistics.median(needs) < best:
-                    best, name = statistics.median(needs), f"{sampler}, {seeds}"
-        return best, name
+
+def least(settings: list[Repeats], need: Callable[[Repeats, float], float]) -> str:
+    best, name = math.inf, "none"
+    for repeats in settings:
+        if (matches := need(repeats, best)) < best:
+            best, name = matches, repeats.name
+    return f"{best:,.0f} ({name})"
+
+
+def optuna_cells(problem: Problem) -> list[str]:
+    choices = SEEDS_A_TRIAL if problem.is_random else (1,)
+    settings = [Repeats(problem, sampler, seeds) for seeds in choices for sampler in SAMPLERS]
+    return [least(settings, Repeats.first_holds), least(settings, Repeats.nearly_all_hold)]
+
+
+def tune_cells(problem: Problem) -> list[str]:
+    runs = [problem.tune(repeat, False) for repeat in range(REPEATS)]
+    reaches = [problem.tune_reaches(repeat, search) for repeat, (_, search, _) in enumerate(runs)]
+    totals = sorted(search + fresh if holds else math.inf for holds, search, fresh in runs)
+    figures = statistics.median(reaches), statistics.median(totals), totals[NEARLY_ALL - 1]
+    return [*(f"{figure:,.0f}" for figure in figures), f"{sum(holds for holds, _, _ in runs)} of {REPEATS}"]
 
 
 def main() -> None:
@@ -155,22 +211,17 @@ def main() -> None:
     parser.add_argument("--only", choices=["tune", "optuna"], help="play one side alone")
     arguments = parser.parse_args()
     optuna.logging.set_verbosity(optuna.logging.ERROR)
-    print(
-        "| problem | `tune` first holds | `tune` in all | its answer holds | Optuna first holds | its best sampler and seeds |"
-    )
-    print("| --- | --- | --- | --- | --- | --- |")
+    sides = {
+        "tune": (tune_cells, ["`tune` first holds", "`tune` in all", "`tune`, 9 of 10", "its answer holds"]),
+        "optuna": (optuna_cells, ["Optuna first holds", "Optuna, 9 of 10"]),
+    }
+    played = [side for name, side in sides.items() if arguments.only in (None, name)]
+    header = ["problem", *(column for _, columns in played for column in columns)]
+    print("|", " | ".join(header), "|\n|", " | ".join("---" for _ in header), "|")
     for path in arguments.problems:
         with tempfile.TemporaryDirectory() as out:
-            problem, cells = Problem(path, arguments.binary, Path(out)), [""] * 5
-            if arguments.only != "optuna":
-                runs = [problem.tune(repeat, False) for repeat in range(REPEATS)]
-                reaches = [problem.tune_reaches(repeat, search) for repeat, (_, search, _) in enumerate(runs)]
-                totals = [search + fresh if holds else math.inf for holds, search, fresh in runs]
-                held = f"{sum(holds for holds, _, _ in runs)} of {REPEATS}"
-                cells[:3] = f"{statistics.median(reaches):,.0f}", f"{statistics.median(totals):,.0f}", held
-            if arguments.only != "tune":
-                needed, name = problem.best_optuna(math.inf)
-                cells[3:] = f"{needed:,.0f}", name
+            problem = Problem(path, arguments.binary, Path(out))
+            cells = [cell for measure, _ in played for cell in measure(problem)]
         print("|", " | ".join([path.stem, *cells]), "|", flush=True)
 
 
