@@ -49,7 +49,7 @@ impl Confirmation {
     /// Adds seeds until every interval is inside its band or one is outside, and returns whether the trial passed.
     pub fn play(&mut self, trials: &mut Trials, patience: Patience) -> Step<bool> {
         let problem = trials.problem;
-        let affordable = (problem.budget - trials.matches) / problem.points.len() as u64;
+        let affordable = trials.seeds_within(problem.budget);
         let most = (u64::from(self.record.seeds) + affordable).min(problem.most_seeds.into()) as u32;
         let least = match () {
             () if problem.has_fixed_seeds => most,

@@ -1,6 +1,6 @@
 //! Candidates that are played for what they show, and not because they promise anything. All play the same seeds.
 
-use super::space::Spot;
+use super::space::{self, Spot};
 use super::trials::{HOME, Step, Trials};
 use crate::scenario::sample::sobol;
 
@@ -18,8 +18,8 @@ pub(super) fn around_home(trials: &mut Trials) -> Step<()> {
     for (knob, slider) in problem.sliders.iter().enumerate() {
         let inward = if slider.home_share > 0.5 { -FIRST_STRIDE } else { FIRST_STRIDE };
         let probe = [inward, -inward].into_iter().find_map(|stride| {
-            let mut spot = trials.all[HOME].spot.clone();
-            spot[knob] = slider.near(slider.step(slider.home_share, stride), 0.05);
+            let at = slider.near(slider.step(slider.home_share, stride), 0.05);
+            let spot = space::with(&trials.all[HOME].spot, knob, at);
             Some(trials.at(spot)).filter(|&probe| probe != HOME && trials.all[probe].refusal.is_none())
         });
         probes.extend(probe);
@@ -35,12 +35,8 @@ pub(super) fn around(trials: &mut Trials, spot: &[f64]) -> Step<bool> {
         let (share, homeward) = (slider.share(spot[knob]), slider.home_share - slider.share(spot[knob]));
         let is_useful = |stride: &f64| slider.is_ordered && (problem.has_goal() || homeward / stride > 1.0);
         let strides = [NEAR_STRIDE, -NEAR_STRIDE].into_iter().filter(is_useful);
-        for at in strides.map(|stride| slider.near(slider.step(share, stride), NEAR_STRIDE / 2.0)).chain([slider.home])
-        {
-            let mut neighbour = spot.to_vec();
-            neighbour[knob] = at;
-            neighbours.push(neighbour);
-        }
+        let places = strides.map(|stride| slider.near(slider.step(share, stride), NEAR_STRIDE / 2.0));
+        neighbours.extend(places.chain([slider.home]).map(|at| space::with(spot, knob, at)));
     }
     play_new(trials, neighbours, problem.least_seeds)
 }

@@ -3,11 +3,12 @@
 use crate::model::Metric;
 use crate::plan::Plan;
 use crate::scenario::band::{Band, Goal, MOST_MISSING, Stat};
+use crate::scenario::run::DEFAULT_SEEDS;
 use crate::stats::Tally;
 use crate::stats::interval::Z_95;
 
 /// What held for four times the seeds of a confirmation will hold in it four times in five.
-pub(super) const BRITTLE_SEEDS: u32 = 4000;
+pub(super) const BRITTLE_SEEDS: u32 = 4 * DEFAULT_SEEDS;
 
 pub(super) struct Gauge {
     /// Its target, among the bands.
@@ -73,6 +74,11 @@ impl Gauge {
     /// What it shares with the gauges that differ from it only in their points.
     pub fn family(&self) -> (usize, bool) {
         (self.target, self.is_implied)
+    }
+
+    /// If it is a goal, the sign that makes more better.
+    pub fn sign(&self) -> Option<f64> {
+        self.goal.map(|goal| if goal == Goal::Max { 1.0 } else { -1.0 })
     }
 
     pub fn holds(&self, raw: f64) -> bool {

@@ -1,6 +1,6 @@
 //! Sends home the knobs that do nothing, which a search for a goal, or for the nearest miss, moves as freely as any.
 
-use super::space::Spot;
+use super::space::{self, Spot};
 use super::trials::{Step, Trials};
 
 /// `spot`, with each knob at home that changes no result there. Most that do show it on the first two seeds.
@@ -9,8 +9,7 @@ pub(super) fn send_home(trials: &mut Trials, mut spot: Spot) -> Step<Spot> {
     let has_share = problem.gauges.iter().any(|gauge| gauge.is_share && !gauge.is_implied);
     let (start, mut known) = (trials.at(spot.clone()), Vec::new());
     'knobs: for (knob, slider) in problem.sliders.iter().enumerate() {
-        let mut nearer = spot.clone();
-        nearer[knob] = slider.home;
+        let nearer = space::with(&spot, knob, slider.home);
         let other = trials.at(nearer.clone());
         if nearer == spot || trials.all[other].refusal.is_some() {
             continue;

@@ -211,6 +211,13 @@ pub(super) struct Change {
     pub digits: f64,
 }
 
+/// A spot with one knob moved.
+pub(super) fn with(spot: &[f64], knob: usize, at: f64) -> Spot {
+    let mut spot = spot.to_vec();
+    spot[knob] = at;
+    spot
+}
+
 pub(super) fn shares(sliders: &[Slider], spot: &[f64]) -> Vec<f64> {
     sliders.iter().zip(spot).map(|(slider, &at)| slider.share(at)).collect()
 }

@@ -134,9 +134,14 @@ impl<'a> Trials<'a> {
         gauge.is_implied && !self.lacked.contains(&gauge.metric)
     }
 
+    /// How many more seeds would keep all the matches within a `budget`.
+    pub fn seeds_within(&self, budget: u64) -> u64 {
+        budget.saturating_sub(self.matches) / self.problem.points.len() as u64
+    }
+
     /// The seeds that the search can still afford.
     fn seeds_left(&self) -> u64 {
-        (self.problem.budget - self.problem.reserve).saturating_sub(self.matches) / self.problem.points.len() as u64
+        self.seeds_within(self.problem.budget - self.problem.reserve)
     }
 
     /// Whether all that is left of the budget is kept for the last confirmation, or less.

@@ -11,7 +11,6 @@ pub fn dot(a: &[f64], b: &[f64]) -> f64 {
 }
 
 /// A positive definite matrix, as the lower triangle L of L Lᵀ, row after row.
-#[derive(Default)]
 pub struct Cholesky {
     cells: Vec<f64>,
     size: usize,

@@ -59,7 +59,7 @@ impl Forecaster {
         };
         let (views, learnt): (Vec<_>, Vec<_>) = problem.threads.install(|| watches.par_iter().map(view).unzip());
         views.iter().zip(learnt).for_each(|(view, learnt)| self.traits[view.index] = learnt);
-        Outlook { problem, views, known }
+        Outlook { random: problem.random, views, known }
     }
 }
 

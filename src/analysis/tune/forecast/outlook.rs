@@ -2,7 +2,6 @@
 
 use super::surface::Estimate;
 use super::view::View;
-use crate::analysis::tune::Problem;
 use crate::analysis::tune::gauge::{Reading, past};
 use crate::analysis::tune::space::Change;
 use crate::analysis::tune::trials::Trial;
@@ -38,7 +37,7 @@ pub(in crate::analysis::tune) enum Wish {
 }
 
 pub(in crate::analysis::tune) struct Outlook<'a> {
-    pub(super) problem: &'a Problem<'a>,
+    pub(super) random: bool,
     /// Family by family.
     pub(super) views: Vec<View<'a>>,
     /// The trials that the surfaces go through.
@@ -49,7 +48,7 @@ pub(in crate::analysis::tune) struct Outlook<'a> {
 #[derive(Clone)]
 pub(in crate::analysis::tune) struct Forecast<'a> {
     views: &'a [View<'a>],
-    pub estimates: Vec<Estimate>,
+    estimates: Vec<Estimate>,
 }
 
 impl Outlook<'_> {
@@ -63,7 +62,7 @@ impl Outlook<'_> {
         Forecast::new(&self.views, |view| {
             let Reading { raw, spread, .. } = trial.readings[view.index];
             let is_steady = trial.seeds() >= STEADY_SEEDS && (raw.is_nan() || spread == 0.0 && !view.gauge.is_share);
-            match view.noise == 0.0 && (!raw.is_nan() || !self.problem.random) || is_steady {
+            match view.noise == 0.0 && (!raw.is_nan() || !self.random) || is_steady {
                 true => Estimate { level: view.scale.level(raw), error: 0.0 },
                 false => view.surface.estimate(&trial.shares),
             }

@@ -46,8 +46,6 @@ pub(super) struct Surface<'a> {
     base: f64,
     covariances: Cholesky,
     weights: Vec<f64>,
-    /// At each of the survey's trials.
-    levels: Vec<f64>,
     /// Minus twice the logarithm of the likelihood of the trials and the traits.
     surprise: f64,
 }
@@ -73,8 +71,9 @@ impl<'a> Survey<'a> {
         // is put on the scale along its tangent at the surface, and the surface is fitted again (Fisher's scoring).
         let (rounds, stride) = if self.scale == Scale::Odds { (4, 3.0) } else { (1, 0.7) };
         for _ in 0..if noise > 0.0 { rounds } else { 0 } {
+            let fitted = self.without_luck(&marks, &surface);
             for (nth, level) in levels.iter_mut().enumerate() {
-                *level += (surface.levels[nth] - *level).clamp(-stride, stride);
+                *level += (fitted[nth] - *level).clamp(-stride, stride);
                 marks[nth] = self.mark(self.readings[nth].1, *level, noise);
             }
             surface = self.through(&marks, traits);
@@ -100,6 +99,8 @@ impl<'a> Survey<'a> {
         } else if self.scale == Scale::Odds {
             // It follows from the share, which is taken as near to a half as matters.
             return 1.0 / self.scale.tangent(-past(self.ends, 0.0)).1.sqrt();
+        } else if self.is_steady() {
+            return 0.0;
         }
         let (usual, mut worth) = USUAL_NOISE;
         let mut sum = worth * usual * usual;
@@ -109,8 +110,12 @@ impl<'a> Survey<'a> {
             let weight = matches / (1.0 + 4.0 * miss * miss);
             (sum, worth) = (sum + weight * variance, worth + weight);
         }
-        let repeats = self.readings.iter().map(|(_, it)| if it.spread > 0.0 { f64::NAN } else { it.count - 1.0 });
-        if repeats.sum::<f64>() >= STEADY_MATCHES { 0.0 } else { (sum / worth).sqrt() }
+        (sum / worth).sqrt()
+    }
+
+    fn is_steady(&self) -> bool {
+        let repeats: f64 = self.readings.iter().map(|(_, reading)| reading.count - 1.0).sum();
+        repeats >= STEADY_MATCHES && !self.readings.iter().any(|(_, reading)| reading.spread > 0.0)
     }
 
     fn first_level(&self, Reading { raw, count, .. }: Reading) -> f64 {
@@ -143,30 +148,39 @@ impl<'a> Survey<'a> {
         }
     }
 
-    fn through(&self, marks: &[Mark], traits: &Traits) -> Surface<'a> {
-        let terrain = Terrain::new(self.sliders, self.scale.steepness(), traits);
-        let places: Vec<Place> = self.readings.iter().map(|(trial, _)| terrain.place(&trial.shares)).collect();
+    /// The covariance of the errors of two marks, by their places among the readings.
+    fn luck(&self, marks: &[Mark], shared_luck: f64) -> impl Fn(usize, usize) -> f64 {
         let each_seed =
             self.readings.iter().zip(marks).map(|((trial, _), mark)| mark.error / f64::from(trial.seeds()).sqrt());
         let each_seed: Vec<f64> = each_seed.collect();
-        let luck = |row: usize, column: usize| match row == column {
+        move |row, column| match row == column {
             true => marks[row].error * marks[row].error + marks[row].slack,
             false => {
                 let common = self.readings[row].0.common_seeds.min(self.readings[column].0.common_seeds);
-                terrain.shared_luck * f64::from(common) * each_seed[row] * each_seed[column]
+                shared_luck * f64::from(common) * each_seed[row] * each_seed[column]
             }
-        };
+        }
+    }
+
+    /// The levels at the trials of the surface that goes through these marks.
+    fn without_luck(&self, marks: &[Mark], surface: &Surface) -> Vec<f64> {
+        let (luck, weights) = (self.luck(marks, surface.terrain.shared_luck), &surface.weights);
+        let luck_of =
+            |row: usize| weights.iter().enumerate().map(|(column, weight)| weight * luck(row, column)).sum::<f64>();
+        (0..marks.len()).map(|row| marks[row].level - luck_of(row)).collect()
+    }
+
+    fn through(&self, marks: &[Mark], traits: &Traits) -> Surface<'a> {
+        let terrain = Terrain::new(self.sliders, self.scale.steepness(), traits);
+        let places: Vec<Place> = self.readings.iter().map(|(trial, _)| terrain.place(&trial.shares)).collect();
+        let luck = self.luck(marks, terrain.shared_luck);
         let cell = |row: usize, column: usize| terrain.covariance(places[row], places[column]) + luck(row, column);
         let covariances = Cholesky::new(marks.len(), cell);
         let base = marks.first().filter(|_| self.scale != Scale::Odds).map_or(0.0, |mark| mark.level);
         let rises: Vec<f64> = marks.iter().map(|mark| mark.level - base).collect();
         let weights = covariances.solve(rises.clone());
         let surprise = dot(&rises, &weights) + covariances.log_determinant() + traits.surprise();
-        // What is left of each mark once its luck is taken out.
-        let luck_of =
-            |row: usize| weights.iter().enumerate().map(|(column, weight)| weight * luck(row, column)).sum::<f64>();
-        let levels = (0..marks.len()).map(|row| marks[row].level - luck_of(row)).collect();
-        Surface { terrain, places, base, covariances, weights, levels, surprise }
+        Surface { terrain, places, base, covariances, weights, surprise }
     }
 }
 

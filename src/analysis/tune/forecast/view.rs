@@ -5,7 +5,6 @@ use std::f64::consts::FRAC_1_SQRT_2;
 use super::scale::Scale;
 use super::surface::{Estimate, Surface};
 use crate::analysis::tune::gauge::Gauge;
-use crate::scenario::band::Goal;
 
 /// The search aims inside a noisy band by this share of the value...
 const MARGIN: f64 = 0.02;
@@ -89,7 +88,6 @@ impl<'a> View<'a> {
 
     /// If it is a goal, how good it is: as a share of its size, and `bold` errors better than it seems.
     pub(super) fn hope(&self, estimate: Estimate, bold: f64) -> Option<f64> {
-        let level = if self.gauge.goal? == Goal::Max { estimate.level } else { -estimate.level };
-        Some(level / self.scale.steepness() + bold * self.doubt(estimate))
+        Some(self.gauge.sign()? * estimate.level / self.scale.steepness() + bold * self.doubt(estimate))
     }
 }

@@ -5,7 +5,6 @@ use std::collections::HashMap;
 use super::scale::Scale;
 use crate::analysis::tune::gauge::Gauge;
 use crate::analysis::tune::trials::{Trial, Trials};
-use crate::scenario::band::Goal;
 
 /// At most this many gauges are watched, and two more for each knob.
 const MOST_WATCHED: usize = 24;
@@ -62,8 +61,8 @@ impl Watch {
         }
         let level = self.scale.level(sum / count);
         let [above, below] = [level - self.ends[0], self.ends[1] - level].map(|room| room / self.scale.steepness());
-        let room = match gauge.goal {
-            Some(goal) => (if goal == Goal::Max { level } else { -level }) - 1e6,
+        let room = match gauge.sign() {
+            Some(sign) => sign * level - 1e6,
             None => above.min(below) - 1e3 * failures,
         };
         // The opening is home, and then a step along each knob.
@@ -80,7 +79,7 @@ fn goal(trials: &Trials, opening: &[&Trial]) -> Option<(Scale, [f64; 2])> {
     let points: Vec<usize> = (0..gauges.len()).filter(|&index| gauges[index].goal.is_some()).collect();
     let gauge = &gauges[*points.first()?];
     let scale = Scale::of(gauge, opening.iter().flat_map(|trial| points.iter().map(|&at| trial.readings[at])), 0.0);
-    let sign = if gauge.goal == Some(Goal::Max) { 1.0 } else { -1.0 };
+    let sign = gauge.sign()?;
     // The best worst point, among the trials that meet the most bands.
     let standing = |(_, trial): (usize, &Trial)| {
         let met = gauges.iter().zip(&trial.readings).filter(|(gauge, reading)| gauge.holds(reading.raw)).count();
