@@ -59,6 +59,11 @@ impl Value {
         }
     }
 
+    /// The value at a path inside this one.
+    pub(crate) fn at(&self, path: &[Name]) -> Option<&Self> {
+        path.iter().try_fold(self, |value, key| value.child(key))
+    }
+
     /// A copy with `value` at a path, through tables that it makes if need be.
     pub(crate) fn with(&self, path: &[Name], value: &Self) -> Self {
         let [key, rest @ ..] = path else { return value.clone() };

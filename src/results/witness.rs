@@ -21,25 +21,27 @@ impl Witness {
     }
 }
 
+/// Plays one match at each point and seed.
+fn play(runner: &Runner, matches: impl Iterator<Item = (u32, u64)>) -> Result<Vec<Witness>> {
+    let jobs: Vec<Job> = matches.map(|(point, seed)| Job::new(point, seed..seed + 1)).collect();
+    let rows = runner.collect(&jobs)?;
+    Ok(jobs.iter().zip(rows).map(|(job, row)| Witness::of(job.point, job.seeds.start, &row)).collect())
+}
+
 /// The plan's first and last matches, and one between.
 pub(super) fn probe(runner: &Runner) -> Result<Vec<Witness>> {
     let Plan { points, seeds, .. } = runner.plan;
-    let jobs = [0, 1, 2].map(|halves| {
-        let seed = seeds.start + (seeds.end - 1 - seeds.start) * halves / 2;
-        Job::new(points[(points.len() - 1) * halves as usize / 2], seed..seed + 1)
-    });
-    Ok(jobs
-        .iter()
-        .zip(runner.collect(&jobs)?)
-        .map(|(job, row)| Witness::of(job.point, job.seeds.start, &row))
-        .collect())
+    let at = |halves: u64| {
+        (points[(points.len() - 1) * halves as usize / 2], seeds.start + (seeds.end - 1 - seeds.start) * halves / 2)
+    };
+    play(runner, (0..=2).map(at))
 }
 
 /// Refuses to resume `dir` unless the matches come out as they were stored.
 pub(super) fn replay(runner: &Runner, witnesses: &[Witness], dir: &Path) -> Result<()> {
-    let jobs: Vec<Job> = witnesses.iter().map(|stored| Job::new(stored.point, stored.seed..stored.seed + 1)).collect();
-    for (stored, row) in witnesses.iter().zip(runner.collect(&jobs)?) {
-        if Witness::of(stored.point, stored.seed, &row) != *stored {
+    let replayed = play(runner, witnesses.iter().map(|stored| (stored.point, stored.seed)))?;
+    for (stored, now) in witnesses.iter().zip(&replayed) {
+        if now != stored {
             let (point, seed) = (runner.plan.scenario.describe_point(stored.point), stored.seed);
             let message =
                 format!("cannot resume {}: the program now gives other results at {point}, seed {seed}", dir.display());

@@ -117,7 +117,7 @@ impl Column {
                 let parts =
                     pinned.iter().filter(|part| target.address.holds(part)).filter(is_reached).filter_map(|part| {
                         let path = &part.path[target.address.path.len()..];
-                        let value = path.iter().try_fold(target.own.as_ref()?, |value, key| value.child(key))?;
+                        let value = target.own.as_ref()?.at(path)?;
                         Some((path.to_vec(), value.clone()))
                     });
                 self.pinned_parts = parts.collect();

@@ -134,9 +134,9 @@ impl WrittenBand {
     }
 
     fn read(node: &Node, path: String, goals: Goals) -> Result<Self> {
-        let (mut plain, mut conditions) = (node.clone(), Vec::new());
-        plain.entries_mut().into_iter().for_each(|entries| entries.retain(|entry| &*entry.key != "where"));
-        check::check(&plain, &path, &goals.shape(), Limits::NONE)?;
+        let (shape, mut conditions) = (goals.shape(), Vec::new());
+        let plain = check::plain_keys(node, &shape);
+        check::check(&plain, &path, &shape, Limits::NONE)?;
         let keys: BandKeys = check::read(&plain, &path)?;
         if let Some(mut table) = node.get("where").cloned() {
             layers::flatten(&mut table, |entry| entry.dotted)?;

@@ -33,11 +33,16 @@ impl Param for ReadApart {
 
 /// Reads a table, passing over its keys that are [`ReadApart`].
 pub(super) fn read_plain_keys<T: Param>(table: &Node, path: &str) -> Result<T> {
-    let (mut plain, shape) = (table.clone(), T::shape());
+    read(&plain_keys(table, &T::shape()), path)
+}
+
+/// A table less its keys that are [`ReadApart`].
+pub(super) fn plain_keys(table: &Node, shape: &Shape) -> Node {
+    let mut plain = table.clone();
     if let Some(entries) = plain.entries_mut() {
         entries.retain(|entry| !matches!(shape.child(&entry.key), Some(Shape::Free)));
     }
-    read(&plain, path)
+    plain
 }
 
 /// The value written for `path`, with its files read, or all that is wrong with it.

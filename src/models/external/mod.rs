@@ -21,7 +21,7 @@ use self::worker::Worker;
 use crate::error::{Diagnostic, Error, Result};
 use crate::lock;
 use crate::model::engine::{About, Engine, Player, Section};
-use crate::params::{Name, Shape, Value, position};
+use crate::params::{Name, Shape, Value};
 use crate::scenario::Scenario;
 
 const NAME: &str = "external";
@@ -92,11 +92,11 @@ struct External {
 
 impl Section for External {
     fn set(&mut self, path: &[Name], value: &Value) {
-        self.params = laid_over(Some(&self.params), path, value);
+        self.params = self.params.with(path, &laid_over(self.params.at(path), value));
     }
 
     fn get(&self, path: &[Name]) -> Option<Value> {
-        path.iter().try_fold(&self.params, |value, key| value.child(key)).cloned()
+        self.params.at(path).cloned()
     }
 
     fn player(&self) -> Box<dyn Player> {
@@ -104,22 +104,12 @@ impl Section for External {
     }
 }
 
-/// `below`, with `value` at `path`. Tables merge by key, and anything else is replaced.
-fn laid_over(below: Option<&Value>, path: &[Name], value: &Value) -> Value {
-    let (changes, rest) = match (below, path, value) {
-        (Some(Value::Table(_)), [], Value::Table(entries)) => (&entries[..], path),
-        (_, [], _) => return value.clone(),
-        (Some(Value::List(items)), [key, rest @ ..], _) => {
-            let lay = |(nth, item)| {
-                if position(key) == Some(nth) { laid_over(Some(item), rest, value) } else { item.clone() }
-            };
-            return Value::List(items.iter().enumerate().map(lay).collect());
-        }
-        (_, [key, rest @ ..], _) => (&[(key.clone(), value.clone())][..], rest),
-    };
-    let mut table: IndexMap<Name, Value> = below.into_iter().flat_map(Value::entries).cloned().collect();
-    for (key, value) in changes {
-        table.insert(key.clone(), laid_over(table.get(key), rest, value));
+/// `value` over what is `below` it. Tables merge by key, and anything else is replaced.
+fn laid_over(below: Option<&Value>, value: &Value) -> Value {
+    let (Some(Value::Table(below)), Value::Table(changes)) = (below, value) else { return value.clone() };
+    let mut table: IndexMap<Name, Value> = below.iter().cloned().collect();
+    for (key, value) in changes.iter() {
+        table.insert(key.clone(), laid_over(table.get(key), value));
     }
     Value::Table(table.into_iter().collect())
 }
