@@ -1,5 +1,5 @@
 //! The `balance-sim` command.
 
 fn main() -> std::process::ExitCode {
-    balance_sim::models::built_in().main()
+    balance_sim::Cli::from(balance_sim::Simulator::built_in()).main()
 }

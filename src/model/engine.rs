@@ -32,7 +32,7 @@ pub(crate) struct About {
 pub(crate) trait Section: Send + Sync {
     fn set(&mut self, path: &[Name], value: &Value);
     fn get(&self, path: &[Name]) -> Option<Value>;
-    fn player(&self) -> Box<dyn Player>;
+    fn instance(&self) -> Box<dyn ModelInstance>;
 
     /// Whether a scenario that writes a table under `key` gets other defaults for it.
     fn starts_afresh_with(&self, _key: &Name) -> bool {
@@ -41,7 +41,7 @@ pub(crate) trait Section: Send + Sync {
 }
 
 /// One thread's copy of a section: given a point's values, prepared, then played on any number of seeds.
-pub(crate) trait Player: Send {
+pub(crate) trait ModelInstance: Send {
     /// Goes back to the section's own values.
     fn reset(&mut self);
     fn set(&mut self, path: &[Name], value: &Value);
@@ -71,6 +71,17 @@ pub(crate) trait Player: Send {
     fn draw(&mut self, _seed: u64) -> Result<Option<Picture>, Error> {
         Ok(None)
     }
+}
+
+/// Why a match has no result: its program crashed, hung or replied with nonsense twice, or its model panicked.
+#[derive(Debug, Clone, Default, PartialEq)]
+pub(crate) struct Failure {
+    /// One line.
+    pub cause: String,
+    /// The last lines of the game's log.
+    pub log: String,
+    /// The request line that an outside program was sent.
+    pub request: String,
 }
 
 #[derive(Debug, Clone, Copy)]
@@ -127,15 +138,15 @@ impl<M: Model> Section for NativeSection<M> {
         M::defaults(&Value::Table([(key.clone(), nothing.clone())].into())).get(&[]) != M::defaults(&nothing).get(&[])
     }
 
-    fn player(&self) -> Box<dyn Player> {
+    fn instance(&self) -> Box<dyn ModelInstance> {
         // Clones share reference counts, over which threads would fight at every point.
         let own = self.0.get(&[]).map_or_else(|| self.0.clone(), |values| params_of::<M>(&values.unshared()));
         let params = own.clone();
-        Box::new(NativePlayer::<M> { own, params, model: None, scratch: M::Scratch::default() })
+        Box::new(NativeInstance::<M> { own, params, model: None, scratch: M::Scratch::default() })
     }
 }
 
-struct NativePlayer<M: Model> {
+struct NativeInstance<M: Model> {
     own: M::Params,
     params: M::Params,
     model: Option<M>,
@@ -149,9 +160,9 @@ pub(crate) fn prepare<M: Model>(params: &M::Params, scratch: &mut M::Scratch) ->
     Err(Mistake::new(unset.join("."), "it is missing, and has no default").into())
 }
 
-const PREPARED: &str = "a player is prepared before it plays";
+const PREPARED: &str = "an instance is prepared before it plays";
 
-impl<M: Model> Player for NativePlayer<M> {
+impl<M: Model> ModelInstance for NativeInstance<M> {
     fn reset(&mut self) {
         self.params.clone_from(&self.own);
     }

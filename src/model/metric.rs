@@ -4,6 +4,11 @@ use std::borrow::Cow;
 
 use serde::{Deserialize, Serialize};
 
+use crate::stats::ValueKind;
+
+/// The most metrics that a row of results may have.
+pub(crate) const MOST_METRICS: usize = 1000;
+
 /// One column of results. Its methods are the rules that follow a type in [`metrics!`](crate::metrics!).
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct Metric {
@@ -21,6 +26,18 @@ pub struct Metric {
     pub(crate) headline: bool,
     /// Any value above zero deserves a word at the end of a run.
     pub(crate) alarming: bool,
+    /// Which way is good, if one is.
+    #[serde(default)]
+    pub(crate) better: Option<Better>,
+    /// It is a category, not a number. A row holds the [`crate::text::code`] of its text.
+    #[serde(default)]
+    pub(crate) is_text: bool,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
+pub(crate) enum Better {
+    Low,
+    High,
 }
 
 impl Metric {
@@ -35,6 +52,8 @@ impl Metric {
             optional: false,
             headline: false,
             alarming: false,
+            better: None,
+            is_text: false,
         }
     }
 
@@ -58,9 +77,24 @@ impl Metric {
         Self { alarming: true, ..self }
     }
 
+    /// Says that less of it is good, as for a time to kill, so that a matrix can mark its best cells.
+    pub fn low_is_better(self) -> Self {
+        Self { better: Some(Better::Low), ..self }
+    }
+
+    /// Says that more of it is good, as for income.
+    pub fn high_is_better(self) -> Self {
+        Self { better: Some(Better::High), ..self }
+    }
+
     /// The column that `summary.csv` has beside its mean, if it can be missing.
     pub(crate) fn missing_share_column(&self) -> Option<String> {
         self.optional.then(|| format!("{}_missing_share", self.name))
+    }
+
+    /// What its statistics need to know of it.
+    pub(crate) fn kind(&self) -> ValueKind {
+        ValueKind { yes_no: self.yes_no, untyped: self.untyped, is_time: self.is_time() }
     }
 
     /// Whether it is a time, for which "never" ranks after every value.

@@ -3,12 +3,15 @@
 //! A model knows nothing of files, threads, sweeps or the terminal. It can fail only in
 //! [`Model::prepare`], which sees every point before any match is played.
 
+mod declaration;
 pub(crate) mod engine;
 mod metric;
 mod observer;
 pub mod picture;
 mod random;
 
+pub(crate) use declaration::Declaration;
+pub(crate) use metric::{Better, MOST_METRICS};
 pub use metric::{Metric, MetricValue, Metrics};
 pub use observer::{Nobody, Observer, TraceRow};
 pub use picture::Picture;

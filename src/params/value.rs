@@ -112,6 +112,15 @@ impl Value {
         }
     }
 
+    /// Appends it as a cell of a CSV, with all its digits.
+    pub(crate) fn write_cell(&self, out: &mut Vec<u8>) {
+        match self {
+            Self::Whole(whole) => out.extend_from_slice(itoa::Buffer::new().format(*whole).as_bytes()),
+            Self::Real(real) if crate::number::round(*real) == *real => crate::number::write(out, *real),
+            other => crate::cell::write_text(out, &other.to_string()),
+        }
+    }
+
     /// The value under a key of a table, or at a position of an array, counted from 1.
     pub fn child(&self, key: &str) -> Option<&Value> {
         match self {

@@ -2,10 +2,10 @@
 
 use super::gate::indented;
 use super::overview::show_mean;
-use crate::analysis::compare::{Comparison, Digest, Line, Verdict};
 use crate::error::Result;
 use crate::number::{brief, count};
-use crate::terminal::{self, one_line, shorten};
+use crate::study::compare::{Comparison, Digest, Line, Verdict};
+use crate::text::{one_line, shorten};
 
 /// `changes` are the parameters that differ between the runs.
 pub(crate) fn comparison(comparison: &Comparison, digest: &Digest, changes: &[String]) -> Result<String> {
@@ -35,7 +35,7 @@ pub(crate) fn comparison(comparison: &Comparison, digest: &Digest, changes: &[St
             rows.push([point(comparison, line)?, vec![name(comparison, line)], measures(line)].concat());
         }
     }
-    let table = terminal::table(&header.into_iter().map(Into::into).collect::<Vec<_>>(), &rows);
+    let table = super::table::table(&header.into_iter().map(Into::into).collect::<Vec<_>>(), &rows);
     Ok(format!("{text}\n{table}\n{}\n", conclusion(comparison, digest)))
 }
 

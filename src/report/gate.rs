@@ -1,9 +1,9 @@
 //! The gate's verdict in words: for a terminal here, and the parts that the CI reports share.
 
-use crate::analysis::check::{Failure, Judgement, Kind, Replay};
 use crate::number::count;
 use crate::results::Sweep;
-use crate::terminal::shorten;
+use crate::study::check::{Failure, Judgement, Kind, Replay};
+use crate::text::shorten;
 
 /// One cause often moves every metric. After the worst failures, the rest show one point each, and then
 /// only their names.

@@ -3,8 +3,8 @@
 use quick_junit::{NonSuccessKind, Report, TestCase, TestCaseStatus, TestSuite};
 
 use super::gate::{GateReport, indented};
-use crate::analysis::check::Kind;
 use crate::error::{Error, Result};
+use crate::study::check::Kind;
 
 pub(crate) fn junit(report: &GateReport) -> Result<String> {
     let cause = report.cause().map(|(sentence, changes)| format!("{sentence}\n{}", indented(changes)));

@@ -1,8 +1,8 @@
 //! The gate's verdict as Markdown, for a pull request's comment or a job's summary.
 
 use super::gate::{GateReport, TO_BLESS, introduce, rest};
-use crate::analysis::check::Failure;
-use crate::terminal::shorten;
+use crate::study::check::Failure;
+use crate::text::shorten;
 
 /// GitHub refuses a comment of over 65,536 characters.
 const MOST_BYTES: usize = 60_000;

@@ -13,3 +13,4 @@ pub(crate) mod picture;
 pub(crate) mod reference;
 pub(crate) mod schema;
 pub(crate) mod sensitivity;
+pub(crate) mod table;

@@ -1,12 +1,12 @@
 //! The short table with which a run ends.
 
-use crate::analysis::findings::{Findings, Ranking};
 use crate::error::Result;
 use crate::model::Metric;
 use crate::number::{brief, percent};
 use crate::results::{AxisInfo, Results, Table};
 use crate::stats::Stats;
-use crate::terminal;
+use crate::study::findings::{Findings, Ranking};
+use crate::text;
 
 /// A larger grid shows only its highest and lowest points.
 const MOST_LISTED: u32 = 40;
@@ -56,14 +56,14 @@ fn table(results: &Results, points: &[Option<u32>], metrics: &[usize]) -> Result
         };
         let mut row = vec![(point + 1).to_string()];
         let cells = results.cells_at(*point)?.into_iter().zip(shown());
-        row.extend(cells.filter(|(_, shown)| *shown).map(|(cell, _)| terminal::shorten(&cell, 40)));
+        row.extend(cells.filter(|(_, shown)| *shown).map(|(cell, _)| text::shorten(&cell, 40)));
         for &metric in metrics {
             row.extend(mean_and_interval(&results.sweep.metrics[metric], &stats[metric]));
             row.extend(has_gaps(metric).then(|| percent(stats[metric].missing_share())));
         }
         rows.push(row);
     }
-    Ok(terminal::table(&header, &rows))
+    Ok(super::table::table(&header, &rows))
 }
 
 /// A mean for a terminal: a share as a percentage, and a dash if there is none.

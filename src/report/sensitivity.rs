@@ -4,10 +4,11 @@ use maud::html;
 
 use super::chart::{Bar, Estimate, Measure, bars};
 use super::page::{figure, page, prose};
-use crate::analysis::sensitivity::{Design, Effects, Index, Study};
+use super::table::table;
+use crate::cell;
 use crate::number::{self, count, percent};
-use crate::results::cell;
-use crate::terminal::{one_line, table};
+use crate::study::sensitivity::{Design, Effects, Index, Study};
+use crate::text::one_line;
 
 const HOW_TO_READ: &str = "First order is the share of the variance that a parameter explains alone. Total adds what it \
     does together with others: near 0, it does not matter in this range.";
@@ -23,8 +24,8 @@ pub(crate) struct Ranking<'a> {
 }
 
 impl Ranking<'_> {
-    fn name(&self, knob: usize) -> &str {
-        &self.design.knobs[knob].dial.name
+    fn name(&self, range: usize) -> &str {
+        &self.design.ranges[range].selector.name
     }
 
     /// The chosen metrics and their missing shares, or else all of a few, or else the headlines; and then the rest.
@@ -65,8 +66,8 @@ impl Ranking<'_> {
             [format!("{value:.3}"), format!("{low:.3} to {high:.3}")]
         };
         let blocks = self.split().0.into_iter().take(MOST_PRINTED.max(self.chosen.len())).map(|effects| {
-            let rows = effects.ranked.iter().map(|(knob, first, total)| {
-                [one_line(self.name(*knob)).into_owned()].into_iter().chain(show(first)).chain(show(total)).collect()
+            let rows = effects.ranked.iter().map(|(range, first, total)| {
+                [one_line(self.name(*range)).into_owned()].into_iter().chain(show(first)).chain(show(total)).collect()
             });
             let header = ["parameter", "first order", "95% interval", "total", "95% interval"].map(Into::into);
             let rows = if effects.is_moved { table(&header, &rows.collect::<Vec<_>>()) } else { String::new() };
@@ -80,10 +81,10 @@ impl Ranking<'_> {
             "metric,parameter,first_order,total,first_order_low,first_order_high,total_low,total_high,missing_share";
         let mut csv = cell::row(header.split(','));
         for effects in &self.study.effects {
-            for (knob, first, total) in &effects.ranked {
+            for (range, first, total) in &effects.ranked {
                 let shares = [[first.value, total.value], first.interval, total.interval].concat();
                 let shares = shares.into_iter().chain([effects.missing_share]).map(number::text);
-                csv.extend(cell::row([effects.name.clone(), self.name(*knob).into()].into_iter().chain(shares)));
+                csv.extend(cell::row([effects.name.clone(), self.name(*range).into()].into_iter().chain(shares)));
             }
         }
         csv
@@ -92,13 +93,13 @@ impl Ranking<'_> {
     pub fn html(&self, scenario: &str) -> String {
         let (first, rest) = self.split();
         let (mut moved, still): (Vec<_>, Vec<_>) = first.into_iter().chain(rest).partition(|effects| effects.is_moved);
-        let left_off = moved.split_off(moved.len().min(MOST_BARS / self.design.knobs.len()));
+        let left_off = moved.split_off(moved.len().min(MOST_BARS / self.design.ranges.len()));
         let names = |all: &[&Effects]| all.iter().map(|it| format!("`{}`", it.name)).collect::<Vec<_>>().join(", ");
         let chart = |effects: &Effects| {
             let estimate =
                 |index: &Index| Estimate { value: index.value, low: index.interval[0], high: index.interval[1] };
-            let rows = effects.ranked.iter().map(|(knob, first, total)| Bar {
-                label: self.name(*knob).into(),
+            let rows = effects.ranked.iter().map(|(range, first, total)| Bar {
+                label: self.name(*range).into(),
                 estimates: vec![estimate(first), estimate(total)],
                 missing: 0.0,
             });

@@ -3,7 +3,7 @@
 use std::time::Instant;
 
 use super::Sweep;
-use super::piece::Piece;
+use super::partial_tally::PartialTally;
 use super::tables::Rows;
 use crate::error::Result;
 use crate::runner::{self, Blocks, Job, Played, Runner};
@@ -23,7 +23,7 @@ pub(crate) fn estimate(runner: &Runner, sweep: &Sweep) -> Result<(f64, f64)> {
     // Seconds and bytes: of the rows for matches, then of those for points.
     let (mut costs, mut pieces) = ([[0.0; 2]; 2], 0.0);
     let digest = |costs: &mut Vec<[[f64; 2]; 2]>, played: Played| {
-        let (mut piece, mut rows, started) = (Piece::default(), Rows::default(), Instant::now());
+        let (mut piece, mut rows, started) = (PartialTally::default(), Rows::default(), Instant::now());
         piece.refill(&plan.scenario, sweep.metrics.len(), &played);
         sweep.write_matches(&mut piece, &played, &mut rows);
         let matches_s = started.elapsed().as_secs_f64();
@@ -44,6 +44,6 @@ pub(crate) fn estimate(runner: &Runner, sweep: &Sweep) -> Result<(f64, f64)> {
     let [match_scale, point_scale] =
         [matches / (points.len() as u64 * (seeds.end - seeds.start)) as f64, matches.min(sweep.points.into()) / pieces];
     let [writing_s, bytes] = [0, 1].map(|kind| costs[0][kind] * match_scale + costs[1][kind] * point_scale);
-    let cores = runner.threads.count().min(std::thread::available_parallelism().map_or(1, usize::from)) as f64;
+    let cores = runner.context.threads().min(std::thread::available_parallelism().map_or(1, usize::from)) as f64;
     Ok(((playing_s * matches / all_matches + writing_s) / cores + bytes / BYTES_A_SECOND, bytes))
 }

@@ -4,14 +4,15 @@
 //! dies, the next one knows which files are the tool's.
 
 use std::fs::{self, File, TryLockError};
-use std::io::{self, BufWriter, ErrorKind, Write};
+use std::io::{self, ErrorKind};
 use std::path::{Path, PathBuf};
 
-use super::manifest::{MANIFEST, Manifest, Mark, buffered};
+use super::manifest::{Checksum, MANIFEST, Manifest, buffered};
 use super::{SCENARIO, journal};
+use crate::context::{Context, Event};
 use crate::error::{Diagnostic, Error, Result};
+use crate::files::{Draft, partial, replace};
 use crate::scenario::save::Saved;
-use crate::terminal;
 
 /// The lock is the system's, on this file, so it dies with its process.
 const LOCK: &str = ".lock";
@@ -37,7 +38,14 @@ pub(crate) enum Claim {
 impl Folder {
     /// Takes `dir` for the run that `wanted` describes. Unless that run is `repeatable`, as one with an
     /// outside program is not, a finished copy of it counts as another run.
-    pub fn claim(dir: &Path, wanted: Manifest, overwrite: bool, repeatable: bool) -> Result<(Self, Claim)> {
+    pub fn claim(
+        dir: &Path,
+        wanted: Manifest,
+        overwrite: bool,
+        repeatable: bool,
+        context: &Context,
+    ) -> Result<(Self, Claim)> {
+        context.notify(Event::Writing);
         refuse_strangers(dir)?;
         let lock = lock(dir)?;
         let Some(found) = Manifest::read(dir)? else { return Self::start(dir, wanted, lock, None) };
@@ -64,7 +72,7 @@ impl Folder {
             Ok((Self::open(dir, found, lock), Claim::Finished))
         } else {
             let (dir, moved) = move_aside(dir)?;
-            terminal::say(format!("The earlier results moved to {}.", moved.display()));
+            context.notify(Event::MovedAside { to: &moved });
             Self::start(&dir, wanted, self::lock(&dir)?, Some(moved))
         }
     }
@@ -94,38 +102,39 @@ impl Folder {
         saved.inputs.iter().try_for_each(|(name, bytes)| self.write(name, bytes))
     }
 
-    /// Writes a file that the manifest lists, in one step, and marks it as one that must stay so.
+    /// Writes a file that the manifest lists, in one step, and checksums it as one that must stay so.
     pub fn write(&mut self, name: &str, bytes: &[u8]) -> Result<()> {
-        self.manifest.files.insert(name.into(), Some(Mark::of(bytes)));
+        self.manifest.files.insert(name.into(), Some(Checksum::of(bytes)));
         replace(&self.dir.join(name), bytes)
     }
 
     /// Refuses the name of an export if the file there is the user's, or holds their changes.
     pub fn check_exportable(&self, name: &str) -> Result<()> {
-        let (path, mark) = (self.dir.join(name), self.manifest.exports.get(name));
-        if path.symlink_metadata().is_err() || mark.is_some_and(|mark| mark.matches(&path)) {
+        let (path, checksum) = (self.dir.join(name), self.manifest.exports.get(name));
+        if path.symlink_metadata().is_err() || checksum.is_some_and(|checksum| checksum.matches(&path)) {
             return Ok(());
         }
-        let why =
-            if mark.is_some() { "has been edited since it was exported" } else { "is not one of this tool's files" };
+        let why = if checksum.is_some() {
+            "has been edited since it was exported"
+        } else {
+            "is not one of this tool's files"
+        };
         let help = "rename or delete it, and export again".to_owned();
         Err(Diagnostic::new(format!("{} {why}", path.display())).help(help).into())
     }
 
     /// Has `fill` write an export, which appears whole or not at all.
     pub fn export(&mut self, name: &str, fill: impl FnOnce(&File) -> io::Result<()>) -> Result<PathBuf> {
-        let (path, draft) = (self.dir.join(name), self.dir.join(partial(name)));
-        let filled = File::create(&draft).and_then(|file| fill(&file));
-        let mark = filled.and_then(|()| Mark::default().extended_by(buffered(File::open(&draft)?)));
-        let placed = mark.map_err(Error::writing(&path)).and_then(|mark| {
-            // The user may have saved the old one meanwhile.
-            self.check_exportable(name)?;
-            self.remove(name)?;
-            self.manifest.exports.insert(name.into(), mark);
-            self.save()?;
-            fs::rename(&draft, &path).map_err(Error::writing(&path))
-        });
-        placed.inspect_err(|_| drop(fs::remove_file(&draft))).map(|()| path)
+        let path = self.dir.join(name);
+        let (draft, ()) = Draft::write(&path, |file| fill(file.get_ref()).map_err(Error::writing(&path)))?;
+        let checksum = File::open(&draft.path).and_then(|file| Checksum::default().extended_by(buffered(file)));
+        let checksum = checksum.map_err(Error::writing(&path))?;
+        // The user may have saved the old one meanwhile.
+        self.check_exportable(name)?;
+        self.remove(name)?;
+        self.manifest.exports.insert(name.into(), checksum);
+        self.save()?;
+        draft.commit().map(|()| path.clone())
     }
 
     /// Removes a file if it is there.
@@ -155,8 +164,8 @@ impl Folder {
 
     fn delete_own_files(&mut self) -> Result<()> {
         let listed = std::mem::take(&mut self.manifest.files);
-        for (name, mark) in std::mem::take(&mut self.manifest.exports) {
-            if mark.matches(&self.dir.join(&name)) {
+        for (name, checksum) in std::mem::take(&mut self.manifest.exports) {
+            if checksum.matches(&self.dir.join(&name)) {
                 self.remove(&name)?;
             }
         }
@@ -169,28 +178,6 @@ impl Folder {
         }
         Ok(())
     }
-}
-
-/// The name of a file while it is being written.
-pub(super) fn partial(name: &str) -> String {
-    format!("{name}.partial")
-}
-
-/// Writes a whole file, or leaves what was there.
-pub(crate) fn replace(path: &Path, bytes: &[u8]) -> Result<()> {
-    replace_by(path, |file| file.write_all(bytes).map_err(Error::writing(path)))
-}
-
-/// [`replace`], for a file too large to hold in memory.
-pub(crate) fn replace_by<T>(path: &Path, write: impl FnOnce(&mut BufWriter<File>) -> Result<T>) -> Result<T> {
-    let draft = path.with_added_extension("partial");
-    let file = path.parent().map_or(Ok(()), fs::create_dir_all).and_then(|()| File::create(&draft));
-    let mut file = BufWriter::with_capacity(1 << 16, file.map_err(Error::writing(path))?);
-    let written = write(&mut file).and_then(|value| {
-        file.flush().and_then(|()| fs::rename(&draft, path)).map_err(Error::writing(path))?;
-        Ok(value)
-    });
-    written.inspect_err(|_| drop(fs::remove_file(&draft)))
 }
 
 fn refuse_strangers(dir: &Path) -> Result<()> {

@@ -11,13 +11,13 @@ use std::path::PathBuf;
 
 use serde::{Deserialize, Serialize};
 
-use super::folder::partial;
 use super::manifest::buffered;
-use super::piece::Piece;
+use super::partial_tally::PartialTally;
+use super::spot_check::SpotCheck;
 use super::tables::Rows;
-use super::witness::Witness;
-use super::{Folder, Mark, Sweep, Table};
+use super::{Checksum, Folder, Sweep, Table};
 use crate::error::{Error, Result};
+use crate::files::partial;
 
 const LOG: &str = "checkpoints.partial";
 /// The pieces of the one point that is part played.
@@ -28,9 +28,9 @@ pub(super) const WORK_FILES: [&str; 2] = [LOG, OPEN_POINT];
 pub(super) struct Checkpoint {
     /// How many of the plan's points are behind.
     pub points: u32,
-    tables: [Mark; Table::ALL.len()],
-    open_point: Mark,
-    pub witnesses: Vec<Witness>,
+    tables: [Checksum; Table::ALL.len()],
+    open_point: Checksum,
+    pub witnesses: Vec<SpotCheck>,
 }
 
 pub(super) struct Journal {
@@ -45,28 +45,32 @@ pub(super) struct Journal {
 struct Growing {
     path: PathBuf,
     file: File,
-    mark: Mark,
+    checksum: Checksum,
 }
 
 impl Growing {
-    /// Opens a file to carry on from `mark`.
-    fn open(path: PathBuf, mark: Mark) -> Result<Self> {
+    /// Opens a file to carry on from `checksum`.
+    fn open(path: PathBuf, checksum: Checksum) -> Result<Self> {
         let file = File::options().append(true).create(true).open(&path).map_err(Error::writing(&path))?;
-        let mut growing = Self { path, file, mark };
-        growing.cut(mark)?;
+        let mut growing = Self { path, file, checksum };
+        growing.cut(checksum)?;
         Ok(growing)
     }
 
-    fn cut(&mut self, mark: Mark) -> Result<()> {
-        self.mark = mark;
+    fn cut(&mut self, checksum: Checksum) -> Result<()> {
+        self.checksum = checksum;
         // Truncating, even an empty file, makes ext4 flush it on closing, and the user would wait for that.
         let length = self.file.metadata().map_err(Error::writing(&self.path))?.len();
-        if length == mark.bytes { Ok(()) } else { self.file.set_len(mark.bytes).map_err(Error::writing(&self.path)) }
+        if length == checksum.bytes {
+            Ok(())
+        } else {
+            self.file.set_len(checksum.bytes).map_err(Error::writing(&self.path))
+        }
     }
 
     fn append(&mut self, bytes: &[u8]) -> Result<()> {
         self.file.write_all(bytes).map_err(Error::writing(&self.path))?;
-        self.mark = self.mark.extended(bytes);
+        self.checksum = self.checksum.extended(bytes);
         Ok(())
     }
 }
@@ -75,8 +79,8 @@ impl Growing {
 #[derive(Default)]
 pub(super) struct Recovered {
     pub checkpoint: Checkpoint,
-    pub open_point: Option<Piece>,
-    log: Mark,
+    pub open_point: Option<PartialTally>,
+    log: Checksum,
 }
 
 impl Recovered {
@@ -86,20 +90,20 @@ impl Recovered {
         let mut checkpoints: Vec<(Checkpoint, usize)> =
             lines.map_while(|line| Some((serde_json::from_slice(line).ok()?, line.len()))).collect();
         for table in sweep.tables() {
-            let marks = checkpoints.iter().map(|(checkpoint, _)| checkpoint.tables[table as usize]);
+            let checksums = checkpoints.iter().map(|(checkpoint, _)| checkpoint.tables[table as usize]);
             // A process that died while finishing may have given a table its final name.
             let file = File::open(folder.dir.join(partial(table.file())))
                 .or_else(|_| File::open(folder.dir.join(table.file())));
-            checkpoints.truncate(file.map_or(0, |file| marks_borne_out(file, marks)));
+            checkpoints.truncate(file.map_or(0, |file| marks_borne_out(file, checksums)));
         }
         while let Some((checkpoint, _)) = checkpoints.last() {
             let pieces = open_point.get(..checkpoint.open_point.bytes as usize);
-            if let Some(mut pieces) = pieces.filter(|pieces| Mark::of(pieces) == checkpoint.open_point) {
+            if let Some(mut pieces) = pieces.filter(|pieces| Checksum::of(pieces) == checkpoint.open_point) {
                 let length: usize = checkpoints.iter().map(|(_, length)| length).sum();
                 let mut recovered =
-                    Self { checkpoint: checkpoint.clone(), open_point: None, log: Mark::of(&log[..length]) };
-                while let Ok(Some(piece)) = Piece::load(&mut pieces) {
-                    Piece::join(&mut recovered.open_point, piece);
+                    Self { checkpoint: checkpoint.clone(), open_point: None, log: Checksum::of(&log[..length]) };
+                while let Ok(Some(piece)) = PartialTally::load(&mut pieces) {
+                    PartialTally::join(&mut recovered.open_point, piece);
                 }
                 return recovered;
             }
@@ -109,15 +113,15 @@ impl Recovered {
     }
 }
 
-/// How many of the marks, from the first, describe the start of the file.
-fn marks_borne_out(file: File, marks: impl Iterator<Item = Mark>) -> usize {
-    let (mut reader, mut found) = (buffered(file), Mark::default());
-    let mut bears_out = |mark: &Mark| {
-        let more = reader.by_ref().take(mark.bytes.saturating_sub(found.bytes));
+/// How many of the checksums, from the first, describe the start of the file.
+fn marks_borne_out(file: File, checksums: impl Iterator<Item = Checksum>) -> usize {
+    let (mut reader, mut found) = (buffered(file), Checksum::default());
+    let mut bears_out = |checksum: &Checksum| {
+        let more = reader.by_ref().take(checksum.bytes.saturating_sub(found.bytes));
         found = found.extended_by(more).unwrap_or_default();
-        found == *mark
+        found == *checksum
     };
-    marks.take_while(|mark| bears_out(mark)).count()
+    checksums.take_while(|checksum| bears_out(checksum)).count()
 }
 
 impl Journal {
@@ -133,11 +137,11 @@ impl Journal {
                 _ => {}
             }
             let growing = tables[table as usize].insert(Growing::open(path, checkpoint.tables[table as usize])?);
-            if growing.mark.bytes == 0 {
+            if growing.checksum.bytes == 0 {
                 growing.append(&sweep.header(table))?;
             }
         }
-        // Inside a point, the boundary before it is already in the log, and its marks are not needed again.
+        // Inside a point, the boundary before it is already in the log, and its checksums are not needed again.
         let logged_points = open_point.as_ref().map(|_| checkpoint.points);
         let open_point = Growing::open(folder.dir.join(OPEN_POINT), checkpoint.open_point)?;
         let mut journal = Self { tables, open_point, log, boundary: checkpoint.clone(), logged_points };
@@ -156,43 +160,43 @@ impl Journal {
     /// Notes that the tables now hold exactly the first `points` of the plan.
     pub fn end_points(&mut self, points: u32) {
         (self.boundary.points, self.boundary.tables, self.boundary.open_point) =
-            (points, self.marks(), Mark::default());
+            (points, self.checksums(), Checksum::default());
     }
 
-    fn marks(&self) -> [Mark; Table::ALL.len()] {
-        self.tables.each_ref().map(|table| table.as_ref().map(|table| table.mark).unwrap_or_default())
+    fn checksums(&self) -> [Checksum; Table::ALL.len()] {
+        self.tables.each_ref().map(|table| table.as_ref().map(|table| table.checksum).unwrap_or_default())
     }
 
     /// Logs how far things have got. `unsaved` is what the open point has gained since the last time.
-    pub fn checkpoint(&mut self, unsaved: Option<&mut Piece>) -> Result<()> {
+    pub fn checkpoint(&mut self, unsaved: Option<&mut PartialTally>) -> Result<()> {
         // The boundary gets a line of its own, to fall back on if the open point's file is damaged.
         if self.logged_points.replace(self.boundary.points) != Some(self.boundary.points) {
             self.log.append(&line(&self.boundary))?;
-            self.open_point.cut(Mark::default())?;
+            self.open_point.cut(Checksum::default())?;
         }
         let (Some(piece), mut bytes) = (unsaved, Vec::new()) else { return Ok(()) };
         piece.store(&mut bytes);
         self.open_point.append(&bytes)?;
         self.log.append(&line(&Checkpoint {
-            tables: self.marks(),
-            open_point: self.open_point.mark,
+            tables: self.checksums(),
+            open_point: self.open_point.checksum,
             ..self.boundary.clone()
         }))
     }
 
     /// Empties the log, so that the next process starts again from the first match.
     pub fn disown(mut self) -> Result<()> {
-        self.log.cut(Mark::default())
+        self.log.cut(Checksum::default())
     }
 
     /// Gives the tables their final names, and declares the folder whole.
     pub fn finish(mut self, folder: &mut Folder) -> Result<()> {
         self.checkpoint(None)?;
         for (table, growing) in Table::ALL.into_iter().zip(self.tables) {
-            let Some(Growing { path, file, mark }) = growing else { continue };
+            let Some(Growing { path, file, checksum }) = growing else { continue };
             drop(file);
             fs::rename(&path, folder.dir.join(table.file())).map_err(Error::writing(&path))?;
-            folder.manifest.files.insert(table.file().into(), Some(mark));
+            folder.manifest.files.insert(table.file().into(), Some(checksum));
         }
         drop((self.log, self.open_point));
         folder.finish()

@@ -10,11 +10,12 @@ use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh3::Xxh3Default;
 
 use super::Shard;
-use super::witness::Witness;
+use super::spot_check::SpotCheck;
 use crate::error::{Error, Result};
+use crate::grid::Grid;
 use crate::model::Metric;
 use crate::params::Margin;
-use crate::plan::{LeftOut, Plan};
+use crate::runner::plan::{LeftOut, Plan};
 use crate::scenario::axis::AxisKind;
 use crate::scenario::save::Saved;
 
@@ -34,14 +35,14 @@ pub(crate) struct Manifest {
     pub inputs: String,
     /// What the tables hold, if the folder is a sweep's.
     pub sweep: Option<Sweep>,
-    /// Each file that the tool wrote or will write, with a mark if it must stay as written.
-    pub files: BTreeMap<String, Option<Mark>>,
+    /// Each file that the tool wrote or will write, with a checksum if it must stay as written.
+    pub files: BTreeMap<String, Option<Checksum>>,
     /// A few matches that every shard of an outside program plays, to show that it was the same program.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
-    pub(super) probes: Vec<Witness>,
-    /// Files made for the user to work in. Each is the tool's only for as long as it matches its mark.
+    pub(super) probes: Vec<SpotCheck>,
+    /// Files made for the user to work in. Each is the tool's only for as long as it matches its checksum.
     #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
-    pub(super) exports: BTreeMap<String, Mark>,
+    pub(super) exports: BTreeMap<String, Checksum>,
 }
 
 /// The shape of a sweep's tables.
@@ -64,6 +65,18 @@ pub(crate) struct Sweep {
     pub shard: Option<Shard>,
     /// Whether an outside program plays it. Its command line, which may hold secrets, is only hashed.
     pub outside_program: bool,
+    /// Whether the game was found not to repeat: the same request gets different replies. Seeds then pair nothing.
+    #[serde(default)]
+    pub unrepeatable: bool,
+    /// Whether no seed ever changed an outside program's reply. Every figure then rests on one match, with no interval.
+    #[serde(default)]
+    pub ignores_seed: bool,
+    /// An outside program's metrics that are text. They are the last columns of `matches.csv`, and fill `shares.csv`.
+    #[serde(default)]
+    pub categories: Vec<Metric>,
+    /// How many matches failed. `failures.csv` lists them, and no other table has them.
+    #[serde(default)]
+    pub failed_matches: u64,
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -79,24 +92,24 @@ pub(crate) struct AxisInfo {
 
 /// The length and checksum of a file, or of its start.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Serialize, Deserialize)]
-pub(crate) struct Mark {
+pub(crate) struct Checksum {
     pub bytes: u64,
     crc32: u32,
 }
 
-impl Mark {
+impl Checksum {
     pub fn of(bytes: &[u8]) -> Self {
         Self::default().extended(bytes)
     }
 
-    /// The mark once `bytes` are appended.
+    /// The checksum once `bytes` are appended.
     pub fn extended(self, bytes: &[u8]) -> Self {
         let mut hasher = crc32fast::Hasher::new_with_initial(self.crc32);
         hasher.update(bytes);
         Self { bytes: self.bytes + bytes.len() as u64, crc32: hasher.finalize() }
     }
 
-    /// The mark once all that `reader` gives is appended.
+    /// The checksum once all that `reader` gives is appended.
     pub fn extended_by(mut self, reader: impl BufRead) -> io::Result<Self> {
         for_each_chunk(reader, |chunk| self = self.extended(chunk))?;
         Ok(self)
@@ -198,8 +211,8 @@ impl Manifest {
 
     /// The first marked file in `dir` that is no longer as it was written.
     pub fn first_changed(&self, dir: &Path) -> Option<&str> {
-        let mut marked = self.files.iter().filter_map(|(name, mark)| Some((name, (*mark)?)));
-        marked.find(|(name, mark)| !mark.matches(&dir.join(name))).map(|(name, _)| &**name)
+        let mut marked = self.files.iter().filter_map(|(name, checksum)| Some((name, (*checksum)?)));
+        marked.find(|(name, checksum)| !checksum.matches(&dir.join(name))).map(|(name, _)| &**name)
     }
 }
 
@@ -228,6 +241,10 @@ impl Sweep {
             summary_only,
             shard,
             outside_program: plan.scenario.program().is_some(),
+            unrepeatable: !plan.repeats,
+            ignores_seed: false,
+            categories: Vec::new(),
+            failed_matches: 0,
         }
     }
 
@@ -241,15 +258,14 @@ impl Sweep {
         self.axes.iter().fold(1, |points, axis| u64::saturating_mul(points, axis.levels.into()))
     }
 
-    /// How many points pass before an axis moves on a level.
-    pub fn stride(&self, axis: usize) -> u32 {
-        self.axes[axis + 1..].iter().map(|axis| axis.levels).product()
+    pub fn layout(&self) -> Grid {
+        Grid::new(self.axes.iter().map(|axis| axis.levels))
     }
 
-    /// The metrics to show first: those that their models mark, or else the first.
+    /// The metrics to show first: those that their models checksum, or else the first.
     pub fn headlines(&self) -> Vec<usize> {
         let marked: Vec<usize> = (0..self.metrics.len()).filter(|&metric| self.metrics[metric].headline).collect();
-        if marked.is_empty() { vec![0] } else { marked }
+        if marked.is_empty() { (0..self.metrics.len()).take(1).collect() } else { marked }
     }
 
     fn is_sound(&self) -> bool {

@@ -9,18 +9,18 @@ use std::path::{Path, PathBuf};
 use rayon::prelude::*;
 
 use super::journal::{Journal, Recovered};
-use super::piece::Piece;
+use super::partial_tally::PartialTally;
 use super::tables::Rows;
 use super::{Claim, Folder, Manifest, REPORT, SCENARIO, Shard, Sweep, Table};
+use crate::context::Context;
 use crate::error::{Error, Result, gather};
-use crate::runner::interrupt;
 
 /// Points are formatted in parallel once this many, or this many matches, have been joined.
 const BATCH_POINTS: usize = 2048;
 const BATCH_MATCHES: u64 = 200_000;
 
 /// Returns the merged folder finished, with how it was found.
-pub(crate) fn merge(dirs: &[PathBuf], out: &Path, overwrite: bool) -> Result<(Folder, Claim)> {
+pub(crate) fn merge(dirs: &[PathBuf], out: &Path, overwrite: bool, context: &Context) -> Result<(Folder, Claim)> {
     let shards = gather(dirs.par_iter().map(|dir| open_shard(dir)).collect::<Vec<_>>())?;
     check_set(&shards)?;
     if let Some(shard) = dirs
@@ -37,14 +37,13 @@ pub(crate) fn merge(dirs: &[PathBuf], out: &Path, overwrite: bool) -> Result<(Fo
     let wanted =
         Manifest { finished: false, sweep: Some(sweep.clone()), files, probes: Vec::new(), ..manifest.clone() };
 
-    interrupt::listen();
-    let (mut folder, claim) = Folder::claim(out, wanted, overwrite, !sweep.outside_program)?;
+    let (mut folder, claim) = Folder::claim(out, wanted, overwrite, !sweep.outside_program, context)?;
     if claim != Claim::Finished {
         for name in inputs {
             folder.write(name, &fs::read(dir.join(name)).map_err(Error::reading(&dir.join(name)))?)?;
         }
         let mut journal = Journal::open(&folder, sweep, &Recovered::default())?;
-        join(&shards, sweep, &mut journal)?;
+        join(&shards, sweep, &mut journal, context)?;
         journal.end_points(sweep.points);
         journal.finish(&mut folder)?;
     }
@@ -116,7 +115,7 @@ fn check_set(shards: &[ShardFolder]) -> Result<()> {
 }
 
 /// Takes the shards' pieces in order of point and seed, copying each one's rows of matches as it goes.
-fn join(shards: &[ShardFolder], sweep: &Sweep, journal: &mut Journal) -> Result<()> {
+fn join(shards: &[ShardFolder], sweep: &Sweep, journal: &mut Journal, context: &Context) -> Result<()> {
     let mut readers = shards.iter().map(|shard| ShardReader::new(shard.dir, sweep)).collect::<Result<Vec<_>>>()?;
     let entry = |nth: usize, reader: &ShardReader| {
         reader.next.as_ref().map(|piece| Reverse((piece.point, piece.seeds.start, nth)))
@@ -135,7 +134,7 @@ fn join(shards: &[ShardFolder], sweep: &Sweep, journal: &mut Journal) -> Result<
             }
         }
         batch_matches += piece.matches();
-        Piece::join(&mut open, piece);
+        PartialTally::join(&mut open, piece);
         if order.peek().is_none_or(|Reverse(next)| next.0 != point) {
             batch.extend(open.take());
         }
@@ -144,6 +143,7 @@ fn join(shards: &[ShardFolder], sweep: &Sweep, journal: &mut Journal) -> Result<
             || !sweep.timelines.is_empty()
             || order.is_empty()
         {
+            context.check_cancelled()?;
             write_points(std::mem::take(&mut batch), sweep, journal)?;
             batch_matches = 0;
         }
@@ -151,8 +151,7 @@ fn join(shards: &[ShardFolder], sweep: &Sweep, journal: &mut Journal) -> Result<
     journal.append(Table::Matches, &matches)
 }
 
-fn write_points(mut points: Vec<Piece>, sweep: &Sweep, journal: &mut Journal) -> Result<()> {
-    interrupt::check()?;
+fn write_points(mut points: Vec<PartialTally>, sweep: &Sweep, journal: &mut Journal) -> Result<()> {
     let formatted = points.par_chunks_mut(128).map(|points| {
         let mut rows = Rows::default();
         points.iter_mut().for_each(|point| sweep.write_point(point, &mut rows));
@@ -165,7 +164,7 @@ struct ShardReader {
     dir: PathBuf,
     matches: BufReader<Reopening>,
     values: BufReader<Reopening>,
-    next: Option<Piece>,
+    next: Option<PartialTally>,
 }
 
 impl ShardReader {
@@ -181,8 +180,8 @@ impl ShardReader {
     }
 
     /// Takes the next piece, and reads the one after.
-    fn advance(&mut self) -> Result<Option<Piece>> {
-        let after = Piece::load(&mut self.values).map_err(Error::reading(&self.dir))?;
+    fn advance(&mut self) -> Result<Option<PartialTally>> {
+        let after = PartialTally::load(&mut self.values).map_err(Error::reading(&self.dir))?;
         Ok(std::mem::replace(&mut self.next, after))
     }
 }

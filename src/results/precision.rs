@@ -43,7 +43,7 @@ mod tests {
                 let values: Vec<f64> = (matches..next_look(matches)).map(|_| draw(&mut stream)).collect();
                 tally.absorb(&Tally::of(matches, values.into_iter()));
                 matches = next_look(matches);
-                let stats = tally.stats(&metric);
+                let stats = tally.stats(metric.kind());
                 if is_enough(&stats, within) {
                     return (stats.ci_low..=stats.ci_high).contains(&truth);
                 }

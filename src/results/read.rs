@@ -1,12 +1,14 @@
 //! Reads a finished sweep's tables, a row at a time.
 
+use std::collections::BTreeMap;
 use std::fs::File;
 use std::io::{self, BufRead, BufReader, Seek, SeekFrom};
 use std::path::{Path, PathBuf};
 
 use csv::StringRecord;
 
-use super::{Folder, Manifest, Sweep, Table, cell};
+use super::{Folder, Manifest, Sweep, Table};
+use crate::cell;
 use crate::error::{Diagnostic, Error, Result};
 use crate::scenario::save::Saved;
 use crate::source::Source;
@@ -17,6 +19,8 @@ pub(crate) struct Results {
     pub dir: PathBuf,
     pub manifest: Manifest,
     pub sweep: Sweep,
+    /// If the run is unfinished, how many of its points the tables have. Whatever shows them must say so.
+    pub partial: Option<u32>,
 }
 
 impl Results {
@@ -32,8 +36,9 @@ impl Results {
     /// Checks that those of some tables that the sweep has are as they were written.
     pub fn verify(&self, tables: impl Iterator<Item = Table>) -> Result<()> {
         for table in tables.filter(|table| self.sweep.has(*table)) {
-            let (path, mark) = (self.dir.join(table.file()), self.manifest.files.get(table.file()).copied().flatten());
-            if !mark.is_some_and(|mark| mark.matches(&path)) {
+            let (path, checksum) =
+                (self.dir.join(table.file()), self.manifest.files.get(table.file()).copied().flatten());
+            if !checksum.is_some_and(|checksum| checksum.matches(&path)) {
                 let help = format!("running {} again restores it", self.dir.join(super::SCENARIO).display());
                 let message = format!("{} is missing, or has changed since it was written", path.display());
                 return Err(Diagnostic::new(message).help(help).into());
@@ -61,8 +66,20 @@ impl Results {
             Some(Sweep { shard: Some(shard), .. }) => {
                 refuse(&format!("is only shard {shard}: `merge` the shards first"))
             }
-            Some(sweep) => Ok(Self { dir: dir.into(), manifest, sweep }),
+            Some(sweep) => Ok(Self { dir: dir.into(), manifest, sweep, partial: None }),
         }
+    }
+
+    /// How many matches failed at each point that has any failure.
+    pub fn failures_by_point(&self) -> Result<BTreeMap<u32, u64>> {
+        let mut counts = BTreeMap::new();
+        if self.sweep.has(Table::Failures) {
+            let mut rows = self.rows(Table::Failures)?;
+            while let Some(row) = rows.next()? {
+                *counts.entry(row.point()).or_default() += 1;
+            }
+        }
+        Ok(counts)
     }
 
     /// The text of the scenario as run.
@@ -260,9 +277,6 @@ impl Row<'_> {
 
     /// A row of `stats.csv`. Each point has one for each metric, in order.
     pub fn stats(&self) -> Stats {
-        let [n, missing, min_seed, max_seed] = [1, 2, 12, 13].map(|nth| self.text(nth).parse().ok());
-        let [mean, sd, ci_low, ci_high, min, p05, p50, p95, max] = std::array::from_fn(|nth| self.number(3 + nth));
-        let (n, missing) = (n.unwrap_or_default(), missing.unwrap_or_default());
-        Stats { n, missing, mean, sd, ci_low, ci_high, min, p05, p50, p95, max, min_seed, max_seed }
+        Stats::from_cells(std::array::from_fn(|nth| self.number(1 + nth)))
     }
 }

@@ -8,15 +8,14 @@ use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
 use std::time::{Duration, Instant};
 
 use super::journal::{Journal, Recovered};
-use super::piece::Piece;
+use super::partial_tally::PartialTally;
+use super::spot_check::{self, SpotCheck};
 use super::tables::Rows;
-use super::witness::{self, Witness};
 use super::{Claim, Folder, Manifest, REPORT, Sweep, precision};
+use crate::context::{Event, Progress};
 use crate::error::{Error, Result};
-use crate::number;
-use crate::plan::Plan;
-use crate::runner::{Blocks, Job, Played, Runner, interrupt};
-use crate::terminal::{self, Progress};
+use crate::runner::plan::Plan;
+use crate::runner::{Blocks, Job, Played, Runner};
 
 /// The most work that `kill -9` can lose, beyond the matches being played.
 const CHECKPOINT_EVERY: Duration = Duration::from_millis(250);
@@ -29,44 +28,38 @@ pub(crate) struct Recording<'a> {
     pub dir: &'a Path,
     pub sweep: Sweep,
     pub overwrite: bool,
-    pub quiet: bool,
 }
 
 /// Plays whatever the folder still lacks of the sweep. Returns it finished, with how it was found.
 pub(crate) fn record(runner: &Runner, recording: Recording) -> Result<(Folder, Claim)> {
-    let (Recording { command, dir, sweep, overwrite, quiet }, plan) = (recording, runner.plan);
+    let (Recording { command, dir, sweep, overwrite }, plan, context) = (recording, runner.plan, runner.context);
     let saved = plan.scenario.save(sweep.seeds);
     let files: Vec<&str> =
         sweep.tables().map(|table| table.file()).chain(sweep.shard.is_none().then_some(REPORT)).collect();
     let manifest = Manifest { sweep: Some(sweep.clone()), ..Manifest::new(command, plan, &saved, "", &files)? };
-    interrupt::listen();
-    let (mut folder, claim) = Folder::claim(dir, manifest, overwrite, !sweep.outside_program)?;
+    let (mut folder, claim) = Folder::claim(dir, manifest, overwrite, !sweep.outside_program, context)?;
     if claim == Claim::Finished {
         // The process that finished it may have died before tidying up.
         folder.remove_work_files()?;
         return Ok((folder, claim));
     }
     let recovered = if claim == Claim::Unfinished { Recovered::find(&folder, &sweep) } else { Recovered::default() };
-    witness::replay(runner, &recovered.checkpoint.witnesses, &folder.dir)?;
+    spot_check::replay(runner, &recovered.checkpoint.witnesses, &folder.dir)?;
     if sweep.outside_program && sweep.shard.is_some() {
-        folder.manifest.probes = witness::probe(runner)?;
+        folder.manifest.probes = spot_check::probe(runner)?;
     }
     folder.write_scenario(&saved)?;
     let journal = Journal::open(&folder, &sweep, &recovered)?;
 
     let (points, total) = (recovered.checkpoint.points, sweep.matches_in(sweep.points));
-    let open_matches = recovered.open_point.as_ref().map_or(0, Piece::matches);
+    let open_matches = recovered.open_point.as_ref().map_or(0, PartialTally::matches);
     let done = sweep.matches_in(points) + open_matches;
     if claim == Claim::Unfinished {
-        terminal::say(format!(
-            "Resuming {} at {}.",
-            folder.dir.display(),
-            number::percent(done as f64 / total.max(1) as f64)
-        ));
+        context.notify(Event::Resuming { dir: &folder.dir, share: done as f64 / total.max(1) as f64 });
     }
     let ended = AtomicU32::new(points);
     let jobs = jobs(runner, &sweep, open_matches, &ended);
-    let (saved, progress, checkpointed) = (recovered.open_point, Progress::new(done, total, quiet), Instant::now());
+    let (saved, progress, checkpointed) = (recovered.open_point, context.progress(done, total), Instant::now());
     let mut recorder = Recorder {
         sweep: &sweep,
         journal,
@@ -86,7 +79,7 @@ pub(crate) fn record(runner: &Runner, recording: Recording) -> Result<(Folder, C
 
 /// The matches still to play, after the `ended` points and `open_matches` of the next that has any.
 fn jobs(runner: &Runner, sweep: &Sweep, mut open_matches: u64, ended: &AtomicU32) -> impl Iterator<Item = Job> + Send {
-    let (plan, threads) = (runner.plan, runner.threads.count() as u64);
+    let (plan, threads) = (runner.plan, runner.context.threads() as u64);
     let points = (ended.load(Relaxed)..sweep.points).map(|nth| (nth, sweep.seeds_of(nth)));
     points.filter(|(_, seeds)| !seeds.is_empty()).flat_map(move |(nth, seeds)| {
         let mut next = seeds.start + std::mem::take(&mut open_matches);
@@ -105,9 +98,9 @@ fn jobs(runner: &Runner, sweep: &Sweep, mut open_matches: u64, ended: &AtomicU32
 #[derive(Default)]
 struct Batch {
     parts: Vec<Part>,
-    witness: Option<Witness>,
+    witness: Option<SpotCheck>,
     /// Memory for the next piece.
-    spare: Piece,
+    spare: PartialTally,
 }
 
 /// Rows that end with the `nth` point played: all of it, or else the piece given.
@@ -115,7 +108,7 @@ struct Batch {
 struct Part {
     nth: u32,
     rows: Rows,
-    piece: Option<Piece>,
+    piece: Option<PartialTally>,
 }
 
 impl Batch {
@@ -139,7 +132,7 @@ impl Batch {
         }
         self.parts.push(Part { nth, ..part });
         if sweep.outside_program {
-            self.witness = Some(Witness::of(played.point, played.seeds.start, &played.values[..width]));
+            self.witness = Some(SpotCheck::of(played.point, played.seeds.start, &played.values[..width]));
         }
     }
 }
@@ -148,11 +141,11 @@ struct Recorder<'a> {
     sweep: &'a Sweep,
     journal: Journal,
     /// The open point's matches that a checkpoint holds, and those since.
-    saved: Option<Piece>,
-    unsaved: Option<Piece>,
+    saved: Option<PartialTally>,
+    unsaved: Option<PartialTally>,
     /// How many points are behind, for the jobs to skip the rest of one that has stopped.
     ended: &'a AtomicU32,
-    progress: Progress,
+    progress: Progress<'a>,
     checkpointed: Instant,
     /// A write failed, so the files are at no point that a checkpoint could describe.
     is_torn: bool,
@@ -199,7 +192,7 @@ impl Recorder<'_> {
         self.journal.append_all(&part.rows)?;
         if let Some(piece) = part.piece {
             let is_last = piece.seeds.end == self.sweep.seeds_of(part.nth).end;
-            Piece::join(&mut self.unsaved, piece);
+            PartialTally::join(&mut self.unsaved, piece);
             if !is_last && !self.is_precise() {
                 return Ok(());
             }
@@ -214,7 +207,7 @@ impl Recorder<'_> {
     }
 
     fn open_matches(&self) -> u64 {
-        self.saved.iter().chain(&self.unsaved).map(Piece::matches).sum()
+        self.saved.iter().chain(&self.unsaved).map(PartialTally::matches).sum()
     }
 
     fn is_precise(&self) -> bool {
@@ -223,11 +216,11 @@ impl Recorder<'_> {
         };
         let mut tally = crate::stats::Tally::default();
         self.saved.iter().chain(&self.unsaved).for_each(|piece| tally.absorb(&piece.tallies[metric]));
-        precision::is_enough(&tally.stats(&self.sweep.metrics[metric]), within)
+        precision::is_enough(&tally.stats(self.sweep.metrics[metric].kind()), within)
     }
 
     fn keep_unsaved(&mut self) {
-        self.unsaved.take().into_iter().for_each(|piece| Piece::join(&mut self.saved, piece));
+        self.unsaved.take().into_iter().for_each(|piece| PartialTally::join(&mut self.saved, piece));
     }
 
     fn checkpoint(&mut self) -> Result<()> {

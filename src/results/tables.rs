@@ -1,20 +1,11 @@
 //! The tables of a sweep: their columns and their rows.
 
-use super::piece::Piece;
-use super::{Sweep, cell};
+use super::Sweep;
+use super::partial_tally::PartialTally;
+use crate::cell;
 use crate::number;
 use crate::runner::Played;
-
-const STATS_COLUMNS: [&str; 14] = [
-    "metric", "n", "missing", "mean", "sd", "ci_low", "ci_high", "min", "p05", "p50", "p95", "max", "min_seed",
-    "max_seed",
-];
-const TIMELINE_COLUMNS: [&str; 6] = ["metric", "time_s", "mean", "sd", "min", "max"];
-
-/// Whether a table other than `matches.csv` and `summary.csv` has a column that an axis would clash with.
-pub(crate) fn is_reserved(name: &str) -> bool {
-    STATS_COLUMNS.contains(&name) || TIMELINE_COLUMNS.contains(&name)
-}
+use crate::stats::{Curve, Stats};
 
 /// The files that grow as a sweep runs.
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -25,16 +16,22 @@ pub(crate) enum Table {
     Timeline,
     /// A shard's pieces, from which `merge` makes the three tables above.
     Values,
+    /// A row for each value of each category at each point: `metric`, `value`, `n`, `share`, `ci_low`, `ci_high`.
+    Shares,
+    /// A row for each failed match: `seed`, `cause`, `log`, `replay`.
+    Failures,
 }
 
 /// Bytes on their way to each table, in the order of [`Table::ALL`].
 pub(super) type Rows = [Vec<u8>; Table::ALL.len()];
 
 impl Table {
-    pub const ALL: [Self; 5] = [Self::Matches, Self::Summary, Self::Stats, Self::Timeline, Self::Values];
+    pub const ALL: [Self; 7] =
+        [Self::Matches, Self::Summary, Self::Stats, Self::Timeline, Self::Values, Self::Shares, Self::Failures];
 
     pub fn file(self) -> &'static str {
-        ["matches.csv", "summary.csv", "stats.csv", "timeline.csv", "values.bin"][self as usize]
+        ["matches.csv", "summary.csv", "stats.csv", "timeline.csv", "values.bin", "shares.csv", "failures.csv"]
+            [self as usize]
     }
 }
 
@@ -45,6 +42,8 @@ impl Sweep {
             Table::Summary | Table::Stats => self.shard.is_none(),
             Table::Timeline => self.shard.is_none() && !self.timelines.is_empty(),
             Table::Values => self.shard.is_some(),
+            Table::Shares => self.shard.is_none() && !self.categories.is_empty(),
+            Table::Failures => self.failed_matches > 0,
         }
     }
 
@@ -58,15 +57,17 @@ impl Sweep {
         let own: Vec<String> = match table {
             Table::Matches => ["seed".into()].into_iter().chain(names).collect(),
             Table::Summary => ["matches".into()].into_iter().chain(names).chain(shares).collect(),
-            Table::Stats => STATS_COLUMNS.map(Into::into).into(),
-            Table::Timeline => TIMELINE_COLUMNS.map(Into::into).into(),
+            Table::Stats => ["metric"].into_iter().chain(Stats::COLUMNS).map(Into::into).collect(),
+            Table::Timeline => ["metric"].into_iter().chain(Curve::COLUMNS).map(Into::into).collect(),
+            Table::Shares => ["metric", "value", "n", "share", "ci_low", "ci_high"].map(Into::into).into(),
+            Table::Failures => ["seed", "cause", "log", "replay"].map(Into::into).into(),
             Table::Values => return Vec::new(),
         };
         cell::row(["point"].into_iter().chain(self.columns()).chain(own.iter().map(String::as_str)))
     }
 
     /// Appends a row of `matches.csv` for each of a piece's matches.
-    pub(super) fn write_matches(&self, piece: &mut Piece, played: &Played, rows: &mut Rows) {
+    pub(super) fn write_matches(&self, piece: &mut PartialTally, played: &Played, rows: &mut Rows) {
         if self.summary_only {
             return;
         }
@@ -83,8 +84,8 @@ impl Sweep {
     }
 
     /// Appends what the other tables hold of a point, given all the matches that this folder has of it.
-    pub(super) fn write_point(&self, piece: &mut Piece, rows: &mut Rows) {
-        let [_, summary, out, timeline, values] = rows;
+    pub(super) fn write_point(&self, piece: &mut PartialTally, rows: &mut Rows) {
+        let [_, summary, out, timeline, values, ..] = rows;
         if self.shard.is_some() {
             return piece.store(values);
         }
@@ -92,19 +93,12 @@ impl Sweep {
         number::write_whole(summary, piece.matches());
         let mut shares = Vec::new();
         for (tally, metric) in piece.tallies.iter_mut().zip(&self.metrics) {
-            let stats = tally.stats(metric);
+            let stats = tally.stats(metric.kind());
             write_numbers(summary, &[stats.mean]);
             shares.extend(metric.optional.then(|| stats.missing_share()));
             out.extend_from_slice(&piece.prefix);
             cell::write_text(out, &metric.name);
-            let [min_seed, max_seed] =
-                [stats.min_seed, stats.max_seed].map(|seed| seed.map_or(f64::NAN, |seed| seed as f64));
-            write_numbers(
-                out,
-                &[stats.n as f64, stats.missing as f64, stats.mean, stats.sd, stats.ci_low, stats.ci_high],
-            );
-            write_rising(out, [stats.min, stats.p05, stats.p50, stats.p95, stats.max]);
-            write_numbers(out, &[min_seed, max_seed]);
+            write_repeating(out, &stats.to_cells());
             out.push(b'\n');
         }
         write_numbers(summary, &shares);
@@ -128,8 +122,8 @@ fn write_numbers(out: &mut Vec<u8>, values: &[f64]) {
     }
 }
 
-/// With few matches a point, most of these repeat the one before, and copying beats formatting.
-fn write_rising(out: &mut Vec<u8>, values: [f64; 5]) {
+/// With few matches a point, most of its statistics repeat the one before, and copying beats formatting.
+fn write_repeating(out: &mut Vec<u8>, values: &[f64]) {
     for repeats in values.chunk_by(|a, b| a == b) {
         let start = out.len();
         write_numbers(out, &repeats[..1]);

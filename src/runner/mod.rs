@@ -7,23 +7,24 @@
 //! When a model fails, the sink fails or a signal arrives, the sink has had an unbroken run of matches from
 //! the start, and the rest are dropped.
 
-mod desk;
 pub(crate) mod estimate;
-pub(crate) mod interrupt;
+pub(crate) mod plan;
 mod queue;
 mod reuse;
+mod worker;
 
-use std::num::NonZero;
 use std::ops::Range;
 use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant};
 
-use self::desk::Desk;
 use self::queue::{Block, Queue};
 use self::reuse::Reuse;
+use self::worker::WorkerState;
+use crate::context::Context;
 use crate::error::{Error, Result};
-use crate::plan::Plan;
-use crate::scenario::dial::Setting;
+pub(crate) use crate::model::engine::Failure;
+use crate::runner::plan::Plan;
+use crate::scenario::selector::Setting;
 use crate::stats::Curve;
 
 /// Long enough to make a block's overhead vanish, short enough that threads finish together.
@@ -58,6 +59,17 @@ pub(crate) struct Played<'a> {
     pub values: &'a [f64],
     /// One for each of the plan's timelines.
     pub curves: &'a [Curve],
+    /// A failed match comes alone: `seeds` is its one seed, and there are no `values`.
+    pub failure: Option<&'a Failure>,
+}
+
+/// The matches of one job.
+#[derive(Debug, Clone, Default)]
+pub(crate) struct JobResult {
+    /// A row for each seed that did not fail, laid out as in [`Played`].
+    pub values: Vec<f64>,
+    /// Each seed that failed, in order.
+    pub failures: Vec<(u64, Failure)>,
 }
 
 /// Whether a block may hold several jobs.
@@ -68,39 +80,18 @@ pub(crate) enum Blocks {
     OneJob,
 }
 
-/// The threads that play.
-pub(crate) struct Threads(rayon::ThreadPool);
-
-impl Threads {
-    /// One for each core, unless told otherwise.
-    pub fn new(count: Option<usize>) -> Result<Self> {
-        let count = count.unwrap_or_else(|| std::thread::available_parallelism().map_or(1, NonZero::get));
-        let pool = rayon::ThreadPoolBuilder::new().num_threads(count).build();
-        pool.map(Self).map_err(|cause| Error::Failed(format!("cannot start {count} threads: {cause}")))
-    }
-
-    pub fn count(&self) -> usize {
-        self.0.current_num_threads()
-    }
-
-    /// Runs `work` so that its parallel iterators use these threads.
-    pub fn install<T: Send>(&self, work: impl FnOnce() -> T + Send) -> T {
-        self.0.install(work)
-    }
-}
-
-/// Keeps each thread's players, and so any outside programs, alive from one call to the next.
+/// Keeps each thread's instances, and so any outside programs, alive from one call to the next.
 pub(crate) struct Runner<'a> {
     pub plan: &'a Plan,
-    pub threads: &'a Threads,
-    desks: Vec<Mutex<Desk<'a>>>,
+    pub context: &'a Context,
+    workers: Vec<Mutex<WorkerState<'a>>>,
 }
 
 impl<'a> Runner<'a> {
-    pub fn new(plan: &'a Plan, threads: &'a Threads) -> Self {
+    pub fn new(plan: &'a Plan, context: &'a Context) -> Self {
         let reuse = Arc::new(Reuse::new(plan));
-        let desks = (0..threads.count()).map(|_| Mutex::new(Desk::new(plan, reuse.clone()))).collect();
-        Self { plan, threads, desks }
+        let workers = (0..context.threads()).map(|_| Mutex::new(WorkerState::new(plan, reuse.clone()))).collect();
+        Self { plan, context, workers }
     }
 
     /// Plays the jobs. Each block starts a fresh digest, which then goes to `sink`.
@@ -111,15 +102,15 @@ impl<'a> Runner<'a> {
         digest: impl Fn(&mut D, Played) + Sync,
         sink: impl FnMut(D) -> Result<()> + Send,
     ) -> Result<()> {
-        let queue = Queue::new(jobs, blocks, sink, self.desks.len());
+        let queue = Queue::new(jobs, blocks, sink, self.context);
         let most_matches = (MOST_BLOCK_VALUES / self.plan.metrics.len().max(1)) as u64;
-        self.threads.0.broadcast(|thread| {
+        self.context.broadcast(|thread| {
             let _guard = queue.halt_on_panic();
-            let mut desk = crate::lock(&self.desks[thread.index()]);
+            let mut worker = crate::lock(&self.workers[thread]);
             let mut size = 1;
             while let Some(block) = queue.take(size) {
                 let (started, start) = (Instant::now(), block.start);
-                let (digested, rest, failure) = play_block(&mut desk, block, started, &digest);
+                let (digested, rest, failure) = play_block(&mut worker, block, started, self.context, &digest);
                 let pace = BLOCK_TIME.as_secs_f64() / started.elapsed().as_secs_f64();
                 size = (((rest.start - start) as f64 * pace.min(8.0)) as u64).clamp(1, most_matches);
                 queue.hand_in(start, digested, rest, failure);
@@ -131,47 +122,57 @@ impl<'a> Runner<'a> {
     /// Ends any outside programs, which is the only sure way to learn that their replies kept in step.
     /// If this fails, no match that the runner has played can be trusted.
     pub fn close(&self) -> Result<()> {
-        let closed = self.threads.0.broadcast(|thread| crate::lock(&self.desks[thread.index()]).close());
+        let closed = self.context.broadcast(|thread| crate::lock(&self.workers[thread]).close());
         closed.into_iter().collect::<Result<(), String>>().map_err(Error::Failed)
     }
 
-    /// Plays the jobs and returns the values of each, laid out as in [`Played`].
-    pub fn collect(&self, jobs: &[Job]) -> Result<Vec<Vec<f64>>> {
-        let mut values = vec![Vec::new(); jobs.len()];
-        let digest = |parts: &mut Vec<_>, played: Played| parts.push((played.index, played.values.to_vec()));
+    /// Plays the jobs and returns the matches of each.
+    pub fn collect(&self, jobs: &[Job]) -> Result<Vec<JobResult>> {
+        let mut results = vec![JobResult::default(); jobs.len()];
+        let digest = |parts: &mut Vec<_>, played: Played| {
+            parts.push((
+                played.index,
+                played.values.to_vec(),
+                played.failure.map(|it| (played.seeds.start, it.clone())),
+            ));
+        };
         self.stream(jobs.iter().cloned(), Blocks::Packed, digest, |parts| {
-            parts.into_iter().for_each(|(job, part): (usize, Vec<f64>)| values[job].extend(part));
+            for (job, values, failure) in parts {
+                results[job].values.extend(values);
+                results[job].failures.extend(failure);
+            }
             Ok(())
         })?;
-        Ok(values)
+        Ok(results)
     }
 }
 
 /// The digest of as much of a block as there was time for, the rest of it, and what went wrong.
 fn play_block<D: Default>(
-    desk: &mut Desk,
+    worker: &mut WorkerState,
     mut block: Block,
     started: Instant,
+    context: &Context,
     digest: impl Fn(&mut D, Played),
 ) -> (D, Block, Option<Error>) {
     let (mut digested, mut failure, mut must_stop) = (D::default(), None, false);
     while !must_stop && let Some((index, job)) = block.jobs.front_mut() {
         let (first_seed, mut slice) = (job.seeds.start, 1);
-        desk.clear();
+        worker.clear();
         // Slices grow, so that the clock is read seldom, yet soon if these matches prove slow.
         while !job.seeds.is_empty() && !must_stop {
             let end = job.seeds.end.min(job.seeds.start + slice);
-            match desk.play(job, job.seeds.start..end) {
+            match worker.play(job, job.seeds.start..end) {
                 Ok(()) => (job.seeds.start, slice) = (end, slice * 4),
                 Err(error) => failure = Some(error),
             }
-            must_stop = failure.is_some() || interrupt::check().is_err() || started.elapsed() > OVERTIME;
+            must_stop = failure.is_some() || context.check_cancelled().is_err() || started.elapsed() > OVERTIME;
         }
         let seeds = first_seed..job.seeds.start;
         block.start += seeds.end - seeds.start;
         if !seeds.is_empty() {
-            let (values, curves) = desk.results(seeds.end - seeds.start);
-            digest(&mut digested, Played { index: *index, point: job.point, seeds, values, curves });
+            let (values, curves) = worker.results(seeds.end - seeds.start);
+            digest(&mut digested, Played { index: *index, point: job.point, seeds, values, curves, failure: None });
         }
         if job.seeds.is_empty() {
             block.jobs.pop_front();

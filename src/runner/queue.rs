@@ -7,7 +7,8 @@ use std::collections::{BTreeMap, VecDeque};
 use std::iter::{Enumerate, Fuse};
 use std::sync::{Condvar, Mutex, PoisonError};
 
-use super::{Blocks, Job, interrupt};
+use super::{Blocks, Job};
+use crate::context::Context;
 use crate::error::{Error, Result};
 use crate::lock;
 
@@ -45,6 +46,7 @@ pub(super) struct Queue<J, D, S> {
     state: Mutex<State<J, D>>,
     changed: Condvar,
     sink: Mutex<S>,
+    context: Context,
     blocks: Blocks,
     most_waiting: usize,
 }
@@ -64,12 +66,20 @@ struct State<J, D> {
 }
 
 impl<J: Iterator<Item = Job>, D, S: FnMut(D) -> Result<()>> Queue<J, D, S> {
-    pub fn new(jobs: J, blocks: Blocks, sink: S, threads: usize) -> Self {
+    pub fn new(jobs: J, blocks: Blocks, sink: S, context: &Context) -> Self {
+        let (threads, context) = (context.threads(), context.clone());
         let (fresh, given_back, waiting) = Default::default();
         let state =
             State { jobs: jobs.enumerate().fuse(), fresh, given_back, playing: 0, waiting, due: 0, failure: None };
         let most_waiting = if blocks == Blocks::Packed { LEAD * threads } else { threads };
-        Self { state: Mutex::new(state), changed: Condvar::new(), sink: Mutex::new(sink), blocks, most_waiting }
+        Self {
+            state: Mutex::new(state),
+            changed: Condvar::new(),
+            sink: Mutex::new(sink),
+            context,
+            blocks,
+            most_waiting,
+        }
     }
 
     /// The next block of up to `size` matches, or none when there will be no more.
@@ -77,7 +87,7 @@ impl<J: Iterator<Item = Job>, D, S: FnMut(D) -> Result<()>> Queue<J, D, S> {
         let mut guard = lock(&self.state);
         loop {
             let state = &mut *guard;
-            if state.failure.is_some() || interrupt::check().is_err() {
+            if state.failure.is_some() || self.context.check_cancelled().is_err() {
                 return None;
             }
             let is_ahead = state.waiting.len() >= self.most_waiting;
@@ -146,7 +156,7 @@ impl<J: Iterator<Item = Job>, D, S: FnMut(D) -> Result<()>> Queue<J, D, S> {
 
     /// A signal comes first, as it also reaches outside programs and makes them fail.
     pub fn outcome(self) -> Result<()> {
-        interrupt::check()?;
+        self.context.check_cancelled()?;
         lock(&self.state).failure.take().map_or(Ok(()), |(_, error)| Err(error))
     }
 }

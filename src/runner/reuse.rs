@@ -6,7 +6,7 @@ use std::sync::atomic::{AtomicU8, AtomicU64};
 use std::sync::{Arc, Mutex};
 
 use crate::error::Result;
-use crate::plan::Plan;
+use crate::runner::plan::Plan;
 
 const BUDGET_BYTES: usize = 48 << 20;
 /// What a memo costs before its values.

@@ -3,9 +3,9 @@
 use std::ops::Range;
 
 use super::Scenario;
-use super::dial::{Dial, Setting};
 use super::domain::Domain;
 use super::node::{Entry, Kind, join};
+use super::selector::{ParamSelector, Setting};
 use super::target::Address;
 use crate::error::{Diagnostic, Result, gather};
 use crate::params::{Name, Value};
@@ -48,7 +48,7 @@ pub(crate) struct Column {
 
 enum Effect {
     Nothing,
-    Turn(Dial),
+    Turn(ParamSelector),
     Cases(Vec<Vec<Setting>>),
 }
 
@@ -60,21 +60,21 @@ impl Column {
         Self { name, unit: "", place, levels, effect: Effect::Nothing, reach, spans, pinned_parts }
     }
 
-    /// A column that turns a dial to the value of each of `len` levels.
-    pub fn turning(dial: Dial, len: u32, levels: Levels, spans: Vec<Range<usize>>) -> Self {
+    /// A column that turns a selector to the value of each of `len` levels.
+    pub fn turning(selector: ParamSelector, len: u32, levels: Levels, spans: Vec<Range<usize>>) -> Self {
         let mut reach = Vec::new();
-        for target in &dial.targets {
+        for target in &selector.targets {
             // Only a table that merges by key reaches other parameters at other levels.
             let telling = if target.shape.merges() && matches!(levels(0), Some(Value::Table(_))) { len } else { 1 };
             reach.extend((0..telling).flat_map(|level| target.reach(&levels(level).unwrap_or(Value::Flag(true)))));
         }
-        let column = Self::labels(&dial.name, &dial.place, levels);
-        Self { unit: dial.unit(), reach: distinct(reach), spans, effect: Effect::Turn(dial), ..column }
+        let column = Self::labels(&selector.name, &selector.place, levels);
+        Self { unit: selector.unit(), reach: distinct(reach), spans, effect: Effect::Turn(selector), ..column }
     }
 
     /// The value that its cell shows.
     pub fn cell(&self, level: u32) -> Option<Value> {
-        let own = || if let Effect::Turn(dial) = &self.effect { dial.own() } else { None };
+        let own = || if let Effect::Turn(selector) = &self.effect { selector.own() } else { None };
         let value = (self.levels)(level).or_else(own)?;
         Some(self.pinned_parts.iter().fold(value, |value, (path, part)| value.with(path, part)))
     }
@@ -83,10 +83,10 @@ impl Column {
     pub fn apply(&self, level: u32, section: usize, mut set: impl FnMut(&Address, &Value)) {
         match &self.effect {
             Effect::Nothing => {}
-            Effect::Turn(dial) => {
+            Effect::Turn(selector) => {
                 let Some(value) = (self.levels)(level) else { return };
-                let targets = dial.targets.iter().filter(|target| target.address.section == section);
-                targets.for_each(|target| set(&target.address, &dial.value_for(target, &value)));
+                let targets = selector.targets.iter().filter(|target| target.address.section == section);
+                targets.for_each(|target| set(&target.address, &selector.value_for(target, &value)));
             }
             Effect::Cases(cases) => {
                 let settings = cases[level as usize].iter().filter(|setting| setting.address.section == section);
@@ -110,9 +110,9 @@ impl Column {
     /// If `--set` decides all that this column would, it only shows the pinned value. If it decides a part of
     /// each value, the cells show that part as it is played.
     fn pin(&mut self, pinned: &[Address]) -> bool {
-        let Effect::Turn(dial) = &self.effect else { return false };
+        let Effect::Turn(selector) = &self.effect else { return false };
         if !self.reach.iter().all(|reached| pinned.iter().any(|pinned| pinned.holds(reached))) {
-            if let ([target], false) = (&dial.targets[..], dial.scales) {
+            if let ([target], false) = (&selector.targets[..], selector.scales) {
                 let is_reached = |part: &&Address| self.reach.iter().any(|reached| reached.overlaps(part));
                 let parts =
                     pinned.iter().filter(|part| target.address.holds(part)).filter(is_reached).filter_map(|part| {
@@ -124,8 +124,8 @@ impl Column {
             }
             return false;
         }
-        let unscaled = Dial { scales: false, ..dial.clone() };
-        let each = || Value::List(dial.targets.iter().filter_map(|target| target.own.clone()).collect());
+        let unscaled = ParamSelector { scales: false, ..selector.clone() };
+        let each = || Value::List(selector.targets.iter().filter_map(|target| target.own.clone()).collect());
         let value = unscaled.own().unwrap_or_else(each);
         (self.unit, self.levels) = (unscaled.unit(), Box::new(move |_| Some(value.clone())));
         self.effect = Effect::Nothing;
@@ -136,14 +136,14 @@ impl Column {
 impl Axis {
     /// The axis for one key of `[sweep]`.
     pub(super) fn sweep(scenario: &Scenario, entry: &Entry) -> Result<Self> {
-        let (dial, node) = Dial::read(scenario, &entry.key, &entry.place, &entry.node)?;
-        let domain = Domain::read(&dial, node)?;
-        let len = domain.len_as_axis(&dial, node)?;
+        let (selector, node) = ParamSelector::read(scenario, &entry.key, &entry.place, &entry.node)?;
+        let domain = Domain::read(&selector, node)?;
+        let len = domain.len_as_axis(&selector, node)?;
         let items = if let Kind::List(items) = &node.kind { &items[..] } else { &[] };
         let spans = items.iter().map(|item| item.place.span.clone()).collect();
         // The key may come from a file that this one extends, and the values from this one.
-        let dial = Dial { place: node.place.clone(), ..dial };
-        let column = Column::turning(dial, len, Box::new(move |level| Some(domain.at(level.into()))), spans);
+        let selector = ParamSelector { place: node.place.clone(), ..selector };
+        let column = Column::turning(selector, len, Box::new(move |level| Some(domain.at(level.into()))), spans);
         Ok(Self::of_one(AxisKind::Sweep, len, column))
     }
 

@@ -12,7 +12,7 @@ use crate::error::{Diagnostic, Error, Result, both, gather, suggest};
 use crate::model::Metric;
 use crate::number;
 use crate::params::{Limits, Name, Param, Required, Shape, Value};
-use crate::plan::Plan;
+use crate::runner::plan::Plan;
 use crate::source::Place;
 use crate::stats::{Stats, interval};
 
@@ -279,8 +279,8 @@ struct Condition {
 impl Condition {
     /// Values are matched as they read in a cell, so `200` finds `200.0`, and `"ant=3"` finds `{ ant = 3 }`.
     fn read(scenario: &Scenario, path: &str, entry: &Entry) -> Result<Self> {
-        let mut axes = scenario.axes.iter().zip(&scenario.strides);
-        let found = axes.find_map(|(axis, &stride)| {
+        let mut axes = scenario.axes.iter().zip((0..).map(|axis| scenario.grid.axis(axis).stride));
+        let found = axes.find_map(|(axis, stride)| {
             Some((axis.columns.iter().find(|column| column.name == *entry.key)?, axis.len, stride))
         });
         let Some((column, len, stride)) = found else {

@@ -4,7 +4,7 @@ use super::Scenario;
 use super::node::Kind;
 use super::target::Address;
 use crate::error::{Diagnostic, Error};
-use crate::model::engine::Player;
+use crate::model::engine::ModelInstance;
 use crate::params::{Mistake, Name, Value};
 use crate::source::Place;
 
@@ -34,9 +34,15 @@ impl Scenario {
         Diagnostic::at(&place, format!("`{}`: {}", self.name_of(&address), mistake.message)).help(at_point)
     }
 
-    /// The error for a player's mistakes at a point.
-    pub(crate) fn refuse(&self, point: u32, section: usize, mistakes: &[Mistake], player: &dyn Player) -> Error {
-        let blame = |mistake| self.blame(point, section, mistake, player.get(&mistake.address(section).path));
+    /// The error for an instance's mistakes at a point.
+    pub(crate) fn refuse(
+        &self,
+        point: u32,
+        section: usize,
+        mistakes: &[Mistake],
+        instance: &dyn ModelInstance,
+    ) -> Error {
+        let blame = |mistake| self.blame(point, section, mistake, instance.get(&mistake.address(section).path));
         Error::Input(mistakes.iter().take(100).map(blame).collect())
     }
 

@@ -1,10 +1,10 @@
-//! The values that a dial may take: a list, even steps, or anything between two ends.
+//! The values that a selector may take: a list, even steps, or anything between two ends.
 
 use rust_decimal::Decimal;
 
 use super::MOST_POINTS;
-use super::dial::Dial;
 use super::node::{Kind, Node, join};
+use super::selector::ParamSelector;
 use crate::error::{Diagnostic, Result, gather};
 use crate::number;
 use crate::params::{Shape, Value};
@@ -54,37 +54,37 @@ pub(super) fn is_domain(table: &Node) -> bool {
 }
 
 impl Domain {
-    pub fn read(dial: &Dial, node: &Node) -> Result<Self> {
+    pub fn read(selector: &ParamSelector, node: &Node) -> Result<Self> {
         match &node.kind {
             Kind::List(items) if items.is_empty() => {
-                Err(Diagnostic::at(&node.place, format!("`{}`: the axis is empty", dial.name)).into())
+                Err(Diagnostic::at(&node.place, format!("`{}`: the axis is empty", selector.name)).into())
             }
-            Kind::List(items) => Ok(Self::Listed(gather(items.iter().map(|item| dial.check(item)))?)),
-            Kind::Table(_) => Self::read_range(dial, node),
-            _ => Err(node.expected(&dial.name, "an array of values, or { from, to, step }")),
+            Kind::List(items) => Ok(Self::Listed(gather(items.iter().map(|item| selector.check(item)))?)),
+            Kind::Table(_) => Self::read_range(selector, node),
+            _ => Err(node.expected(&selector.name, "an array of values, or { from, to, step }")),
         }
     }
 
-    fn read_range(dial: &Dial, node: &Node) -> Result<Self> {
-        let path = &dial.name;
+    fn read_range(selector: &ParamSelector, node: &Node) -> Result<Self> {
+        let path = &selector.name;
         node.allow_keys(path, &RANGE_KEYS)?;
         let refuse = |node: &Node, why: &str| Diagnostic::at(&node.place, format!("`{path}`: {why}"));
         let (Some(from_node), Some(to_node)) = (node.get("from"), node.get("to")) else {
             return Err(refuse(node, "a range needs `from` and `to`").into());
         };
         let (from, to) = (decimal(from_node, &join(path, "from"))?, decimal(to_node, &join(path, "to"))?);
-        let (first, last) = (dial.check(from_node)?, dial.check(to_node)?);
-        let is_free = !dial.scales && matches!(dial.targets[0].shape, Shape::Free);
+        let (first, last) = (selector.check(from_node)?, selector.check(to_node)?);
+        let is_free = !selector.scales && matches!(selector.targets[0].shape, Shape::Free);
         let written_whole = node.entries().iter().all(|entry| matches!(entry.node.kind, Kind::Whole(_)));
         // Nothing declares an outside program's types, so they go by how its numbers are written.
-        let looks_whole = is_free && written_whole && !matches!(dial.targets[0].own, Some(Value::Real(_)));
+        let looks_whole = is_free && written_whole && !matches!(selector.targets[0].own, Some(Value::Real(_)));
         let (step, len) = match (node.get("step"), node.get("count")) {
             (Some(_), Some(count)) => return Err(refuse(count, "give `step` or `count`, not both").into()),
             (Some(step_node), None) => {
                 let step = decimal(step_node, &join(path, "step"))?;
                 if step.is_zero() || (to != from && (to > from) != step.is_sign_positive()) {
                     return Err(refuse(step_node, &format!("a step of {step} never gets from {from} to {to}")).into());
-                } else if dial.is_whole() && !step.is_integer() {
+                } else if selector.is_whole() && !step.is_integer() {
                     return Err(step_node.expected(&join(path, "step"), "a whole number, as the parameter is"));
                 }
                 let steps = (to - from).checked_div(step).and_then(|steps| u64::try_from(steps.floor()).ok());
@@ -98,18 +98,18 @@ impl Domain {
                 ((to - from) / Decimal::from((len - 1).max(1)), len)
             }
             (None, None) if from > to => return Err(refuse(node, "`from` is above `to`").into()),
-            (None, None) if !dial.is_whole() && !looks_whole => {
+            (None, None) if !selector.is_whole() && !looks_whole => {
                 return Ok(Self::Between(first.number().unwrap_or_default(), last.number().unwrap_or_default()));
             }
             (None, None) => (Decimal::ONE, u64::try_from(to - from).unwrap_or_default() + 1),
         };
-        let whole = dial.is_whole() || is_free && written_whole && step.is_integer();
+        let whole = selector.is_whole() || is_free && written_whole && step.is_integer();
         Ok(Self::Steps(Steps { from, step, len, whole }))
     }
 
     /// How many values there are, for an axis that plays every one.
-    pub fn len_as_axis(&self, dial: &Dial, node: &Node) -> Result<u32> {
-        let refuse = |why: String| Diagnostic::at(&node.place, format!("`{}`: {why}", dial.name)).into();
+    pub fn len_as_axis(&self, selector: &ParamSelector, node: &Node) -> Result<u32> {
+        let refuse = |why: String| Diagnostic::at(&node.place, format!("`{}`: {why}", selector.name)).into();
         let is_spaced = ["step", "count"].iter().any(|key| node.get(key).is_some());
         let len = match self {
             Self::Listed(values) => values.len() as u64,

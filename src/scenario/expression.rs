@@ -49,6 +49,8 @@ pub(super) enum Expression {
     Input(usize),
     Unary(Unary, Box<Self>),
     Binary(Binary, Box<[Self; 2]>),
+    /// A comparison or a logical operator, whose value is 1 or 0.
+    YesNo(Box<Self>),
 }
 
 impl Expression {
@@ -67,8 +69,13 @@ impl Expression {
             Self::Input(index) => Some(inputs[*index]),
             Self::Unary(apply, operand) => Some(apply(operand.known(inputs)?)),
             Self::Binary(apply, operands) => Some(apply(operands[0].known(inputs)?, operands[1].known(inputs)?)),
+            Self::YesNo(test) => test.known(inputs),
         };
         value().unwrap_or(f64::NAN)
+    }
+
+    pub fn is_yes_no(&self) -> bool {
+        matches!(self, Self::YesNo(_))
     }
 
     fn known(&self, inputs: &[f64]) -> Option<f64> {
@@ -101,7 +108,9 @@ impl<'a> Parser<'a> {
             }
             // Powers group from the right, and the others from the left.
             let right = self.expression(if binding == POWER { SIGN } else { binding })?;
-            (left, last_binding) = (Expression::Binary(apply, [left, right].into()), binding);
+            let joined = Expression::Binary(apply, [left, right].into());
+            (left, last_binding) =
+                (if binding <= COMPARISON { Expression::YesNo(joined.into()) } else { joined }, binding);
         }
     }
 
@@ -110,7 +119,9 @@ impl<'a> Parser<'a> {
             let inner = self.expression(0)?;
             return if self.take(")") { Ok(inner) } else { Err(self.expected("`)`")) };
         } else if self.take("not") || self.take("!") {
-            return Ok(Expression::Unary(|a| f64::from(a == 0.0), self.expression(NOT)?.into()));
+            return Ok(Expression::YesNo(
+                Expression::Unary(|a| f64::from(a == 0.0), self.expression(NOT)?.into()).into(),
+            ));
         } else if self.take("-") {
             return Ok(Expression::Unary(|a| -a, self.expression(SIGN)?.into()));
         } else if let Some(truth) = ["false", "true"].iter().position(|word| self.take(word)) {
@@ -170,7 +181,7 @@ impl<'a> Parser<'a> {
     fn expected(&self, what: &str) -> String {
         match self.rest.trim_start() {
             "" => format!("expected {what} at the end"),
-            rest => format!("expected {what} at `{}`", crate::terminal::shorten(rest, 20)),
+            rest => format!("expected {what} at `{}`", crate::text::shorten(rest, 20)),
         }
     }
 }

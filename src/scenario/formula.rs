@@ -5,6 +5,7 @@ use super::expression::Expression;
 use super::node::Node;
 use super::target::Address;
 use crate::error::{Diagnostic, Result, gather, suggest};
+use crate::model::Metric;
 use crate::params::{Shape, Value};
 
 /// This also bounds how deep parsing and evaluating recurse.
@@ -36,7 +37,7 @@ impl Input {
 
 impl Formula {
     /// Reads the formula at `path`, which may name the scenario's parameters and these metrics.
-    pub fn read(scenario: &Scenario, path: &str, node: &Node, metrics: &[&str]) -> Result<Self> {
+    pub fn read(scenario: &Scenario, path: &str, node: &Node, metrics: &[Metric]) -> Result<Self> {
         let refuse = |why: &str| Diagnostic::at(&node.place, format!("`{path}`: {why}"));
         let text = node.text(path)?;
         if text.len() > MOST_CHARACTERS {
@@ -44,10 +45,12 @@ impl Formula {
         }
         let (expression, names) = Expression::parse(text).map_err(|why| refuse(&why))?;
         let inputs = gather(names.into_iter().map(|name| {
-            if let Some(column) = metrics.iter().position(|metric| *metric == name) {
+            if let Some(column) = metrics.iter().position(|metric| metric.name == name) {
                 return Ok(Input::Metric(column));
             } else if !name.contains('.') && !metrics.is_empty() {
-                return Err(refuse(&format!("unknown metric `{name}`")).help(suggest(name, metrics)).into());
+                return Err(refuse(&format!("unknown metric `{name}`"))
+                    .help(suggest(name, metrics.iter().map(|metric| &metric.name)))
+                    .into());
             }
             let target = scenario.targets(name, &node.place)?.swap_remove(0);
             if !matches!(target.shape.plain(), Shape::Flag | Shape::Whole { .. } | Shape::Real | Shape::Free) {
@@ -58,6 +61,11 @@ impl Formula {
             Ok(Input::Parameter(target.address, if target.is_part { 0.0 } else { f64::NAN }))
         }))?;
         Ok(Self { expression, inputs })
+    }
+
+    /// Whether its value is always yes or no.
+    pub fn is_yes_no(&self) -> bool {
+        self.expression.is_yes_no()
     }
 
     /// Its value for these inputs; NaN, the empty cell, if one of them is empty.

@@ -2,13 +2,14 @@
 //! exists until it is asked for. Users number points from 1; here they count from 0.
 
 use super::axis::{Axis, Column};
-use super::dial::Setting;
+use super::selector::Setting;
 use super::target::Address;
 use super::{MOST_POINTS, Scenario};
 use crate::error::{Diagnostic, Result};
-use crate::model::engine::Player;
+use crate::grid::Grid;
+use crate::model::engine::ModelInstance;
 use crate::number;
-use crate::terminal::{one_line, shorten};
+use crate::text::{one_line, shorten};
 
 const MOST_COLUMNS: usize = 200;
 
@@ -20,7 +21,7 @@ impl Scenario {
 
     /// Each axis with its level at a point.
     pub(crate) fn levels(&self, point: u32) -> impl Iterator<Item = (&Axis, u32)> {
-        self.axes.iter().zip(&self.strides).map(move |(axis, stride)| (axis, point / stride % axis.len))
+        self.axes.iter().zip(self.grid.levels(point))
     }
 
     pub(crate) fn columns(&self) -> impl Iterator<Item = &Column> {
@@ -43,19 +44,25 @@ impl Scenario {
 
     fn section_levels(&self, section: usize, point: u32) -> impl Iterator<Item = (&Axis, u32)> {
         let axes = self.sections[section].axes.iter();
-        axes.map(move |&axis| (&self.axes[axis], point / self.strides[axis] % self.axes[axis].len))
+        axes.map(move |&axis| (&self.axes[axis], self.grid.axis(axis).level(point)))
     }
 
-    /// Gives a section's player the values of a point, with `overrides` in an axis's layer.
-    pub(crate) fn configure(&self, player: &mut dyn Player, section: usize, point: u32, overrides: &[Setting]) {
-        player.reset();
+    /// Gives a section's instance the values of a point, with `overrides` in an axis's layer.
+    pub(crate) fn configure(
+        &self,
+        instance: &mut dyn ModelInstance,
+        section: usize,
+        point: u32,
+        overrides: &[Setting],
+    ) {
+        instance.reset();
         for (axis, level) in self.section_levels(section, point) {
             for column in &axis.columns {
-                column.apply(level, section, |address, value| player.set(&address.path, value));
+                column.apply(level, section, |address, value| instance.set(&address.path, value));
             }
         }
         for setting in overrides.iter().chain(&self.pins).filter(|setting| setting.address.section == section) {
-            player.set(&setting.address.path, &setting.value);
+            instance.set(&setting.address.path, &setting.value);
         }
     }
 
@@ -89,8 +96,7 @@ impl Scenario {
                 return Err(Diagnostic::at(&axis.place, message).help(help).into());
             }
         }
-        let later = |axis: usize| self.axes[axis + 1..].iter().map(|axis| axis.len).product();
-        self.strides = (0..self.axes.len()).map(later).collect();
+        self.grid = Grid::new(self.axes.iter().map(|axis| axis.len));
         for (index, section) in self.sections.iter_mut().enumerate() {
             let touches = |axis: &usize| self.axes[*axis].reach().any(|(address, _)| address.section == index);
             section.axes = (0..self.axes.len()).filter(touches).collect();

@@ -1,50 +1,53 @@
 //! Scenario files: TOML in, checked sections and axes out.
 //!
 //! Every value is checked here against its shape, with its place in the file. Whether a point's values
-//! fit together is for its model to say, which [`crate::plan`] asks.
+//! fit together is for its model to say, which [`crate::runner::plan`] asks.
 
 pub(crate) mod axis;
 pub(crate) mod band;
 mod blame;
 pub(crate) mod check;
-pub(crate) mod dial;
 pub(crate) mod domain;
 mod expression;
 pub(crate) mod formula;
 pub(crate) mod gate;
 mod grid;
 pub(crate) mod layers;
+pub(crate) mod metrics;
 pub(crate) mod node;
 pub(crate) mod run;
 pub(crate) mod sample;
 pub(crate) mod save;
-mod slips;
+pub(crate) mod selector;
 mod table;
 pub(crate) mod target;
 pub(crate) mod tune;
 mod tuned;
+mod typos;
 pub(crate) mod vary;
 
+use std::path::PathBuf;
 use std::sync::Arc;
 
 use self::axis::Axis;
-use self::dial::Setting;
 use self::gate::Gate;
 use self::node::{Entry, Node};
 use self::run::Run;
+use self::selector::Setting;
 use self::target::{Address, Target};
 use self::tune::Tuning;
 use crate::error::{Diagnostic, Error, Result, both, gather};
-use crate::model::Model;
+use crate::grid::Grid;
 use crate::model::engine::{self, About, Engine, Section};
+use crate::model::{Declaration, Model};
 use crate::params::{Limits, Param, Shape, Value};
 use crate::source::{Place, Source};
 
 pub(crate) const MOST_POINTS: u32 = 10_000_000;
 
 /// The top-level keys that are not models.
-pub(crate) const TABLES: [&str; 10] =
-    ["extends", "run", "sweep", "cases", "sample", "derived", "set", "expect", "check", "tune"];
+pub(crate) const TABLES: [&str; 11] =
+    ["extends", "run", "sweep", "cases", "sample", "derived", "metrics", "set", "expect", "check", "tune"];
 
 /// A top-level table of a scenario, as the reference and the JSON Schema describe it.
 pub(crate) struct Described {
@@ -69,6 +72,7 @@ impl Described {
 pub(crate) fn described_tables() -> Vec<Described> {
     let mut tables = vec![Described::new::<Run>("run", "How many matches to play, and at which points.")];
     tables.push(Described::new::<sample::Sample>("sample", "An axis of points spread evenly through a space."));
+    tables.push(metrics::described());
     tables.extend(Gate::described());
     tables.push(Tuning::described());
     tables
@@ -79,13 +83,13 @@ pub(crate) struct Scenario {
     /// All the layers as one document, for the tables that other modules read.
     pub root: Node,
     pub run: Run,
+    pub metrics: Vec<Declaration>,
     pub gate: Gate,
     pub tuning: Tuning,
     /// In the order of the list of models, whatever the file's.
     pub sections: Vec<Part>,
     pub axes: Vec<Axis>,
-    /// How many points pass before each axis moves on a level.
-    strides: Vec<u32>,
+    pub grid: Grid,
     /// All that `--set` and `[set]` assign. The sections' own values include it.
     pub assigned: Vec<Setting>,
     /// Every parameter that those assignments replace.
@@ -129,10 +133,12 @@ impl Scenario {
             Some(written.map(|written| Part::new(about, engine.section(&written))))
         });
         let ((run, gate), sections) = both(both(run, Gate::read(&root)), gather(sections))?;
-        let (tuning, axes, strides, assigned, pinned, pins) = Default::default();
-        let mut scenario = Self { source, root, run, gate, tuning, sections, axes, strides, assigned, pinned, pins };
+        let (tuning, axes, grid, assigned, pinned, pins) = Default::default();
+        let metrics = metrics::read(&root)?;
+        let mut scenario =
+            Self { source, root, run, metrics, gate, tuning, sections, axes, grid, assigned, pinned, pins };
         let present = engines.iter().zip(names).filter(|(_, name)| scenario.root.get(name).is_some());
-        gather(present.map(|(engine, _)| scenario.refuse_slips(&Described::model(&**engine))))?;
+        gather(present.map(|(engine, _)| scenario.refuse_typos(&Described::model(&**engine))))?;
         scenario.pinned = scenario.apply_assignments()?;
         scenario.read_axes()?;
         scenario.axes.iter_mut().for_each(|axis| axis.pin(&scenario.pinned));
@@ -180,6 +186,21 @@ impl Scenario {
     pub(crate) fn inherits(&self, place: &Place) -> bool {
         let base = |source: &Arc<Source>| Node::parse(source).ok()?.get("extends")?.place.named_file();
         std::iter::successors(base(&self.source), base).any(|source| Arc::ptr_eq(&source, &place.source))
+    }
+
+    /// Every file that the scenario reads, its own first.
+    pub(crate) fn files(&self) -> Vec<PathBuf> {
+        let mut files = vec![self.source.clone()];
+        for next in 0.. {
+            let Some(file) = files.get(next) else { break };
+            let mut named: Vec<_> = file.named_files().into_iter().map(|(_, named)| named).collect();
+            named.sort_by_key(Arc::as_ptr);
+            named.dedup_by_key(|named| Arc::as_ptr(named));
+            files.extend(named);
+        }
+        let assigned =
+            self.assigned.iter().flat_map(|setting| setting.place.source.named_files()).map(|(_, file)| file);
+        files.into_iter().chain(assigned).map(|file| file.path.clone()).collect()
     }
 
     /// A parameter's whole path.

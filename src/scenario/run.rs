@@ -20,6 +20,13 @@ crate::params! {
         timeline_s: Option<f64>, unit("seconds"), range(0.001, 1e9);
         /// Stops each point once its mean is known this well, with `seeds` as the cap.
         precision: Option<Precision>;
+        /// The share of a point's matches that may fail without failing the command, such as `"1%"`.
+        allow_failures: Option<Margin>, range(0, 100);
+        /// Whether an outside program gives the same reply to the same request. Without it, a test finds out.
+        repeatable: Option<bool>;
+        /// The files that an outside program is made of, such as `"data/**"`. Its stored matches are reused while
+        /// they stay the same.
+        watch: Vec<Name>, most(1000);
     }
 
     /// When a point has had enough matches.
@@ -28,5 +35,13 @@ crate::params! {
         metric: Required<Name>;
         /// How far each end of the 95% interval may be from its middle.
         within: Required<Margin>, above(0, 1e15);
+    }
+}
+
+impl Run {
+    /// Whether `run.allow_failures` allows so many `failed` matches among `all` those of a point.
+    pub(crate) fn allows_failures(&self, failed: u64, all: u64) -> bool {
+        let (Margin::Percent(percent) | Margin::Absolute(percent)) = self.allow_failures.unwrap_or_default();
+        failed as f64 * 100.0 <= percent * all as f64
     }
 }

@@ -2,14 +2,12 @@
 //!
 //! Each coordinate is worked out from the point's index when it is needed, so a sample takes no memory.
 
-#![deny(clippy::disallowed_methods)]
-
 use sobol_burley::parts::{hash, owen_scramble_rev};
 
 use super::axis::{Axis, AxisKind, Column};
 use super::check::{ReadApart, read_plain_keys};
 use super::node::Node;
-use super::vary::Knob;
+use super::vary::ParamRange;
 use super::{MOST_POINTS, Scenario};
 use crate::error::{Result, both};
 
@@ -38,14 +36,14 @@ crate::choice! {
 impl Axis {
     /// The axis for `[sample]`.
     pub(super) fn sample(scenario: &Scenario, table: &Node) -> Result<Self> {
-        let (Sample { points, method, .. }, knobs) =
-            both(read_plain_keys(table, "sample"), Knob::read_all(scenario, "sample"))?;
-        let columns = knobs.into_iter().zip(0..).map(|(knob, dimension)| {
-            let dial = knob.dial.clone();
+        let (Sample { points, method, .. }, ranges) =
+            both(read_plain_keys(table, "sample"), ParamRange::read_all(scenario, "sample"))?;
+        let columns = ranges.into_iter().zip(0..).map(|(range, dimension)| {
+            let selector = range.selector.clone();
             // With four values to a slice, rounding leaves a point in its own.
             let distinct = (4 * points.next_power_of_two()).max(100);
-            let levels = move |point| Some(knob.at_share(method.share(point, points, dimension), distinct));
-            Column::turning(dial, points, Box::new(levels), Vec::new())
+            let levels = move |point| Some(range.at_share(method.share(point, points, dimension), distinct));
+            Column::turning(selector, points, Box::new(levels), Vec::new())
         });
         let (name, place) = ("sample".into(), table.place.clone());
         Ok(Self { name, kind: AxisKind::Sample, place, len: points, columns: columns.collect() })

@@ -24,7 +24,7 @@ impl Scenario {
         let mut run = Table::new();
         run["seeds"] = i64::from(seeds).into();
         run["first_seed"] = self.run.first_seed.into();
-        for key in ["only", "points", "timeline_s", "precision"] {
+        for key in ["only", "points", "timeline_s", "precision", "allow_failures", "repeatable", "watch"] {
             let is_dropped = key == "precision" && self.run.precision.is_none();
             if let Some(node) = self.root.get("run").and_then(|run| run.get(key)).filter(|_| !is_dropped) {
                 run[key] = inputs.node(node).into();
@@ -35,7 +35,7 @@ impl Scenario {
             let values = section.values.as_ref().map(|values| inputs.value(values));
             document[section.about.name] = unfold(values.unwrap_or(InlineTable::new().into()), 2);
         }
-        for (key, depth) in [("sample", 2), ("cases", 2), ("sweep", 1), ("derived", 1)] {
+        for (key, depth) in [("sample", 2), ("cases", 2), ("sweep", 1), ("derived", 1), ("metrics", 2)] {
             if let Some(node) = self.root.get(key) {
                 document[key] = unfold(inputs.node(node), depth);
             }

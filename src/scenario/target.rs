@@ -2,7 +2,7 @@
 
 use super::axis::{Axis, AxisKind};
 use super::node::Node;
-use super::slips::is_slip;
+use super::typos::is_slip;
 use super::{Scenario, check};
 use crate::error::{Diagnostic, Result, suggest};
 use crate::params::{Limits, Name, Shape, Value};

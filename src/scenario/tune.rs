@@ -3,7 +3,7 @@
 use super::band::{BandKeys, Goals, WrittenBand};
 use super::check::{ReadApart, read_plain_keys};
 use super::target::Target;
-use super::vary::Knob;
+use super::vary::ParamRange;
 use super::{Described, Scenario};
 use crate::error::{Diagnostic, Result, both};
 use crate::params::{Param, Shape};
@@ -24,17 +24,17 @@ crate::params! {
 #[derive(Default)]
 pub(crate) struct Tuning {
     pub budget: u32,
-    knobs: Vec<Knob>,
+    ranges: Vec<ParamRange>,
     pub targets: Vec<WrittenBand>,
 }
 
 impl Tuning {
     pub(super) fn read(scenario: &Scenario) -> Result<Self> {
         let Some(table) = scenario.root.get("tune") else { return Ok(Self::default()) };
-        let knobs = table.get("vary").map_or(Ok(Vec::new()), |_| Knob::read_all(scenario, "tune"));
+        let ranges = table.get("vary").map_or(Ok(Vec::new()), |_| ParamRange::read_all(scenario, "tune"));
         let targets = WrittenBand::read_all(table.get("targets"), "tune.targets", Goals::Allowed);
-        let (TuneKeys { budget, .. }, (knobs, targets)) = both(read_plain_keys(table, "tune"), both(knobs, targets))?;
-        Ok(Self { budget, knobs, targets })
+        let (TuneKeys { budget, .. }, (ranges, targets)) = both(read_plain_keys(table, "tune"), both(ranges, targets))?;
+        Ok(Self { budget, ranges, targets })
     }
 
     pub(super) fn described() -> Described {
@@ -50,34 +50,35 @@ impl Tuning {
 }
 
 impl Scenario {
-    /// The knobs of `[tune.vary]`, less what `--set` holds still. There is at least one, and nothing else
+    /// The ranges of `[tune.vary]`, less what `--set` holds still. There is at least one, and nothing else
     /// sets what it does.
-    pub(crate) fn free_knobs(&self) -> Result<Vec<Knob>> {
-        if self.tuning.knobs.is_empty() {
-            return Knob::read_all(self, "tune");
+    pub(crate) fn free_ranges(&self) -> Result<Vec<ParamRange>> {
+        if self.tuning.ranges.is_empty() {
+            return ParamRange::read_all(self, "tune");
         }
         let is_held = |target: &Target| self.pinned.iter().any(|pinned| pinned.holds(&target.address));
-        let mut knobs = self.tuning.knobs.clone();
-        for knob in &mut knobs {
-            knob.dial.targets.retain(|target| !is_held(target));
+        let mut ranges = self.tuning.ranges.clone();
+        for range in &mut ranges {
+            range.selector.targets.retain(|target| !is_held(target));
         }
-        knobs.retain(|knob| !knob.dial.targets.is_empty());
-        for (nth, Knob { dial, .. }) in knobs.iter().enumerate() {
-            for Target { address, name, .. } in &dial.targets {
+        ranges.retain(|range| !range.selector.targets.is_empty());
+        for (nth, ParamRange { selector, .. }) in ranges.iter().enumerate() {
+            for Target { address, name, .. } in &selector.targets {
                 let axis = self.axes.iter().flat_map(|axis| axis.reach()).find(|(set, _)| set.overlaps(address));
-                let mut earlier = knobs[..nth].iter().map(|knob| &knob.dial);
-                let twin = earlier.find(|dial| dial.targets.iter().any(|other| other.address.overlaps(address)));
+                let mut earlier = ranges[..nth].iter().map(|range| &range.selector);
+                let twin =
+                    earlier.find(|selector| selector.targets.iter().any(|other| other.address.overlaps(address)));
                 let rival = axis.map(|(_, column)| format!("the axis `{}`", column.name));
-                if let Some(rival) = rival.or(twin.map(|dial| format!("`{}`", dial.name))) {
+                if let Some(rival) = rival.or(twin.map(|selector| format!("`{}`", selector.name))) {
                     let message = format!("`tune.vary` varies `{name}`, which {rival} sets too");
-                    return Err(Diagnostic::at(&dial.place, message).into());
+                    return Err(Diagnostic::at(&selector.place, message).into());
                 }
             }
         }
-        if knobs.is_empty() {
+        if ranges.is_empty() {
             let message = "`tune.vary` has nothing left to vary, as --set or [set] holds every parameter in it";
-            return Err(Diagnostic::at(&self.tuning.knobs[0].dial.place, message).into());
+            return Err(Diagnostic::at(&self.tuning.ranges[0].selector.place, message).into());
         }
-        Ok(knobs)
+        Ok(ranges)
     }
 }

@@ -4,7 +4,7 @@ use std::path::{Component, Path, PathBuf};
 
 use toml_edit::{DocumentMut, InlineTable, Item, Table};
 
-use super::dial::Setting;
+use super::selector::Setting;
 use super::target::Address;
 use super::{Scenario, TABLES};
 use crate::error::{Error, Result};
@@ -81,11 +81,11 @@ impl Scenario {
         if depth == path.len() || is_here {
             return (keys, setting.value.clone());
         }
-        let mut player = part.section.player();
+        let mut instance = part.section.instance();
         let in_section = all.iter().filter(|other| other.address.section == *section);
-        in_section.for_each(|other| player.set(&other.address.path, &other.value));
+        in_section.for_each(|other| instance.set(&other.address.path, &other.value));
         keys.truncate(depth + 1);
-        (keys, player.get(&path[..depth]).unwrap_or_else(|| setting.value.clone()))
+        (keys, instance.get(&path[..depth]).unwrap_or_else(|| setting.value.clone()))
     }
 }
 

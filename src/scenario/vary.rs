@@ -1,9 +1,9 @@
 //! A `vary` table, as `[sample]` and `[tune]` have: parameters, each with the values that it may take.
 
 use super::Scenario;
-use super::dial::Dial;
 use super::domain::Domain;
 use super::node::{Entry, join};
+use super::selector::ParamSelector;
 use crate::error::{Diagnostic, Result, gather};
 use crate::params::Value;
 
@@ -12,15 +12,15 @@ const MOST_KNOBS: usize = 100;
 
 /// One key of a `vary` table.
 #[derive(Debug, Clone)]
-pub(crate) struct Knob {
-    pub dial: Dial,
+pub(crate) struct ParamRange {
+    pub selector: ParamSelector,
     pub domain: Domain,
     /// The user chose its values, by a list, `step` or `count`, rather than giving only two ends.
     pub is_spaced: bool,
 }
 
-impl Knob {
-    /// The knobs in the `vary` of the top-level `table`, which must have some.
+impl ParamRange {
+    /// The ranges in the `vary` of the top-level `table`, which must have some.
     pub fn read_all(scenario: &Scenario, table: &str) -> Result<Vec<Self>> {
         let (path, node) = (join(table, "vary"), scenario.root.nearest(&[table.into(), "vary".into()]));
         let vary = scenario.root.get(table).and_then(|table| table.get("vary"));
@@ -36,13 +36,13 @@ impl Knob {
     }
 
     fn read(scenario: &Scenario, entry: &Entry) -> Result<Self> {
-        let (dial, node) = Dial::read(scenario, &entry.key, &entry.place, &entry.node)?;
-        let domain = Domain::read(&dial, node)?;
+        let (selector, node) = ParamSelector::read(scenario, &entry.key, &entry.place, &entry.node)?;
+        let domain = Domain::read(&selector, node)?;
         let is_spaced = node.entries().len() != 2;
         if is_spaced {
-            domain.len_as_axis(&dial, node)?;
+            domain.len_as_axis(&selector, node)?;
         }
-        Ok(Self { dial, domain, is_spaced })
+        Ok(Self { selector, domain, is_spaced })
     }
 
     /// How many values it has, unless it takes any real number.

@@ -49,6 +49,9 @@ impl Sums {
 }
 
 impl Curve {
+    /// The columns of `timeline.csv` that [`Self::rows`] fills.
+    pub const COLUMNS: [&str; 5] = ["time_s", "mean", "sd", "min", "max"];
+
     pub fn new(sampling: Sampling) -> Self {
         Self { sampling, matches: 0, samples: vec![Sums::NONE; sampling.samples()] }
     }

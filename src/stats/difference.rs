@@ -171,7 +171,7 @@ mod tests {
 
     fn sample(values: &[f64]) -> Sample {
         let mut tally = crate::stats::Tally::of(1, values.iter().copied());
-        let stats = tally.stats(&crate::model::Metric::new("x", "", ""));
+        let stats = tally.stats(Default::default());
         Sample { n: stats.n, mean: stats.mean, sd: stats.sd }
     }
 

@@ -3,12 +3,10 @@
 //! Tallies and curves gather exactly, so the order in which matches arrive, and how they were split between
 //! threads, shards or interrupted runs, cannot change a bit of the outcome.
 
-#![deny(clippy::disallowed_methods)]
-
 mod curve;
 pub(crate) mod difference;
 pub(crate) mod interval;
 mod tally;
 
 pub(crate) use curve::{Curve, Sampling};
-pub(crate) use tally::{Stats, Tally};
+pub(crate) use tally::{Stats, Tally, ValueKind};

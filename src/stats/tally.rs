@@ -5,7 +5,17 @@
 use serde::{Deserialize, Serialize};
 
 use super::interval;
-use crate::model::Metric;
+
+/// What kind of quantity a tally's values are.
+#[derive(Debug, Clone, Copy, Default)]
+pub(crate) struct ValueKind {
+    /// The values are 0 and 1, so their mean is a share.
+    pub yes_no: bool,
+    /// The type is unknown, so the mean is a share wherever the values are all 0 or 1.
+    pub untyped: bool,
+    /// A missing value means "never", which ranks after every time.
+    pub is_time: bool,
+}
 
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]
 pub(crate) struct Tally {
@@ -36,6 +46,36 @@ pub(crate) struct Stats {
 }
 
 impl Stats {
+    /// The columns of `stats.csv` that follow `metric`. The two methods below keep this order.
+    pub const COLUMNS: [&str; 13] =
+        ["n", "missing", "mean", "sd", "ci_low", "ci_high", "min", "p05", "p50", "p95", "max", "min_seed", "max_seed"];
+
+    pub fn to_cells(self) -> [f64; Self::COLUMNS.len()] {
+        let Self { n, missing, mean, sd, ci_low, ci_high, min, p05, p50, p95, max, min_seed, max_seed } = self;
+        let [min_seed, max_seed] = [min_seed, max_seed].map(|seed| seed.map_or(f64::NAN, |seed| seed as f64));
+        [n as f64, missing as f64, mean, sd, ci_low, ci_high, min, p05, p50, p95, max, min_seed, max_seed]
+    }
+
+    pub fn from_cells(cells: [f64; Self::COLUMNS.len()]) -> Self {
+        let [n, missing, mean, sd, ci_low, ci_high, min, p05, p50, p95, max, min_seed, max_seed] = cells;
+        let [min_seed, max_seed] = [min_seed, max_seed].map(|seed| (!seed.is_nan()).then_some(seed as u64));
+        Self {
+            n: n as u64,
+            missing: missing as u64,
+            mean,
+            sd,
+            ci_low,
+            ci_high,
+            min,
+            p05,
+            p50,
+            p95,
+            max,
+            min_seed,
+            max_seed,
+        }
+    }
+
     pub fn missing_share(&self) -> f64 {
         self.missing as f64 / (self.n + self.missing) as f64
     }
@@ -99,7 +139,7 @@ impl Tally {
         self.sorted = self.runs.len();
     }
 
-    pub fn stats(&mut self, metric: &Metric) -> Stats {
+    pub fn stats(&mut self, kind: ValueKind) -> Stats {
         self.settle();
         let (n, missing) = (self.runs.iter().map(|run| u64::from(run.1)).sum::<u64>(), u64::from(self.missing));
         let total =
@@ -112,10 +152,10 @@ impl Tally {
                 (mean, (total(&|value| (value - mean) * (value - mean)) / (n - 1) as f64).sqrt())
             }
         };
-        let is_share = metric.yes_no || metric.untyped && self.runs.iter().all(|run| [0.0, 1.0].contains(&run.0));
+        let is_share = kind.yes_no || kind.untyped && self.runs.iter().all(|run| [0.0, 1.0].contains(&run.0));
         let [ci_low, ci_high] = if is_share { interval::wilson(mean, n) } else { interval::student(mean, sd, n) };
         // A time that never came is later than any that did.
-        let ranked = if metric.is_time() { n + missing } else { n };
+        let ranked = if kind.is_time { n + missing } else { n };
         let [p05, p50, p95] = [5, 50, 95].map(|percent| self.percentile(percent, ranked));
         let least = self.extremes.map(|[min, _]| min);
         let greatest = self.extremes.filter(|_| ranked == n).map(|[_, max]| max);
@@ -126,9 +166,9 @@ impl Tally {
 
     /// A 95% interval of a percentile, from the ranks between which it lies whatever the distribution. An end
     /// that falls among the missing matches is NaN.
-    pub fn percentile_interval(&mut self, percent: u64, metric: &Metric) -> [f64; 2] {
-        let Stats { n, missing, .. } = self.stats(metric);
-        let (ranked, share) = (if metric.is_time() { n + missing } else { n } as f64, percent as f64 / 100.0);
+    pub fn percentile_interval(&mut self, percent: u64, kind: ValueKind) -> [f64; 2] {
+        let Stats { n, missing, .. } = self.stats(kind);
+        let (ranked, share) = (if kind.is_time { n + missing } else { n } as f64, percent as f64 / 100.0);
         let reach = interval::Z_95 * (ranked * share * (1.0 - share)).sqrt();
         let ranks = [((ranked - 1.0) * share - reach).floor(), ((ranked - 1.0) * share + reach).ceil()];
         ranks.map(|rank| self.at_rank(rank.min(ranked - 1.0) as u64, 0))
@@ -181,7 +221,7 @@ mod tests {
     const NEVER: f64 = f64::NAN;
 
     fn stats(name: &'static str, values: &[f64]) -> Stats {
-        Tally::of(1, values.iter().copied()).stats(&Metric::new(name, "", ""))
+        Tally::of(1, values.iter().copied()).stats(ValueKind { is_time: name.ends_with("_s"), ..ValueKind::default() })
     }
 
     #[test]
@@ -210,7 +250,7 @@ mod tests {
             for (chunk, first_seed) in values.chunks(size).zip((1..).step_by(size)) {
                 joined.absorb(&Tally::of(first_seed, chunk.iter().copied()));
             }
-            let joined = joined.stats(&Metric::new("x", "", ""));
+            let joined = joined.stats(ValueKind::default());
             assert_eq!(format!("{joined:?}"), format!("{:?}", stats("x", &values)));
         }
     }

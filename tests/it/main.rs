@@ -8,6 +8,7 @@ mod examples;
 mod export;
 mod external;
 mod folders;
+mod layers;
 mod manual;
 mod models;
 mod points;

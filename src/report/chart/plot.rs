@@ -3,7 +3,7 @@
 use maud::{Markup, Render, html};
 
 use super::scale::Scale;
-use crate::terminal::shorten;
+use crate::text::shorten;
 
 const WIDTH_PX: f64 = 560.0;
 /// The mean width of a letter of a label, and the height of a line.

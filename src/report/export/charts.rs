@@ -12,7 +12,7 @@ use super::{Cell, read};
 use crate::report::chart::{COLOURS, Measure, colour};
 use crate::results::{Results, Table};
 use crate::scenario::axis::AxisKind;
-use crate::terminal::shorten;
+use crate::text::shorten;
 
 const MOST_METRICS: usize = 8;
 const MOST_SERIES: usize = COLOURS.len();

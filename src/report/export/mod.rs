@@ -8,7 +8,8 @@ use std::io;
 
 use csv::StringRecord;
 
-use crate::results::{Results, Sweep, Table, cell};
+use crate::cell;
+use crate::results::{Results, Sweep, Table};
 use crate::scenario::axis::AxisKind;
 
 /// The most digits of a whole number that a spreadsheet keeps.

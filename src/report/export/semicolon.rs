@@ -5,8 +5,9 @@ use std::io::{self, BufWriter, Write};
 use std::path::PathBuf;
 
 use super::{Cell, read};
+use crate::cell;
 use crate::error::Result;
-use crate::results::{Folder, Results, Table, cell};
+use crate::results::{Folder, Results, Table};
 
 /// Without it, Excel takes the file for its system's old code page.
 const BYTE_ORDER_MARK: &str = "\u{feff}";

@@ -12,10 +12,11 @@ use rust_xlsxwriter::{
 };
 
 use super::{Cell, Line, charts, leading_columns, read};
+use crate::cell;
 use crate::error::{Error, Result};
 use crate::report::chart::MOSTLY_MISSING;
-use crate::results::{Folder, Results, Sweep, Table, cell};
-use crate::terminal::{self, shorten};
+use crate::results::{Folder, Results, Sweep, Table};
+use crate::text::shorten;
 
 const FILE: &str = "results.xlsx";
 pub(super) const SUMMARY: &str = "summary";
@@ -47,7 +48,7 @@ struct Sheet {
     excuse: Option<String>,
 }
 
-pub(crate) fn export(results: &Results, folder: &mut Folder) -> Result<PathBuf> {
+pub(crate) fn export(results: &Results, folder: &mut Folder) -> Result<(PathBuf, Vec<String>)> {
     folder.check_exportable(FILE)?;
     let (sheets, scenario) = (plan(results)?, results.scenario()?);
     results.verify(sheets.iter().filter(|sheet| sheet.excuse.is_none()).map(|sheet| sheet.table))?;
@@ -56,8 +57,7 @@ pub(crate) fn export(results: &Results, folder: &mut Folder) -> Result<PathBuf> 
         let written = catch_unwind(AssertUnwindSafe(|| write(results, &sheets, &scenario, file)));
         written.map_err(|_| io::Error::other("the disk may be full"))?.map_err(io::Error::other)
     })?;
-    sheets.iter().flat_map(|sheet| &sheet.excuse).for_each(|excuse| terminal::say(format!("note: {excuse}")));
-    Ok(path)
+    Ok((path, sheets.into_iter().filter_map(|sheet| sheet.excuse).collect()))
 }
 
 /// Decides which tables fit. One that does not is left out whole, as part of a table would pass for all of it.

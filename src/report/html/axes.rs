@@ -6,7 +6,7 @@ use crate::report::chart::Measure;
 use crate::results::Sweep;
 use crate::results::read::Row;
 use crate::scenario::axis::AxisKind;
-use crate::terminal::shorten;
+use crate::text::shorten;
 
 /// A numeric axis with more levels than this has its neighbours averaged.
 const MOST_NUMERIC_BINS: u32 = 128;
@@ -64,7 +64,7 @@ impl Axis {
                 name,
                 kind: info.kind,
                 levels: info.levels,
-                stride: sweep.stride(index),
+                stride: sweep.layout().axis(index).stride,
                 naming: label.map_or(columns.clone(), |label| label..label + 1),
                 columns,
                 levels_a_bin,

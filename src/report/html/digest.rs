@@ -7,14 +7,14 @@ use xxhash_rust::xxh3::xxh3_64;
 use super::axes::{Axis, LONGEST_CELL};
 use super::breakdown::Breakdown;
 use super::influence::Influence;
-use crate::analysis::findings::{Findings, Ranking};
 use crate::error::{Error, Result};
 use crate::model::Metric;
 use crate::report::chart::{Estimate, Measure, Reading, extent};
 use crate::results::read::Row;
 use crate::results::{Results, Table};
 use crate::stats::Stats;
-use crate::terminal::shorten;
+use crate::study::findings::{Findings, Ranking};
+use crate::text::shorten;
 
 const MOST_METRICS: usize = 100;
 const MOST_HEADLINES: usize = 8;

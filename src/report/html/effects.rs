@@ -5,9 +5,9 @@ use maud::Markup;
 use super::axes::Axis;
 use super::digest::Digest;
 use super::{Room, matches, names, scatter};
-use crate::analysis::findings::rank;
 use crate::report::chart::{self, Across, Bar, Grid, Reading, Series, Style, extent};
 use crate::report::page::figure;
+use crate::study::findings::rank;
 
 const MOST_LINES: usize = chart::COLOURS.len();
 /// An axis with more names than this shows only its highest and lowest.

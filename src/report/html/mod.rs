@@ -21,11 +21,11 @@ use maud::{Markup, html};
 use self::digest::Digest;
 use self::effects::Effects;
 use super::page::{page, prose};
-use crate::analysis::findings::Findings;
 use crate::error::Result;
 use crate::number::count;
-use crate::results::{self, REPORT, Results, SCENARIO};
-use crate::terminal::shorten;
+use crate::results::{REPORT, Results, SCENARIO};
+use crate::study::findings::Findings;
+use crate::text::shorten;
 
 /// With the frame and the tables' headings, these come to under 5 MB.
 const CHARTS_BYTES: usize = 2_800_000;
@@ -62,7 +62,7 @@ pub(crate) fn write(results: &Results, findings: &Findings) -> Result<PathBuf> {
     let title = comment.map(|line| line.trim_matches(['#', ' '])).filter(|title| !title.is_empty());
     let body = body(&Digest::of(results, findings)?, findings, &scenario)?;
     let page = page(&shorten(title.unwrap_or("Balance report"), 200), &subtitle(results, findings), body);
-    results::replace(&path, page.as_bytes())?;
+    crate::files::replace(&path, page.as_bytes())?;
     Ok(path)
 }
 

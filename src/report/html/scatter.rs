@@ -10,7 +10,7 @@ use super::axes::{LONGEST_CELL, parse};
 use super::digest::Digest;
 use crate::report::chart::{self, Across, Measure, Series, Style, extent};
 use crate::report::page::figure;
-use crate::terminal::shorten;
+use crate::text::shorten;
 
 /// How many columns a headline is drawn against, and how many any other metric is.
 const MOST_DRAWN: [usize; 2] = [12, 3];

@@ -5,10 +5,10 @@ use maud::{Markup, html};
 use super::Room;
 use super::axes::{LONGEST_CELL, parse};
 use super::digest::{Digest, Point};
-use crate::analysis::findings::rank;
 use crate::number::{self, count, percent};
 use crate::report::page::prose;
-use crate::terminal::shorten;
+use crate::study::findings::rank;
+use crate::text::shorten;
 
 /// A browser takes about a second to lay out this many.
 const MOST_CELLS: usize = 25_000;

@@ -8,8 +8,8 @@ use super::rows::{Cell, NO_SEPARATOR, Row, Rows};
 use crate::error::{Diagnostic, Error, Result, gather};
 use crate::params::{Name, Shape, Value};
 use crate::scenario::Scenario;
-use crate::scenario::dial::Dial;
 use crate::scenario::node::readable;
+use crate::scenario::selector::ParamSelector;
 use crate::source::{Place, Source};
 
 pub(super) const LABEL: &str = "label";
@@ -28,19 +28,19 @@ pub(super) struct Heading {
     pub column: usize,
     pub place: Place,
     /// None for the labels.
-    pub dial: Option<Dial>,
+    pub selector: Option<ParamSelector>,
 }
 
 impl Heading {
     fn name(&self) -> &str {
-        self.dial.as_ref().map_or(LABEL, |dial| &dial.name)
+        self.selector.as_ref().map_or(LABEL, |selector| &selector.name)
     }
 
     /// Whether its cells are text, even where they look like numbers.
     pub fn is_text(&self) -> bool {
-        self.dial
+        self.selector
             .as_ref()
-            .is_none_or(|dial| super::value::is_text(&dial.targets[0].shape, dial.targets[0].own.as_ref()))
+            .is_none_or(|selector| super::value::is_text(&selector.targets[0].shape, selector.targets[0].own.as_ref()))
     }
 }
 
@@ -80,7 +80,7 @@ impl<'a> Header<'a> {
                 return Err(row.blame(&row.cells[nth], Diagnostic::at(&heading.place, message).into()));
             }
         }
-        if headings.iter().all(|heading| heading.dial.is_none()) {
+        if headings.iter().all(|heading| heading.selector.is_none()) {
             return Err(Diagnostic::at(&self.place(), "the table has labels, but no column for a parameter").into());
         }
         Ok(headings)
@@ -170,15 +170,15 @@ impl<'a> Names<'a> {
             let help = "correct it, or delete the column if it holds notes or results".to_owned();
             return Err(Diagnostic::at(&cell.place, message).help(help).into());
         }
-        let dial = (folded != LABEL).then(|| Dial::new(self.scenario, &self.path(&name), &cell.place));
-        Ok(Heading { column: cell.column, place: cell.place.clone(), dial: dial.transpose()? })
+        let selector = (folded != LABEL).then(|| ParamSelector::new(self.scenario, &self.path(&name), &cell.place));
+        Ok(Heading { column: cell.column, place: cell.place.clone(), selector: selector.transpose()? })
     }
 
     /// Whether a cell surely names a column. A free-form path with spaces in it may be a title.
     fn is_heading(&self, cell: &Cell) -> bool {
-        let is_sure = |dial: Dial| dial.own().is_some() || !dial.name.contains(' ');
+        let is_sure = |selector: ParamSelector| selector.own().is_some() || !selector.name.contains(' ');
         !cell.text.contains([',', ';', '\t'])
-            && self.heading(cell).is_ok_and(|heading| heading.dial.is_none_or(is_sure))
+            && self.heading(cell).is_ok_and(|heading| heading.selector.is_none_or(is_sure))
     }
 
     /// Whether a cell looks like a path, or like the end of one.

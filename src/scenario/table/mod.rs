@@ -18,10 +18,10 @@ use self::value::Reader;
 use super::Scenario;
 use super::axis::{Axis, AxisKind, Column, Levels};
 use super::node::readable;
+use crate::cell::original;
 use crate::error::{Diagnostic, Error, Result, gather};
 use crate::number::count;
 use crate::params::Value;
-use crate::results::cell::original;
 use crate::source::Source;
 
 const MOST_ROWS: usize = 1_000_000;
@@ -92,8 +92,8 @@ fn headless(header: &Header, cell: &Cell) -> Error {
 impl Draft {
     fn read(&mut self, level: usize, cell: &Cell, reader: &Reader) -> Result<()> {
         let text = original(&cell.text);
-        self.values[level] = Some(match &self.heading.dial {
-            Some(dial) => reader.value(dial, text, &cell.place)?,
+        self.values[level] = Some(match &self.heading.selector {
+            Some(selector) => reader.value(selector, text, &cell.place)?,
             None if level > 0 && level + 1 == self.values.len() && TOTALS.contains(&&*fold(text)) => {
                 let help = "delete the row, or if it is a candidate, give it another label".to_owned();
                 return Err(Diagnostic::at(&cell.place, "the last row looks like a total").help(help).into());
@@ -108,8 +108,8 @@ impl Draft {
         let Self { heading, values, spans } = self;
         let len = values.len() as u32;
         let levels: Levels = Box::new(move |level| values[level as usize].clone());
-        match heading.dial {
-            Some(dial) => Column::turning(dial, len, levels, spans),
+        match heading.selector {
+            Some(selector) => Column::turning(selector, len, levels, spans),
             None => Column::labels(LABEL, &heading.place, levels),
         }
     }

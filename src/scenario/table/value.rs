@@ -6,8 +6,8 @@ use super::header::{Names, fold};
 use super::numeral::Marks;
 use crate::error::{Diagnostic, Error, Result};
 use crate::params::{Shape, Value};
-use crate::scenario::dial::Dial;
 use crate::scenario::node::{self, Entry, Kind, Node, readable};
+use crate::scenario::selector::ParamSelector;
 use crate::source::Place;
 
 /// False and true, as spreadsheets write them in English, French and German.
@@ -30,13 +30,13 @@ pub(super) fn is_text(shape: &Shape, own: Option<&Value>) -> bool {
 }
 
 impl Reader<'_> {
-    pub fn value(&self, dial: &Dial, text: &str, place: &Place) -> Result<Value> {
-        let target = &dial.targets[0];
-        let node = Cell { reader: self, path: &dial.name, place }.node(text, &target.shape, target.own.as_ref())?;
-        let value = dial.check(&node)?;
+    pub fn value(&self, selector: &ParamSelector, text: &str, place: &Place) -> Result<Value> {
+        let target = &selector.targets[0];
+        let node = Cell { reader: self, path: &selector.name, place }.node(text, &target.shape, target.own.as_ref())?;
+        let value = selector.check(&node)?;
         // The copy in a results folder has each cell that names a file rewritten, whole.
         if matches!(value, Value::Table(_) | Value::List(_)) && place.named_file().is_some() {
-            return Err(Diagnostic::at(place, format!("`{}`: a file needs a column of its own", dial.name)).into());
+            return Err(Diagnostic::at(place, format!("`{}`: a file needs a column of its own", selector.name)).into());
         }
         Ok(value)
     }

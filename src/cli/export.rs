@@ -1,0 +1,49 @@
+//! `export`
+
+use std::path::PathBuf;
+
+use clap::{Args, ValueEnum};
+
+use super::Outcome;
+use super::terminal;
+use crate::error::Result;
+use crate::report::export::{semicolon, workbook};
+use crate::results::{Folder, Results};
+
+/// Write a results folder's tables for a spreadsheet, into that folder
+///
+/// An earlier export is replaced, unless you have edited it.
+#[derive(Args)]
+#[command(after_help = "Example:\n  balance-sim export results/capacity_ore --format xlsx")]
+pub(super) struct Export {
+    /// The folder that `run` or `merge` wrote
+    dir: PathBuf,
+    /// What to write
+    #[arg(long, value_enum, default_value_t = Format::Xlsx)]
+    format: Format,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+enum Format {
+    /// results.xlsx, with a sheet for each table
+    Xlsx,
+    /// A copy of each table with semicolons and decimal commas
+    CsvSemicolon,
+}
+
+impl Export {
+    pub fn run(self) -> Result<Outcome> {
+        let mut folder = Folder::reopen(&self.dir)?;
+        let results = Results::of(&folder)?.allowing_deleted_matches();
+        let paths = match self.format {
+            Format::Xlsx => {
+                let (path, notes) = workbook::export(&results, &mut folder)?;
+                notes.iter().for_each(|note| terminal::say(format!("note: {note}")));
+                vec![path]
+            }
+            Format::CsvSemicolon => semicolon::export(&results, &mut folder)?,
+        };
+        paths.iter().try_for_each(|path| terminal::print(format!("Wrote {}\n", path.display())))?;
+        Ok(Outcome::Done)
+    }
+}

@@ -1,0 +1,83 @@
+//! The options that several commands share.
+
+use std::ffi::OsString;
+use std::path::PathBuf;
+use std::time::Duration;
+
+use clap::Args;
+use clap::builder::RangedU64ValueParser;
+
+use super::Cli;
+use crate::simulator::Experiment;
+use crate::text::quote;
+
+const TIME_LIMIT_S: &str = "30";
+
+/// For every command that plays matches.
+#[derive(Args)]
+pub(crate) struct Play {
+    /// The scenario, a TOML file
+    pub scenario: PathBuf,
+    /// Set a parameter over the scenario and its axes; repeatable
+    #[arg(long, value_name = "PATH=VALUE")]
+    pub set: Vec<String>,
+    /// Threads to play on [default: one for each core]
+    #[arg(long, value_name = "N", value_parser = thread_count())]
+    pub threads: Option<usize>,
+    /// Show no progress
+    #[arg(long, short)]
+    pub quiet: bool,
+    /// The longest that the program may take over one match, its start-up included
+    #[arg(long, value_name = "SECONDS", default_value = TIME_LIMIT_S, value_parser = seconds, requires = "program")]
+    pub time_limit: Duration,
+    /// The program that plays the scenario's `external` section, with its arguments
+    #[arg(last = true)]
+    pub program: Vec<OsString>,
+}
+
+/// For every command that plays many.
+#[derive(Args)]
+pub(crate) struct PlayMany {
+    #[command(flatten)]
+    pub play: Play,
+    /// Matches a point, in place of run.seeds
+    #[arg(long, value_name = "N")]
+    pub seeds: Option<u64>,
+    /// The folder to write [default: under results/, named after the scenario]
+    #[arg(long, value_name = "DIR")]
+    pub out: Option<PathBuf>,
+    /// Start afresh, deleting what this tool wrote in the folder
+    #[arg(long)]
+    pub overwrite: bool,
+}
+
+impl Play {
+    pub fn experiment(&self, cli: Cli) -> Experiment {
+        let experiment = cli.simulator(self.threads, self.quiet).scenario(&self.scenario);
+        self.set.iter().fold(experiment, Experiment::set).program(&self.program).time_limit(self.time_limit)
+    }
+
+    /// What ends a command that plays the same outside program, if there is one.
+    pub fn program_words(&self) -> String {
+        let is_usual = seconds(TIME_LIMIT_S) == Ok(self.time_limit);
+        let limit = if is_usual { String::new() } else { format!(" --time-limit {}", self.time_limit.as_secs_f64()) };
+        let words: String = self.program.iter().map(|word| format!(" {}", quote(word))).collect();
+        if words.is_empty() { words } else { format!("{limit} --{words}") }
+    }
+}
+
+impl PlayMany {
+    pub fn experiment(&self, cli: Cli) -> Experiment {
+        let experiment = self.play.experiment(cli).seeds(self.seeds).overwrite(self.overwrite);
+        self.out.iter().fold(experiment, Experiment::out)
+    }
+}
+
+pub(super) fn thread_count() -> RangedU64ValueParser<usize> {
+    RangedU64ValueParser::new().range(1..=1024)
+}
+
+fn seconds(text: &str) -> Result<Duration, &'static str> {
+    let seconds = text.parse().ok().filter(|seconds| (0.001..=1e6).contains(seconds));
+    seconds.map(Duration::from_secs_f64).ok_or("expected a number of seconds from 0.001 to 1000000")
+}

@@ -1,0 +1,55 @@
+//! Points with other values laid over them, which are put to the models one by one as a search comes to them.
+
+use rayon::prelude::*;
+
+use super::Plan;
+use super::inspection::{holds, instances, read_only};
+use crate::error::Result;
+use crate::model::engine::ModelInstance;
+use crate::scenario::Scenario;
+use crate::scenario::selector::Setting;
+
+impl Plan {
+    /// A plan for playing candidates. With no axis, `run.only` can be meant only for them, so the scenario's
+    /// own values need not pass it.
+    pub fn for_candidates(mut scenario: Scenario) -> Result<Self> {
+        (scenario.run.precision, scenario.run.timeline_s) = (None, None);
+        let (only, root, points) = (read_only(&scenario)?, scenario.root.clone(), 0..scenario.points());
+        let run = scenario.root.get_mut("run").and_then(|run| run.entries_mut());
+        run.into_iter().filter(|_| scenario.axes.is_empty()).for_each(|run| run.retain(|entry| &*entry.key != "only"));
+        let mut plan = Self::new(scenario, points)?;
+        (plan.only_candidates, plan.scenario.root) = (only, root);
+        Ok(plan)
+    }
+
+    /// For each point with its overrides, whether it draws random numbers, or else why it cannot be played.
+    /// They are checked in parallel on the current thread pool.
+    pub fn vet(&self, candidates: &[(u32, impl AsRef<[Setting]> + Sync)]) -> Vec<Result<bool, String>> {
+        // Few large shares, as a fresh instance may have a large map to read.
+        let shares = candidates.par_chunks(candidates.len().div_ceil(rayon::current_num_threads()).max(1));
+        let verdicts = shares.flat_map_iter(|share| {
+            let mut instances = instances(&self.scenario);
+            share.iter().map(move |(point, overrides)| self.vet_one(&mut instances, *point, overrides.as_ref()))
+        });
+        verdicts.collect()
+    }
+
+    fn vet_one(
+        &self,
+        instances: &mut [Box<dyn ModelInstance>],
+        point: u32,
+        overrides: &[Setting],
+    ) -> Result<bool, String> {
+        if self.only_candidates.as_ref().is_some_and(|only| !holds(&self.scenario, only, instances, point, overrides)) {
+            return Err("`run.only` is false".into());
+        }
+        instances.iter_mut().enumerate().try_fold(false, |random, (section, instance)| {
+            self.scenario.configure(&mut **instance, section, point, overrides);
+            let prepared = instance.prepare().map_err(|mistakes| {
+                let first = mistakes.0.first();
+                first.map(|it| format!("`{}`: {}", self.scenario.name_of(&it.address(section)), it.message))
+            });
+            Ok(prepared.map_err(Option::unwrap_or_default)?.random || random)
+        })
+    }
+}

@@ -1,0 +1,108 @@
+//! One scenario file, with the options that every study of it takes.
+
+use std::ffi::OsString;
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+use super::Simulator;
+use crate::context::Context;
+use crate::error::{Diagnostic, Result};
+use crate::external::{self, Program};
+use crate::runner::plan::Plan;
+use crate::scenario::Scenario;
+use crate::source::Source;
+
+/// A scenario file and the options to study it with. [`Simulator::scenario`] makes one.
+///
+/// Each option is the command line's option of the same name.
+#[derive(Clone)]
+#[must_use]
+pub struct Experiment {
+    simulator: Simulator,
+    pub(crate) path: PathBuf,
+    pub(crate) assignments: Vec<String>,
+    pub(crate) seeds: Option<u64>,
+    pub(crate) program: Vec<OsString>,
+    pub(crate) time_limit: Duration,
+    out: Option<PathBuf>,
+    pub(crate) overwrite: bool,
+}
+
+impl Experiment {
+    pub(super) fn new(simulator: Simulator, path: PathBuf) -> Self {
+        let (assignments, seeds, program, out, overwrite) = Default::default();
+        Self { simulator, path, assignments, seeds, program, time_limit: external::DEFAULT_TIME_LIMIT, out, overwrite }
+    }
+
+    /// Sets a value over the scenario and its axes, as in `"economy.capacity=400"`.
+    pub fn set(mut self, assignment: impl Into<String>) -> Self {
+        self.assignments.push(assignment.into());
+        self
+    }
+
+    /// Plays this many matches a point, in place of `run.seeds`.
+    pub fn seeds(self, seeds: impl Into<Option<u64>>) -> Self {
+        Self { seeds: seeds.into(), ..self }
+    }
+
+    /// Names the program that plays the `[external]` section, and its arguments.
+    pub fn program(self, words: impl IntoIterator<Item: Into<OsString>>) -> Self {
+        Self { program: words.into_iter().map(Into::into).collect(), ..self }
+    }
+
+    /// The longest that the program may take over one match; 30 seconds by default.
+    pub fn time_limit(self, time_limit: Duration) -> Self {
+        Self { time_limit, ..self }
+    }
+
+    /// Writes to this folder, in place of one under `results/` that is named after the scenario.
+    pub fn out(self, dir: impl Into<PathBuf>) -> Self {
+        Self { out: Some(dir.into()), ..self }
+    }
+
+    /// Starts afresh, deleting what this tool wrote in the folder.
+    pub fn overwrite(self, overwrite: bool) -> Self {
+        Self { overwrite, ..self }
+    }
+
+    /// Reads the scenario under its options, and starts the threads.
+    pub(crate) fn read(&self) -> Result<(Scenario, Context)> {
+        let sets = self.assignments.iter().map(|assignment| ("--set", assignment.clone()));
+        let assignments: Vec<_> =
+            sets.chain(self.seeds.map(|seeds| ("--seeds", format!("run.seeds={seeds}")))).collect();
+        let context = self.simulator.context()?;
+        let program = Program::new(&self.program, self.time_limit, &context);
+        let scenario =
+            Scenario::read(Source::read(&self.path)?, &assignments, &self.simulator.engines(program.clone()))?;
+        self.refuse_lone_program_or_section(&scenario)?;
+        program.start()?;
+        Ok((scenario, context))
+    }
+
+    /// Reads the scenario, and checks every point of it.
+    pub(crate) fn plan(&self) -> Result<(Plan, Context)> {
+        let (scenario, context) = self.read()?;
+        Ok((Plan::whole(scenario, &context)?, context))
+    }
+
+    /// The folder given to [`Self::out`], or else `results/<scenario's stem><suffix>`.
+    pub(crate) fn dir(&self, suffix: &str) -> PathBuf {
+        let mut name = self.path.file_stem().unwrap_or_default().to_owned();
+        name.push(suffix);
+        self.out.clone().unwrap_or_else(|| Path::new("results").join(name))
+    }
+
+    fn refuse_lone_program_or_section(&self, scenario: &Scenario) -> Result<()> {
+        let refusal = match (scenario.root.get(external::NAME), self.program.first()) {
+            (None, None) | (Some(_), Some(_)) => return Ok(()),
+            (Some(section), None) => Diagnostic::at(&section.place, "[external] needs a program to play it")
+                .help("name it at the end of the command, as in `-- python3 game.py`".to_owned()),
+            (None, Some(program)) => {
+                let (program, file) = (program.display(), scenario.source.name());
+                Diagnostic::new(format!("the program `{program}` is given, but {file} has no [external] section"))
+                    .help("add [external], even empty, or take off `--` and all that follows it".to_owned())
+            }
+        };
+        Err(refusal.into())
+    }
+}

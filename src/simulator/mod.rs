@@ -1,0 +1,71 @@
+//! The library's entry points. Each joins a study to its results folder and its reports, and returns a typed result.
+//!
+//! A [`Simulator`] holds the models and what the caller lends to a study. An [`Experiment`] adds one scenario file
+//! and its options. There is a file here for each study, which adds that study's method to one of the two.
+
+mod experiment;
+
+use std::path::PathBuf;
+use std::sync::Arc;
+
+pub use self::experiment::Experiment;
+use crate::context::{CancelToken, Context, Event, Listener};
+use crate::error::Result;
+use crate::external::Program;
+use crate::model::Model;
+use crate::model::engine::{Engine, engine};
+use crate::models::{combat::Combat, convoy::Convoy, economy::Economy, siege::Siege};
+
+/// A set of models, with the threads, cancellation and progress of the studies that are run on them.
+///
+/// The default has no model but `[external]`, uses every core, and reports nothing.
+#[derive(Clone, Default)]
+pub struct Simulator {
+    models: Vec<fn() -> Box<dyn Engine>>,
+    threads: Option<usize>,
+    cancel: CancelToken,
+    listener: Option<Listener>,
+}
+
+impl Simulator {
+    /// A simulator with every built-in model. This is the one list of them.
+    pub fn built_in() -> Self {
+        Self::default().model::<Economy>().model::<Convoy>().model::<Combat>().model::<Siege>()
+    }
+
+    /// Adds a model. A row of results holds its models' metrics in the order in which they were added.
+    pub fn model<M: Model>(mut self) -> Self {
+        self.models.push(engine::<M>);
+        self
+    }
+
+    /// Plays on this many threads, or with `None` on one for each core. The results are the same.
+    pub fn threads(self, count: impl Into<Option<usize>>) -> Self {
+        Self { threads: count.into(), ..self }
+    }
+
+    /// Stops any study when this token is cancelled.
+    pub fn cancel_with(self, cancel: CancelToken) -> Self {
+        Self { cancel, ..self }
+    }
+
+    /// Calls `listener` with progress and other events, from any of the threads.
+    pub fn on_event(self, listener: impl Fn(Event) + Send + Sync + 'static) -> Self {
+        Self { listener: Some(Arc::new(listener)), ..self }
+    }
+
+    /// Starts to describe a study of the scenario in this file, which is read when the study runs.
+    pub fn scenario(&self, path: impl Into<PathBuf>) -> Experiment {
+        Experiment::new(self.clone(), path.into())
+    }
+
+    /// Every model, and last the outside program.
+    pub(crate) fn engines(&self, program: Arc<Program>) -> Vec<Box<dyn Engine>> {
+        self.models.iter().map(|engine| engine()).chain([Box::new(program) as _]).collect()
+    }
+
+    /// Starts the threads of one study.
+    pub(crate) fn context(&self) -> Result<Context> {
+        Context::new(self.threads, self.cancel.clone(), self.listener.clone())
+    }
+}

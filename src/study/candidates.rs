@@ -1,0 +1,42 @@
+//! Sets of values for the ranges of `[tune.vary]`, as `tune` and `sensitivity` play them.
+
+use std::sync::Arc;
+
+use crate::context::Context;
+use crate::error::{Diagnostic, Result};
+use crate::params::Value;
+use crate::runner::plan::Plan;
+use crate::scenario::sample::sobol;
+use crate::scenario::selector::Setting;
+use crate::scenario::vary::ParamRange;
+
+/// How many candidates are put to the models before any is played, and how many at a time.
+const MOST_SURVEYED: u32 = 1024;
+const SURVEYED_AT_ONCE: u32 = 32;
+
+/// What turning each range to its value sets.
+pub(super) fn settings<'a>(values: impl Iterator<Item = (&'a ParamRange, Value)>) -> Arc<[Setting]> {
+    values
+        .flat_map(|(ParamRange { selector, .. }, value)| selector.settings(&value, &selector.place).collect::<Vec<_>>())
+        .collect()
+}
+
+/// Whether seeds matter anywhere in the ranges' ranges, as they may even if the scenario's own values draw no random
+/// number. It is a mistake if nothing there can be played.
+pub(super) fn any_is_random(plan: &Plan, ranges: &[ParamRange], points: &[u32], context: &Context) -> Result<bool> {
+    let mut refusal = None;
+    for first in (0..MOST_SURVEYED).step_by(SURVEYED_AT_ONCE as usize) {
+        let drawn = (first..first + SURVEYED_AT_ONCE).map(|nth| {
+            let values = ranges.iter().zip(0..).map(|(range, axis)| (range, range.at_share(sobol(nth, axis, 0), 1000)));
+            (points[nth as usize % points.len()], settings(values))
+        });
+        let drawn: Vec<_> = drawn.collect();
+        let verdicts = context.install(|| plan.vet(&drawn));
+        if verdicts.iter().any(Result::is_ok) {
+            return Ok(plan.random || verdicts.contains(&Ok(true)));
+        }
+        refusal = refusal.or(verdicts.into_iter().find_map(Result::err));
+    }
+    let message = format!("`tune.vary`: none of {MOST_SURVEYED} candidates from these ranges can be played");
+    Err(Diagnostic::at(&ranges[0].selector.place, message).help(refusal).into())
+}

@@ -1,0 +1,11 @@
+//! What can be concluded from matches.
+
+mod candidates;
+pub(crate) mod change;
+pub(crate) mod check;
+pub(crate) mod compare;
+pub(crate) mod findings;
+mod pairing;
+pub(crate) mod parameters;
+pub(crate) mod sensitivity;
+pub(crate) mod tune;
