@@ -62,6 +62,12 @@ impl Metric {
         Self { yes_no: T::YES_NO, optional: T::OPTIONAL, ..Self::new(name, meaning, "") }
     }
 
+    /// The same metric under a name that is known only at run time, for
+    /// [`Model::extra_metrics`](super::Model::extra_metrics).
+    pub fn named(self, name: String) -> Self {
+        Self { name: name.into(), ..self }
+    }
+
     /// What the number counts or measures.
     pub fn unit(self, unit: &'static str) -> Self {
         Self { unit: unit.into(), ..self }
@@ -161,7 +167,9 @@ impl<T: MetricValue> MetricValue for Option<T> {
 
 /// Declares a model's metrics: for each its meaning, type and rules.
 ///
-/// The types are those of [`MetricValue`], and the rules are the methods of [`Metric`].
+/// The types are those of [`MetricValue`], and the rules are the methods of [`Metric`]. A last line such as
+/// `..extra: Extra` adds a field that is no column, to hold the values of
+/// [`Model::extra_metrics`](super::Model::extra_metrics).
 ///
 /// ```
 /// balance_sim::metrics! {
@@ -183,14 +191,17 @@ macro_rules! metrics {
         $visibility:vis struct $metrics:ident {$(
             $(#[doc = $meaning:literal])+
             $name:ident: $type:ty $(, $rule:ident($($argument:expr),*))*;
-        )+}
+        )+ $(..$extra:ident: $extra_type:ty)?}
     ) => {
         $(#[$attribute])*
         #[derive(Debug, Clone, Copy, Default, PartialEq)]
         $visibility struct $metrics {$(
             $(#[doc = $meaning])+
             pub $name: $type,
-        )+}
+        )+ $(
+            /// The values of the metrics that depend on the parameters.
+            pub $extra: $extra_type,
+        )?}
 
         impl $crate::model::Metrics for $metrics {
             fn describe() -> Vec<$crate::model::Metric> {

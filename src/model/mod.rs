@@ -51,6 +51,22 @@ pub trait Model: Sized + Send + 'static {
         true
     }
 
+    /// Metrics that only these parameters give, such as one for each player that they name.
+    ///
+    /// They follow the columns of [`Self::Metrics`]. A sweep has every one that any of its points has, and leaves
+    /// it empty at the other points.
+    fn extra_metrics(&self) -> Vec<Metric> {
+        Vec::new()
+    }
+
+    /// Writes a match's value for each of [`Self::extra_metrics`], in order, with NaN for what never happened.
+    fn write_extra_metrics(&self, _outcome: &Self::Metrics, _row: &mut [f64]) {}
+
+    /// What is playable but probably not meant, such as ore that cannot be reached. The user is told each once.
+    fn warnings(&self) -> Vec<String> {
+        Vec::new()
+    }
+
     /// The parameters that a scenario starts from, given the table that it writes for this model.
     fn defaults(_written: &Value) -> Self::Params {
         Self::Params::default()
