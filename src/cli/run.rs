@@ -11,6 +11,7 @@ use super::{Cli, Outcome};
 use crate::error::Result;
 use crate::number::{brief, count};
 use crate::report::html;
+use crate::report::notes::sentence;
 use crate::report::overview::overview;
 use crate::results::{self, Claim, Folder, Recording, Results, Shard, Sweep};
 use crate::runner::Runner;
@@ -69,7 +70,7 @@ fn dry_run(runner: &Runner, sweep: &Sweep) -> Result<Outcome> {
         count(runner.context.threads() as u64, "thread"),
         DecimalBytes(bytes as u64),
     ))?;
-    findings::left_out(sweep).iter().for_each(terminal::say);
+    findings::left_out(sweep).for_each(|note| terminal::say(sentence(sweep, &note)));
     Ok(Outcome::Done)
 }
 
@@ -90,7 +91,7 @@ pub(super) fn conclude(folder: &Folder, claim: &Claim, started: Instant, quiet: 
         html::write(&results, &findings)?;
     }
     let notes = findings.notes.iter().chain(findings.asides.iter().filter(|_| !quiet));
-    notes.for_each(|note| terminal::say(format!("note: {note}")));
+    notes.for_each(|note| terminal::say(format!("note: {}", sentence(&results.sweep, note))));
     if !quiet && *claim != Claim::Finished {
         let (matches, points) = (count(findings.matches, "match"), count(results.sweep.points.into(), "point"));
         let seconds = brief((started.elapsed().as_secs_f64() * 100.0).ceil() / 100.0);

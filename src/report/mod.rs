@@ -7,6 +7,7 @@ pub(crate) mod gate;
 pub(crate) mod html;
 pub(crate) mod junit;
 pub(crate) mod markdown;
+pub(crate) mod notes;
 pub(crate) mod overview;
 pub(crate) mod page;
 pub(crate) mod picture;

@@ -1,54 +1,135 @@
-//! What stands out in a sweep, from one pass over its summary.
+//! What stands out in a sweep, from one pass over its summary. `report::notes` puts it into words.
 
 use std::collections::BTreeMap;
 
-use indicatif::HumanCount;
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
 use crate::error::Result;
 use crate::model::Metric;
-use crate::number;
 use crate::results::precision::is_enough;
 use crate::results::read::Row;
 use crate::results::{Results, Sweep, Table};
 use crate::scenario::band::MOST_MISSING;
 
+/// How many of the lowest values, and of the highest, a ranking keeps.
 const ENDS_KEPT: usize = 5;
-const POINTS_NAMED: usize = 10;
+/// How many points of a [`PointSet`] are remembered by number.
+const POINTS_KEPT: usize = 10;
 
 pub(crate) struct Findings {
+    /// How many matches were played to their end.
     pub matches: u64,
+    /// How many matches failed at each point that has any failure.
+    pub failures: BTreeMap<u32, u64>,
     pub headlines: Vec<Ranking>,
-    /// What a designer should know before trusting the tables, a sentence each.
-    pub notes: Vec<String>,
-    /// The same for gaps in lesser metrics, which most runs have.
-    pub asides: Vec<String>,
+    /// What a designer should know before trusting the tables.
+    pub notes: Vec<Note>,
+    /// Gaps in metrics that are no headline, which most runs have.
+    pub asides: Vec<Note>,
 }
 
-/// The points at which a metric is lowest and highest. Of points that tie, the first stands for all.
+/// Something to know about a sweep. Axes and metrics are indices into the `Sweep`'s, which also holds the details
+/// of the notes that have none of their own.
+#[derive(Debug, PartialEq)]
+pub(crate) enum Note {
+    /// The run is unfinished, and the tables have only this many points.
+    Partial { points: u32 },
+    /// Matches failed at these points.
+    Failures(PointSet),
+    /// The game gives different replies to the same request.
+    Unrepeatable,
+    /// No seed ever changed a reply.
+    IgnoresSeed,
+    /// `run.only` left points out.
+    LeftOutByFormula,
+    /// Points were left out because their model refused them.
+    LeftOutAsUnplayable,
+    /// Points that differ only on this axis always have the same results.
+    IdleAxis { axis: usize },
+    /// These points played every seed, and are still not known as well as `run.precision` asks.
+    ReachedSeedCap(PointSet),
+    /// A metric that should stay at 0 is above it at these points.
+    Alarm { metric: usize, points: PointSet },
+    /// A metric is missing so often that its mean may mislead.
+    Missing { metric: usize, gaps: Gaps },
+}
+
+/// Some points: how many, and the first few.
+#[derive(Debug, Default, Clone, PartialEq)]
+pub(crate) struct PointSet {
+    pub count: u64,
+    pub first: Vec<u32>,
+}
+
+impl PointSet {
+    pub fn add(&mut self, point: u32) {
+        self.count += 1;
+        if self.first.len() < POINTS_KEPT {
+            self.first.push(point);
+        }
+    }
+}
+
+impl FromIterator<u32> for PointSet {
+    fn from_iter<I: IntoIterator<Item = u32>>(points: I) -> Self {
+        let mut set = Self::default();
+        points.into_iter().for_each(|point| set.add(point));
+        set
+    }
+}
+
+/// The points at which a metric is missing in more than [`MOST_MISSING`] of the matches.
+#[derive(Debug, Default, Clone, PartialEq)]
+pub(crate) struct Gaps {
+    /// Those at which no match has it.
+    pub always: PointSet,
+    /// The others.
+    pub often: PointSet,
+    /// The greatest missing share among `often`.
+    pub greatest_share: f64,
+}
+
+impl Gaps {
+    fn add(&mut self, point: u32, missing_share: f64) {
+        if missing_share == 1.0 {
+            self.always.add(point);
+        } else if missing_share > MOST_MISSING {
+            self.often.add(point);
+            self.greatest_share = self.greatest_share.max(missing_share);
+        }
+    }
+}
+
+/// The lowest and highest values of a metric, each with the points that have it.
 pub(crate) struct Ranking {
     pub metric: usize,
-    ends: BTreeMap<[i64; 2], u32>,
-    /// Whether there are points between the two ends.
+    ends: BTreeMap<[i64; 2], PointSet>,
+    /// Whether there are values between the two ends.
     pub has_middle: bool,
 }
 
 impl Ranking {
-    /// From the lowest to the highest.
+    fn new(metric: usize) -> Self {
+        Self { metric, ends: BTreeMap::new(), has_middle: false }
+    }
+
+    /// The points that share each value, from the lowest value to the highest.
+    pub fn places(&self) -> impl DoubleEndedIterator<Item = &PointSet> {
+        self.ends.values()
+    }
+
+    /// The first point of each of [`Self::places`].
     pub fn points(&self) -> Vec<u32> {
-        self.ends.values().copied().collect()
+        self.places().map(|place| place.first[0]).collect()
     }
 
     fn add(&mut self, metric: &Metric, row: &Row) {
         let (mean, missing) = (row.metric(self.metric), row.missing_share(self.metric));
-        if mean.is_nan() && !metric.is_time() {
+        // A time that never came still ranks, but a point whose matches all failed says nothing.
+        if row.count() == 0 || (mean.is_nan() && !metric.is_time()) {
             return;
         }
-        // The bits of a float, flipped for a negative one, sort as the float does.
-        let key = rank(metric, mean, missing)
-            .map(|number| number.to_bits() as i64)
-            .map(|bits| bits ^ ((bits >> 63) as u64 >> 1) as i64);
-        self.ends.entry(key).or_insert(row.point());
+        self.ends.entry(rank(metric, mean, missing).map(sortable)).or_default().add(row.point());
         if self.ends.len() > 2 * ENDS_KEPT
             && let Some(&middle) = self.ends.keys().nth(ENDS_KEPT)
         {
@@ -63,139 +144,118 @@ pub(crate) fn rank(metric: &Metric, mean: f64, missing: f64) -> [f64; 2] {
     [if metric.is_time() && missing > MOST_MISSING { missing } else { 0.0 }, mean]
 }
 
-/// The points that have some trait.
-#[derive(Default, Clone)]
-struct Flagged {
-    count: u64,
-    first: Vec<u32>,
-    /// The greatest value among them, and its point.
-    worst: (f64, u32),
-    /// How many of them have a value of 1, which for a missing share is every match.
-    whole: u64,
-}
-
-impl Flagged {
-    fn add(&mut self, point: u32, value: f64) {
-        self.count += 1;
-        self.whole += u64::from(value == 1.0);
-        self.first.extend((self.first.len() < POINTS_NAMED).then_some(point));
-        self.worst = if value > self.worst.0 { (value, point) } else { self.worst };
-    }
-
-    /// As in `12 points (1, 2, 5, ...)`.
-    fn list(&self) -> String {
-        let numbers = self.first.iter().map(|point| (point + 1).to_string());
-        let more = (self.count > self.first.len() as u64).then(|| "...".into());
-        format!("{} ({})", number::count(self.count, "point"), numbers.chain(more).collect::<Vec<_>>().join(", "))
-    }
+/// An integer that sorts as `f64::total_cmp` sorts the number: its bits, flipped if it is negative.
+fn sortable(number: f64) -> i64 {
+    let bits = number.to_bits() as i64;
+    bits ^ ((bits >> 63) as u64 >> 1) as i64
 }
 
 impl Findings {
     pub fn of(results: &Results) -> Result<Self> {
-        let (sweep, mut rows) = (&results.sweep, results.rows(Table::Summary)?);
-        let ranking = |metric| Ranking { metric, ends: BTreeMap::new(), has_middle: false };
-        let mut headlines: Vec<Ranking> = sweep.headlines().into_iter().map(ranking).collect();
+        let sweep = &results.sweep;
+        let mut headlines: Vec<Ranking> = sweep.headlines().into_iter().map(Ranking::new).collect();
+        let mut gaps = vec![Gaps::default(); sweep.metrics.len()];
+        let mut alarms = vec![PointSet::default(); sweep.metrics.len()];
+        let mut fingerprints = Fingerprints::new(sweep);
         let mut matches = 0;
-        let [mut missing, mut alarming] = [(); 2].map(|()| vec![Flagged::default(); sweep.metrics.len()]);
-        let mut fingerprints = vec![0; sweep.grid() as usize];
+        let mut rows = results.rows(Table::Summary)?;
         while let Some(row) = rows.next()? {
             let point = row.point();
             matches += row.count();
             headlines.iter_mut().for_each(|ranking| ranking.add(&sweep.metrics[ranking.metric], row));
             for (index, metric) in sweep.metrics.iter().enumerate() {
-                if row.missing_share(index) > MOST_MISSING {
-                    missing[index].add(point, row.missing_share(index));
-                }
+                gaps[index].add(point, row.missing_share(index));
                 if metric.alarming && row.metric(index) > 0.0 {
-                    alarming[index].add(point, row.metric(index));
+                    alarms[index].add(point);
                 }
             }
-            if let Some(fingerprint) = fingerprints.get_mut(point as usize) {
-                *fingerprint =
-                    row.own_cells().fold(0, |hash, cell| xxh3_64_with_seed(cell.as_bytes(), hash)) as u32 | 1;
+            fingerprints.add(row);
+        }
+        if sweep.has(Table::Shares) {
+            let mut rows = results.rows(Table::Shares)?;
+            while let Some(row) = rows.next()? {
+                fingerprints.add(row);
             }
         }
-        let mut notes = left_out(sweep);
-        let idle = (0..sweep.axes.len()).filter(|&axis| is_idle(sweep, axis, &fingerprints));
-        notes.extend(idle.map(|axis| format!("The axis `{}` changed no metric.", sweep.axes[axis].name)));
-        notes.extend(cap(results)?);
-        notes.extend(alarms(sweep, &alarming));
-        let is_headline = |metric| headlines.iter().any(|ranking| ranking.metric == metric);
-        notes.extend(gaps(sweep, &missing, is_headline));
-        let asides = gaps(sweep, &missing, |metric| !is_headline(metric));
-        Ok(Self { matches, headlines, notes, asides })
+
+        let failures = results.failures_by_point()?;
+        let mut notes = about_the_run(results, &failures);
+        notes.extend(left_out(sweep));
+        let idle_axes = (0..sweep.axes.len()).filter(|&axis| fingerprints.is_idle(sweep, axis));
+        notes.extend(idle_axes.map(|axis| Note::IdleAxis { axis }));
+        notes.extend(Some(capped_points(results)?).filter(|points| points.count > 0).map(Note::ReachedSeedCap));
+        let alarms = alarms.into_iter().enumerate().filter(|(_, points)| points.count > 0);
+        notes.extend(alarms.map(|(metric, points)| Note::Alarm { metric, points }));
+        let mut asides = Vec::new();
+        for (metric, gaps) in gaps.into_iter().enumerate().filter(|(_, gaps)| *gaps != Gaps::default()) {
+            let is_headline = headlines.iter().any(|ranking| ranking.metric == metric);
+            if is_headline { &mut notes } else { &mut asides }.push(Note::Missing { metric, gaps });
+        }
+        Ok(Self { matches, failures, headlines, notes, asides })
     }
 }
 
-/// Whether points that differ only on an axis always have the same results. 0 marks a point left out.
-fn is_idle(sweep: &Sweep, axis: usize, fingerprints: &[u32]) -> bool {
-    let (stride, mut compared) = (sweep.layout().axis(axis).stride as usize, false);
-    let is_even = fingerprints.chunks(stride * sweep.axes[axis].levels as usize).all(|block| {
-        (0..stride).all(|offset| {
-            let mut line = block[offset..].iter().step_by(stride).filter(|fingerprint| **fingerprint != 0);
-            let first = line.next();
-            line.inspect(|_| compared = true).all(|other| Some(other) == first)
-        })
-    });
-    is_even && compared
+fn about_the_run(results: &Results, failures: &BTreeMap<u32, u64>) -> Vec<Note> {
+    let notes = [
+        results.partial.map(|points| Note::Partial { points }),
+        (!failures.is_empty()).then(|| Note::Failures(failures.keys().copied().collect())),
+        results.sweep.unrepeatable.then_some(Note::Unrepeatable),
+        results.sweep.ignores_seed.then_some(Note::IgnoresSeed),
+    ];
+    notes.into_iter().flatten().collect()
 }
 
-pub(crate) fn left_out(sweep: &Sweep) -> Vec<String> {
-    let (left_out, grid) = (&sweep.left_out, number::count(sweep.grid(), "point"));
-    let by_formula = (left_out.by_formula > 0)
-        .then(|| format!("{} of {grid} left out by `run.only`.", HumanCount(left_out.by_formula.into())));
-    let unplayable = left_out.example.iter().map(|example| {
-        format!("{} of {grid} left out as unplayable. The first is {example}.", HumanCount(left_out.unplayable.into()))
-    });
-    by_formula.into_iter().chain(unplayable).collect()
+/// The notes on points that are not played, which are known before any is.
+pub(crate) fn left_out(sweep: &Sweep) -> impl Iterator<Item = Note> {
+    let by_formula = (sweep.left_out.by_formula > 0).then_some(Note::LeftOutByFormula);
+    by_formula.into_iter().chain(sweep.left_out.example.is_some().then_some(Note::LeftOutAsUnplayable))
 }
 
-/// Names the points that played every seed and are still not known as well as `run.precision` asks.
-fn cap(results: &Results) -> Result<Option<String>> {
+/// A hash of each point's results. It is 0 for a point that was not played.
+struct Fingerprints(Vec<u32>);
+
+impl Fingerprints {
+    fn new(sweep: &Sweep) -> Self {
+        Self(vec![0; sweep.grid() as usize])
+    }
+
+    fn add(&mut self, row: &Row) {
+        if let Some(fingerprint) = self.0.get_mut(row.point() as usize) {
+            let add_cell = |hash, cell: &str| xxh3_64_with_seed(cell.as_bytes(), hash);
+            *fingerprint = row.own_cells().fold(u64::from(*fingerprint), add_cell) as u32 | 1;
+        }
+    }
+
+    /// Whether some points differ only on an axis, and all that do have the same results.
+    fn is_idle(&self, sweep: &Sweep, axis: usize) -> bool {
+        let stride = sweep.layout().axis(axis).stride as usize;
+        let mut has_compared = false;
+        let all_agree = self.0.chunks(stride * sweep.axes[axis].levels as usize).all(|block| {
+            (0..stride).all(|offset| {
+                let mut line = block[offset..].iter().step_by(stride).filter(|fingerprint| **fingerprint != 0);
+                let first = line.next();
+                line.inspect(|_| has_compared = true).all(|other| Some(other) == first)
+            })
+        });
+        all_agree && has_compared
+    }
+}
+
+/// The points that played every seed and are still not known as well as `run.precision` asks.
+fn capped_points(results: &Results) -> Result<PointSet> {
     let sweep = &results.sweep;
-    let Some((metric, within)) = sweep.precision.filter(|_| sweep.random) else { return Ok(None) };
-    let (mut rows, mut capped, mut metrics) =
-        (results.rows(Table::Stats)?, Flagged::default(), (0..sweep.metrics.len()).cycle());
+    let mut capped = PointSet::default();
+    let Some((metric, within)) = sweep.precision.filter(|_| sweep.random) else { return Ok(capped) };
+    let mut rows = results.rows(Table::Stats)?;
+    let mut metrics = (0..sweep.metrics.len()).cycle();
     while let Some(row) = rows.next()? {
         if metrics.next() == Some(metric)
             && let stats = row.stats()
             && stats.n + stats.missing == u64::from(sweep.seeds)
             && !is_enough(&stats, within)
         {
-            capped.add(row.point(), 0.0);
+            capped.add(row.point());
         }
     }
-    let (name, seeds) = (&sweep.metrics[metric].name, number::count(sweep.seeds.into(), "seed"));
-    let note = format!("{} hit the cap of {seeds} before `{name}` was known to within {within}.", capped.list());
-    Ok((capped.count > 0).then_some(note))
-}
-
-fn alarms(sweep: &Sweep, alarming: &[Flagged]) -> impl Iterator<Item = String> {
-    sweep.metrics.iter().zip(alarming).filter(|(_, flagged)| flagged.count > 0).map(|(metric, flagged)| {
-        let meaning = metric.meaning.trim_end_matches('.');
-        format!("`{}` is above 0 at {}: {meaning}. `trace` shows why.", metric.name, flagged.list())
-    })
-}
-
-/// A sentence for each wanted metric whose mean misleads.
-fn gaps(sweep: &Sweep, missing: &[Flagged], is_wanted: impl Fn(usize) -> bool) -> Vec<String> {
-    let often = (0..missing.len()).filter(|&metric| missing[metric].count > 0 && is_wanted(metric));
-    let notes = often.map(|metric| {
-        let (metric, Flagged { count, worst: (share, point), whole, .. }) = (&sweep.metrics[metric], &missing[metric]);
-        if *whole == u64::from(sweep.points) {
-            return format!("`{}` is missing in every match.", metric.name);
-        }
-        let (name, share, points) = (&metric.name, number::percent(*share), number::count(*count, "point"));
-        let extent = match sweep.points {
-            1 => format!("{share} of matches"),
-            _ if *count == 1 => format!("{share} of matches at point {}", point + 1),
-            _ => format!(
-                "over {} of matches at {points}, and in {share} at point {}",
-                number::percent(MOST_MISSING),
-                point + 1
-            ),
-        };
-        format!("`{name}` is missing in {extent}. Its mean leaves those matches out.")
-    });
-    notes.collect()
+    Ok(capped)
 }

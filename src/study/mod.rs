@@ -5,6 +5,7 @@ pub(crate) mod change;
 pub(crate) mod check;
 pub(crate) mod compare;
 pub(crate) mod findings;
+pub(crate) mod naming;
 mod pairing;
 pub(crate) mod parameters;
 pub(crate) mod sensitivity;

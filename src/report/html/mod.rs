@@ -110,7 +110,7 @@ fn body(digest: &Digest, findings: &Findings, scenario: &str) -> Result<Markup> 
     Ok(html! {
         nav { @for (index, (title, _)) in sections.iter().enumerate() { a href={ "#section-" (index + 1) } { (title) } } }
         div.cards { @for nth in digest.headlines() { (words.admit(|| headline::card(&effects[nth]))) } }
-        (notes(&[&findings.notes[..], &findings.asides].concat(), &mut words))
+        (notes(&super::notes::all(&digest.results.sweep, findings), &mut words))
         @for (index, (title, content)) in sections.iter().enumerate() {
             section id={ "section-" (index + 1) } { h2 { (title) } (content) }
         }
