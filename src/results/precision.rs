@@ -4,11 +4,10 @@
 
 use crate::params::Margin;
 use crate::stats::Stats;
+use crate::stats::evidence::{ENOUGH_ALIKE, Evidence};
 
 /// With fewer matches, the spread is too poorly known to stop on.
 const FIRST_LOOK: u64 = 100;
-/// Matches that all agree may only have missed something rare. This many bound its chance at 0.3%.
-const ENOUGH_ALIKE: u64 = 1000;
 
 /// The first number of matches, above `matches`, at which a point is looked at. Each is a quarter more
 /// than the last: frequent looks would stop on a lucky dip in the spread, and rare ones waste matches.
@@ -22,10 +21,16 @@ pub(super) fn is_look(matches: u64) -> bool {
     matches > 0 && next_look(matches - 1) == matches
 }
 
-/// Whether each end of the interval is within the margin of its middle.
+/// Whether the matches are enough evidence, and each end of their interval is within the margin of its middle.
 pub(crate) fn is_enough(stats: &Stats, within: Margin) -> bool {
     let half_width = (stats.ci_high - stats.ci_low) / 2.0;
-    stats.n >= FIRST_LOOK && half_width <= within.of(stats.mean) && (half_width > 0.0 || stats.n >= ENOUGH_ALIKE)
+    if half_width.is_nan() {
+        // The matches all agree.
+        return stats.n >= ENOUGH_ALIKE;
+    }
+    stats.n >= FIRST_LOOK
+        && half_width <= within.of(stats.mean)
+        && Evidence::of_mean(stats, stats.is_share()).is_enough()
 }
 
 #[cfg(test)]

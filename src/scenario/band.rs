@@ -14,11 +14,10 @@ use crate::number;
 use crate::params::{Limits, Name, Param, Required, Shape, Value};
 use crate::runner::plan::Plan;
 use crate::source::Place;
+pub(crate) use crate::stats::evidence::MOST_MISSING;
 use crate::stats::{Stats, interval};
 
 const MOST_BANDS: usize = 1000;
-/// Past this share of missing matches, the rest are not a fair sample of the point.
-pub(crate) const MOST_MISSING: f64 = 0.01;
 
 crate::choice! {
     /// What is measured of a metric's values at a point.

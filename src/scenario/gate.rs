@@ -15,6 +15,10 @@ crate::params! {
         tolerance: Margin = Margin::Percent(1.0), range(0, 1e15);
         /// Other tolerances, by metric.
         tolerances: Named<Margin>, range(0, 1e15), most(1000);
+        /// Whether a drift that is over its tolerance passes if seed noise can explain it.
+        allow_noise: bool = true;
+        /// Whether the bands of the files that this one extends are held too.
+        inherit_bands: bool = true;
     }
 }
 

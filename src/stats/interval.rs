@@ -18,9 +18,14 @@ pub(crate) fn student(mean: f64, sd: f64, n: u64) -> [f64; 2] {
 
 /// Wilson's 95% interval of a share, which has width even at 0 and 1.
 pub(crate) fn wilson(share: f64, n: u64) -> [f64; 2] {
-    let (n, zz) = (n as f64, Z_95 * Z_95);
+    wilson_at(share, n, Z_95)
+}
+
+/// Wilson's interval at the confidence of a standard normal's `z`.
+pub(super) fn wilson_at(share: f64, n: u64, z: f64) -> [f64; 2] {
+    let (n, zz) = (n as f64, z * z);
     let centre = (share * n + zz / 2.0) / (n + zz);
-    let half = Z_95 * (share * (1.0 - share) * n + zz / 4.0).sqrt() / (n + zz);
+    let half = z * (share * (1.0 - share) * n + zz / 4.0).sqrt() / (n + zz);
     // At the ends the algebra gives exactly 0 and 1, and the arithmetic does not.
     [if share == 0.0 { 0.0 } else { centre - half }, if share == 1.0 { 1.0 } else { centre + half }]
 }

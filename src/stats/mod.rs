@@ -5,8 +5,11 @@
 
 mod curve;
 pub(crate) mod difference;
+pub(crate) mod evidence;
+mod extremes;
 pub(crate) mod interval;
 mod tally;
 
 pub(crate) use curve::{Curve, Sampling};
+pub(crate) use extremes::Extremes;
 pub(crate) use tally::{Stats, Tally, ValueKind};

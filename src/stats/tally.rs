@@ -4,7 +4,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::interval;
+use super::{Extremes, interval};
 
 /// What kind of quantity a tally's values are.
 #[derive(Debug, Clone, Copy, Default)]
@@ -23,8 +23,7 @@ pub(crate) struct Tally {
     runs: Vec<(f64, u32)>,
     sorted: usize,
     missing: u32,
-    /// The least and greatest values, each with the first seed that gave it.
-    extremes: Option<[(f64, u64); 2]>,
+    extremes: Extremes,
 }
 
 /// What `stats.csv` says of a metric at a point. NaN is an empty cell.
@@ -76,6 +75,22 @@ impl Stats {
         }
     }
 
+    /// For a model that draws no random number. Its matches agree because they must, so the mean is its own interval.
+    pub fn exact(self) -> Self {
+        if self.sd == 0.0 && self.ci_low.is_nan() {
+            Self { ci_low: self.mean, ci_high: self.mean, ..self }
+        } else {
+            self
+        }
+    }
+
+    /// Whether the values were all 0 or 1 and have Wilson's interval. It holds for a metric of unknown type too.
+    pub fn is_share(&self) -> bool {
+        let [low, high] = interval::wilson(self.mean, self.n);
+        // The cells of `stats.csv` are rounded.
+        (self.ci_low - low).abs() + (self.ci_high - high).abs() < 1e-8
+    }
+
     pub fn missing_share(&self) -> f64 {
         self.missing as f64 / (self.n + self.missing) as f64
     }
@@ -103,20 +118,17 @@ impl Tally {
         let first_with = |&(extreme, _): &(f64, u32)| {
             (extreme, first_seed + values.clone().position(|value| value == extreme).unwrap_or_default() as u64)
         };
-        self.extremes = self.runs.first().zip(self.runs.last()).map(|(min, max)| [first_with(min), first_with(max)]);
+        self.extremes = Extremes::default();
+        for (value, seed) in [self.runs.first(), self.runs.last()].into_iter().flatten().map(first_with) {
+            self.extremes.add(value, seed);
+        }
     }
 
     /// Adds the matches of later seeds.
     pub fn absorb(&mut self, later: &Self) {
         self.runs.extend(&later.runs);
         self.missing += later.missing;
-        self.extremes = match (self.extremes, later.extremes) {
-            // A tie keeps the earlier seed.
-            (Some([min, max]), Some([low, high])) => {
-                Some([if low.0 < min.0 { low } else { min }, if high.0 > max.0 { high } else { max }])
-            }
-            (earlier, later) => earlier.or(later),
-        };
+        self.extremes.absorb(later.extremes);
         if self.runs.len() > 2 * self.sorted + 64 {
             self.settle();
         }
@@ -153,25 +165,32 @@ impl Tally {
             }
         };
         let is_share = kind.yes_no || kind.untyped && self.runs.iter().all(|run| [0.0, 1.0].contains(&run.0));
-        let [ci_low, ci_high] = if is_share { interval::wilson(mean, n) } else { interval::student(mean, sd, n) };
+        let [ci_low, ci_high] = if is_share {
+            interval::wilson(mean, n)
+        } else if sd > 0.0 {
+            interval::student(mean, sd, n)
+        } else {
+            // Matches that all agree say nothing of how far a rare one may be.
+            [f64::NAN; 2]
+        };
         // A time that never came is later than any that did.
         let ranked = if kind.is_time { n + missing } else { n };
         let [p05, p50, p95] = [5, 50, 95].map(|percent| self.percentile(percent, ranked));
-        let least = self.extremes.map(|[min, _]| min);
-        let greatest = self.extremes.filter(|_| ranked == n).map(|[_, max]| max);
+        let least = self.extremes.least();
+        let greatest = self.extremes.greatest().filter(|_| ranked == n);
         let [min, max] = [least, greatest].map(|extreme| extreme.map_or(f64::NAN, |(value, _)| value));
         let [min_seed, max_seed] = [least, greatest].map(|extreme| extreme.map(|(_, seed)| seed));
         Stats { n, missing, mean, sd, ci_low, ci_high, min, p05, p50, p95, max, min_seed, max_seed }
     }
 
     /// A 95% interval of a percentile, from the ranks between which it lies whatever the distribution. An end
-    /// that falls among the missing matches is NaN.
+    /// that falls among the missing matches, or past the first or last match, is NaN.
     pub fn percentile_interval(&mut self, percent: u64, kind: ValueKind) -> [f64; 2] {
         let Stats { n, missing, .. } = self.stats(kind);
         let (ranked, share) = (if kind.is_time { n + missing } else { n } as f64, percent as f64 / 100.0);
         let reach = interval::Z_95 * (ranked * share * (1.0 - share)).sqrt();
         let ranks = [((ranked - 1.0) * share - reach).floor(), ((ranked - 1.0) * share + reach).ceil()];
-        ranks.map(|rank| self.at_rank(rank.min(ranked - 1.0) as u64, 0))
+        ranks.map(|rank| if rank < 0.0 { f64::NAN } else { self.at_rank(rank as u64, 0) })
     }
 
     /// `PERCENTILE.INC` of `ranked` matches, in which those past the values are missing.
@@ -231,6 +250,13 @@ mod tests {
         assert_eq!([stats.min, stats.p05, stats.p50, stats.p95, stats.max], [10.0, 10.0, 20.0, 40.0, 40.0]);
         assert_eq!((stats.min_seed, stats.max_seed), (Some(2), Some(1)));
         assert!((stats.sd - 230f64.sqrt()).abs() < 1e-12);
+    }
+
+    #[test]
+    fn matches_that_all_agree_have_an_interval_only_if_they_are_exact() {
+        let stats = stats("lost", &[3.0; 100]);
+        assert!(stats.ci_low.is_nan() && stats.ci_high.is_nan());
+        assert_eq!([stats.exact().ci_low, stats.exact().ci_high], [3.0, 3.0]);
     }
 
     #[test]
