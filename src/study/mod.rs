@@ -8,5 +8,6 @@ pub(crate) mod findings;
 pub(crate) mod naming;
 mod pairing;
 pub(crate) mod parameters;
+pub(crate) mod quantity;
 pub(crate) mod sensitivity;
 pub(crate) mod tune;
