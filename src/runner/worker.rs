@@ -10,7 +10,6 @@ use crate::error::Result;
 use crate::model::engine::{ModelInstance, Prepared};
 use crate::number;
 use crate::runner::plan::Plan;
-use crate::scenario::formula::Input;
 use crate::scenario::selector::Setting;
 use crate::stats::{Curve, Sampling};
 
@@ -118,20 +117,10 @@ impl<'a> WorkerState<'a> {
     fn derive(&mut self, job: &Job, start: usize) {
         let (plan, width) = (self.plan, self.plan.metrics.len());
         for (formula, column) in plan.derived.iter().zip(width - plan.derived.len()..) {
-            let parameters = formula.inputs.iter().map(|input| {
-                let Input::Parameter(address, absent) = input else { return f64::NAN };
-                let slot = &mut self.slots[address.section];
-                slot.configure(plan, address.section, job);
-                Input::number(slot.instance.get(&address.path), *absent)
-            });
-            let mut inputs: Vec<f64> = parameters.collect();
+            let mut inputs =
+                formula.parameters(&plan.scenario, job.point, job.overrides.as_deref().unwrap_or_default());
             for row in self.values[start..].chunks_exact_mut(width) {
-                for (value, input) in inputs.iter_mut().zip(&formula.inputs) {
-                    if let Input::Metric(metric) = *input {
-                        *value = row[metric];
-                    }
-                }
-                row[column] = number::round(formula.value(&inputs));
+                row[column] = number::round(formula.value_in_row(&mut inputs, row));
             }
         }
     }

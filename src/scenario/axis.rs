@@ -74,9 +74,22 @@ impl Column {
 
     /// The value that its cell shows.
     pub fn cell(&self, level: u32) -> Option<Value> {
-        let own = || if let Effect::Turn(selector) = &self.effect { selector.own() } else { None };
-        let value = (self.levels)(level).or_else(own)?;
+        let value = (self.levels)(level).or_else(|| self.own())?;
         Some(self.pinned_parts.iter().fold(value, |value, (path, part)| value.with(path, part)))
+    }
+
+    /// The value that its cell would show at a level that changes nothing, if there can be one.
+    pub fn own(&self) -> Option<Value> {
+        match &self.effect {
+            Effect::Nothing => None,
+            Effect::Turn(selector) => selector.own(),
+            Effect::Cases(cases) => (self.levels)(cases.iter().position(Vec::is_empty)? as u32),
+        }
+    }
+
+    /// Whether some level replaces a parameter, or a part of it.
+    pub fn reaches(&self, address: &Address) -> bool {
+        self.reach.iter().any(|reached| reached.overlaps(address))
     }
 
     /// Calls `set` with each value that a level gives to a parameter of one section.
@@ -137,7 +150,7 @@ impl Axis {
     /// The axis for one key of `[sweep]`.
     pub(super) fn sweep(scenario: &Scenario, entry: &Entry) -> Result<Self> {
         let (selector, node) = ParamSelector::read(scenario, &entry.key, &entry.place, &entry.node)?;
-        let domain = Domain::read(&selector, node)?;
+        let domain = Domain::read(scenario, &selector, node)?;
         let len = domain.len_as_axis(&selector, node)?;
         let items = if let Kind::List(items) = &node.kind { &items[..] } else { &[] };
         let spans = items.iter().map(|item| item.place.span.clone()).collect();

@@ -1,13 +1,14 @@
 //! The values that a selector may take: a list, even steps, or anything between two ends.
 
+use indexmap::IndexSet;
 use rust_decimal::Decimal;
 
-use super::MOST_POINTS;
-use super::node::{Kind, Node, join};
+use super::node::{Entry, Kind, Node, join};
 use super::selector::ParamSelector;
+use super::{MOST_POINTS, Scenario};
 use crate::error::{Diagnostic, Result, gather};
 use crate::number;
-use crate::params::{Shape, Value};
+use crate::params::{Name, Shape, Value};
 
 const RANGE_KEYS: [&str; 4] = ["from", "to", "step", "count"];
 
@@ -50,19 +51,51 @@ impl Steps {
 /// Whether a table under `[sweep]` gives values, rather than more keys of an unquoted path.
 pub(super) fn is_domain(table: &Node) -> bool {
     let is_plain = |key| table.get(key).is_some_and(|node| !matches!(node.kind, Kind::List(_) | Kind::Table(_)));
-    table.get("times").is_some() || RANGE_KEYS.into_iter().any(is_plain)
+    table.get("times").is_some() || is_plain("names") || RANGE_KEYS.into_iter().any(is_plain)
 }
 
 impl Domain {
-    pub fn read(selector: &ParamSelector, node: &Node) -> Result<Self> {
+    pub fn read(scenario: &Scenario, selector: &ParamSelector, node: &Node) -> Result<Self> {
         match &node.kind {
             Kind::List(items) if items.is_empty() => {
                 Err(Diagnostic::at(&node.place, format!("`{}`: the axis is empty", selector.name)).into())
             }
             Kind::List(items) => Ok(Self::Listed(gather(items.iter().map(|item| selector.check(item)))?)),
+            Kind::Table(_) if node.get("names").is_some() => Self::read_names(scenario, selector, node),
             Kind::Table(_) => Self::read_range(selector, node),
             _ => Err(node.expected(&selector.name, "an array of values, or { from, to, step }")),
         }
+    }
+
+    /// Reads `{ names = PATH }`: a value for each name in that table. A parameter that counts things by name, such as
+    /// a group of enemies, gets one of the thing.
+    fn read_names(scenario: &Scenario, selector: &ParamSelector, node: &Node) -> Result<Self> {
+        node.allow_keys(&selector.name, &["names"])?;
+        let key = join(&selector.name, "names");
+        let path = node.nearest(&["names".into()]);
+        let place = &path.place;
+        let tables = scenario.targets(path.text(&key)?, place)?;
+        let own = tables.iter().filter_map(|table| table.own.as_ref());
+        let names: IndexSet<Name> = own.flat_map(Value::entries).map(|(name, _)| name.clone()).collect();
+        if names.is_empty() {
+            let message = format!("`{key}`: `{}` is not a table with names in it", path.text(&key)?);
+            return Err(Diagnostic::at(place, message).into());
+        }
+        let counts_by_name = matches!(selector.targets[0].shape.interior(), Shape::Named { .. });
+        let written = |kind| Node { kind, place: place.clone() };
+        let values = names.into_iter().map(|name| {
+            selector.check(&written(if counts_by_name {
+                Kind::Table(vec![Entry {
+                    key: name,
+                    place: place.clone(),
+                    dotted: false,
+                    node: written(Kind::Whole(1)),
+                }])
+            } else {
+                Kind::Text(name)
+            }))
+        });
+        Ok(Self::Listed(gather(values)?))
     }
 
     fn read_range(selector: &ParamSelector, node: &Node) -> Result<Self> {

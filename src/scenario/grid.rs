@@ -9,6 +9,7 @@ use crate::error::{Diagnostic, Result};
 use crate::grid::Grid;
 use crate::model::engine::ModelInstance;
 use crate::number;
+use crate::params::Value;
 use crate::text::{one_line, shorten};
 
 const MOST_COLUMNS: usize = 200;
@@ -56,13 +57,39 @@ impl Scenario {
         overrides: &[Setting],
     ) {
         instance.reset();
-        for (axis, level) in self.section_levels(section, point) {
-            for column in &axis.columns {
-                column.apply(level, section, |address, value| instance.set(&address.path, value));
+        self.for_each_setting(section, point, overrides, |address, value| instance.set(&address.path, value));
+    }
+
+    /// A plain parameter's value at a point with `overrides` on it.
+    pub(crate) fn value_at(&self, address: &Address, point: u32, overrides: &[Setting]) -> Option<Value> {
+        let part = &self.sections[address.section];
+        let mut found = part.values.as_ref().and_then(|own| own.at(&address.path)).cloned();
+        self.for_each_setting(address.section, point, overrides, |set, value| {
+            if set.overlaps(address) {
+                found = set.path_to(address).and_then(|path| value.at(path)).cloned();
             }
+        });
+        // Only the model knows what a table that leaves the parameter out does to it.
+        found.or_else(|| {
+            let mut instance = part.section.instance();
+            self.configure(&mut *instance, address.section, point, overrides);
+            instance.get(&address.path)
+        })
+    }
+
+    /// Calls `set` with each value that a point and `overrides` lay over a section's own, lowest layer first.
+    fn for_each_setting(
+        &self,
+        section: usize,
+        point: u32,
+        overrides: &[Setting],
+        mut set: impl FnMut(&Address, &Value),
+    ) {
+        for (axis, level) in self.section_levels(section, point) {
+            axis.columns.iter().for_each(|column| column.apply(level, section, &mut set));
         }
         for setting in overrides.iter().chain(&self.pins).filter(|setting| setting.address.section == section) {
-            instance.set(&setting.address.path, &setting.value);
+            set(&setting.address, &setting.value);
         }
     }
 

@@ -13,8 +13,10 @@ pub(crate) mod formula;
 pub(crate) mod gate;
 mod grid;
 pub(crate) mod layers;
+pub(crate) mod matchups;
 pub(crate) mod metrics;
 pub(crate) mod node;
+pub(crate) mod path;
 pub(crate) mod run;
 pub(crate) mod sample;
 pub(crate) mod save;
@@ -31,6 +33,7 @@ use std::sync::Arc;
 
 use self::axis::Axis;
 use self::gate::Gate;
+use self::matchups::Matchups;
 use self::node::{Entry, Node};
 use self::run::Run;
 use self::selector::Setting;
@@ -46,8 +49,8 @@ use crate::source::{Place, Source};
 pub(crate) const MOST_POINTS: u32 = 10_000_000;
 
 /// The top-level keys that are not models.
-pub(crate) const TABLES: [&str; 11] =
-    ["extends", "run", "sweep", "cases", "sample", "derived", "metrics", "set", "expect", "check", "tune"];
+pub(crate) const TABLES: [&str; 12] =
+    ["extends", "run", "sweep", "cases", "sample", "matchups", "derived", "metrics", "set", "expect", "check", "tune"];
 
 /// A top-level table of a scenario, as the reference and the JSON Schema describe it.
 pub(crate) struct Described {
@@ -72,6 +75,7 @@ impl Described {
 pub(crate) fn described_tables() -> Vec<Described> {
     let mut tables = vec![Described::new::<Run>("run", "How many matches to play, and at which points.")];
     tables.push(Described::new::<sample::Sample>("sample", "An axis of points spread evenly through a space."));
+    tables.push(Matchups::described());
     tables.push(metrics::described());
     tables.extend(Gate::described());
     tables.push(Tuning::described());
@@ -86,6 +90,8 @@ pub(crate) struct Scenario {
     pub metrics: Vec<Declaration>,
     pub gate: Gate,
     pub tuning: Tuning,
+    /// None if `--set` holds a seat still, as there is then no table of every pair.
+    pub matchups: Option<Matchups>,
     /// In the order of the list of models, whatever the file's.
     pub sections: Vec<Part>,
     pub axes: Vec<Axis>,
@@ -135,13 +141,28 @@ impl Scenario {
         let ((run, gate), sections) = both(both(run, Gate::read(&root)), gather(sections))?;
         let (tuning, axes, grid, assigned, pinned, pins) = Default::default();
         let metrics = metrics::read(&root)?;
-        let mut scenario =
-            Self { source, root, run, metrics, gate, tuning, sections, axes, grid, assigned, pinned, pins };
+        let mut scenario = Self {
+            source,
+            root,
+            run,
+            metrics,
+            gate,
+            tuning,
+            matchups: None,
+            sections,
+            axes,
+            grid,
+            assigned,
+            pinned,
+            pins,
+        };
         let present = engines.iter().zip(names).filter(|(_, name)| scenario.root.get(name).is_some());
         gather(present.map(|(engine, _)| scenario.refuse_typos(&Described::model(&**engine))))?;
         scenario.pinned = scenario.apply_assignments()?;
         scenario.read_axes()?;
         scenario.axes.iter_mut().for_each(|axis| axis.pin(&scenario.pinned));
+        let has_both_seats = scenario.axes.iter().rev().take(2).all(|seat| seat.len > 1);
+        scenario.matchups.take_if(|_| !has_both_seats);
         let is_undone = |setting: &&Setting| scenario.is_swept(&setting.address);
         scenario.pins = scenario.assigned.iter().filter(is_undone).cloned().collect();
         scenario.cross_axes()?;
@@ -177,6 +198,11 @@ impl Scenario {
         let table = self.run.points.as_ref().map(|file| Axis::table(self, &file.0)).transpose()?;
         self.axes.splice(..0, table.into_iter().chain(sample));
         self.axes.extend(sweeps);
+        if let Some(table) = self.root.get("matchups") {
+            let (matchups, seats) = Matchups::read(self, table)?;
+            self.axes.extend(seats);
+            self.matchups = Some(matchups);
+        }
         // `[set]` was read before there were cases, which a `*` in it must not pass over either.
         let mut starred = self.table("set")?.iter().filter(|entry| entry.key.contains('*'));
         starred.try_for_each(|entry| self.targets(&entry.key, &entry.place).map(drop))
@@ -206,7 +232,7 @@ impl Scenario {
     /// A parameter's whole path.
     pub(crate) fn name_of(&self, address: &Address) -> String {
         let model = self.sections[address.section].about.name;
-        address.path.iter().fold(model.into(), |path: String, key| node::join(&path, key))
+        address.path.iter().fold(model.into(), |path: String, key| node::join(&path, &path::spell_key(key)))
     }
 
     /// Whether a formula may name a parameter that has no value: a count in a mix, of a thing that exists.

@@ -35,7 +35,8 @@ impl Scenario {
             let values = section.values.as_ref().map(|values| inputs.value(values));
             document[section.about.name] = unfold(values.unwrap_or(InlineTable::new().into()), 2);
         }
-        for (key, depth) in [("sample", 2), ("cases", 2), ("sweep", 1), ("derived", 1), ("metrics", 2)] {
+        for (key, depth) in [("sample", 2), ("cases", 2), ("sweep", 1), ("matchups", 1), ("derived", 1), ("metrics", 2)]
+        {
             if let Some(node) = self.root.get(key) {
                 document[key] = unfold(inputs.node(node), depth);
             }

@@ -3,7 +3,7 @@
 use super::axis::{Axis, AxisKind};
 use super::node::Node;
 use super::typos::is_slip;
-use super::{Scenario, check};
+use super::{Scenario, check, path};
 use crate::error::{Diagnostic, Result, suggest};
 use crate::params::{Limits, Name, Shape, Value};
 use crate::source::Place;
@@ -22,6 +22,11 @@ impl Address {
     /// Whether `other` is this parameter, or a part of it.
     pub fn holds(&self, other: &Self) -> bool {
         self.section == other.section && other.path.starts_with(&self.path)
+    }
+
+    /// The keys that lead from this parameter to `inner`, if it holds it.
+    pub fn path_to<'a>(&self, inner: &'a Self) -> Option<&'a [Name]> {
+        self.holds(inner).then(|| &inner.path[self.path.len()..])
     }
 
     pub fn overlaps(&self, other: &Self) -> bool {
@@ -81,7 +86,7 @@ impl Target {
 
     fn child(&self, key: &str) -> Option<Self> {
         let mut child = Self {
-            name: format!("{}.{key}", self.name),
+            name: format!("{}.{}", self.name, path::spell_key(key)),
             shape: self.shape.child(key)?.clone(),
             own: self.own.as_ref().and_then(|own| own.child(key)).cloned(),
             is_part: matches!((self.shape.plain(), self.shape.interior()), (Shape::OneValue(_), Shape::Named { .. })),
@@ -108,8 +113,14 @@ impl Target {
 impl Scenario {
     /// The parameters that `path` names: one, or with `*` every one that the scenario has.
     pub(crate) fn targets(&self, path: &str, place: &Place) -> Result<Vec<Target>> {
+        self.targets_at(&path::split(path), place)
+    }
+
+    /// [`Self::targets`], for a path that is already split.
+    pub(super) fn targets_at(&self, keys: &[Name], place: &Place) -> Result<Vec<Target>> {
+        let path = path::spell(keys);
         let refuse = |help: String| Diagnostic::at(place, format!("unknown parameter `{path}`")).help(help);
-        let keys: Vec<&str> = path.split('.').map(str::trim).collect();
+        let keys: Vec<&str> = keys.iter().map(|key| &**key).collect();
         if keys.len() > MOST_KEYS {
             return Err(Diagnostic::at(place, format!("this path is over the limit of {MOST_KEYS} keys")).into());
         }

@@ -37,8 +37,8 @@ impl ParamRange {
 
     fn read(scenario: &Scenario, entry: &Entry) -> Result<Self> {
         let (selector, node) = ParamSelector::read(scenario, &entry.key, &entry.place, &entry.node)?;
-        let domain = Domain::read(&selector, node)?;
-        let is_spaced = node.entries().len() != 2;
+        let domain = Domain::read(scenario, &selector, node)?;
+        let is_spaced = node.get("from").is_none() || node.get("step").is_some() || node.get("count").is_some();
         if is_spaced {
             domain.len_as_axis(&selector, node)?;
         }

@@ -3,7 +3,7 @@
 use rayon::prelude::*;
 
 use super::Plan;
-use super::inspection::{holds, instances, read_only};
+use super::inspection::{instances, read_only};
 use crate::error::Result;
 use crate::model::engine::ModelInstance;
 use crate::scenario::Scenario;
@@ -40,7 +40,7 @@ impl Plan {
         point: u32,
         overrides: &[Setting],
     ) -> Result<bool, String> {
-        if self.only_candidates.as_ref().is_some_and(|only| !holds(&self.scenario, only, instances, point, overrides)) {
+        if self.only_candidates.as_ref().is_some_and(|only| !only.holds(&self.scenario, point, overrides)) {
             return Err("`run.only` is false".into());
         }
         instances.iter_mut().enumerate().try_fold(false, |random, (section, instance)| {

@@ -10,8 +10,7 @@ use crate::model::engine::ModelInstance;
 use crate::number;
 use crate::params::Mistake;
 use crate::scenario::Scenario;
-use crate::scenario::formula::{Formula, Input};
-use crate::scenario::selector::Setting;
+use crate::scenario::formula::Formula;
 use crate::stats::Sampling;
 
 const MOST_TIMELINE_ROWS: usize = 100_000;
@@ -23,6 +22,7 @@ pub(super) enum Verdict {
     Random,
     Unplayable,
     Excluded,
+    UnwantedMirror,
     Mistaken,
 }
 
@@ -56,7 +56,9 @@ impl<'a> Inspection<'a> {
     }
 
     fn judge(&self, instances: &mut [Box<dyn ModelInstance>], point: u32) -> Verdict {
-        if self.only.as_ref().is_some_and(|only| !holds(self.scenario, only, instances, point, &[])) {
+        if self.scenario.matchups.as_ref().is_some_and(|matchups| matchups.leaves_out(point)) {
+            return Verdict::UnwantedMirror;
+        } else if self.only.as_ref().is_some_and(|only| !only.holds(self.scenario, point, &[])) {
             return Verdict::Excluded;
         }
         let verdicts = instances.iter_mut().enumerate().map(|(section, instance)| {
@@ -117,22 +119,4 @@ pub(super) fn instances(scenario: &Scenario) -> Vec<Box<dyn ModelInstance>> {
 pub(super) fn read_only(scenario: &Scenario) -> Result<Option<Formula>> {
     let only = scenario.root.get("run").and_then(|run| run.get("only"));
     only.map(|node| Formula::read(scenario, "run.only", node, &[])).transpose()
-}
-
-/// Whether `run.only` keeps a point with `overrides` on it.
-pub(super) fn holds(
-    scenario: &Scenario,
-    only: &Formula,
-    instances: &mut [Box<dyn ModelInstance>],
-    point: u32,
-    overrides: &[Setting],
-) -> bool {
-    for (section, instance) in instances.iter_mut().enumerate() {
-        scenario.configure(&mut **instance, section, point, overrides);
-    }
-    let inputs = only.inputs.iter().map(|input| match input {
-        Input::Parameter(address, absent) => Input::number(instances[address.section].get(&address.path), *absent),
-        Input::Metric(_) => f64::NAN,
-    });
-    only.value(&inputs.collect::<Vec<_>>()).abs() > 0.0
 }
