@@ -1,33 +1,39 @@
-//! A model's parameters and metrics in words, from their one description: for `params`, `init` and the manual.
+//! Describes a table's parameters and a model's metrics in words, for `params`, `init` and the manual.
+//!
+//! Everything here comes from the declarations that also validate a scenario, so the two cannot disagree.
+
+use std::path::Path;
 
 use crate::model::Metric;
 use crate::model::engine::{About, Engine};
-use crate::params::{Field, Shape, Value};
+use crate::params::{Field, Name, Shape, Value};
 use crate::scenario::Described;
 use crate::scenario::check::expectation;
 use crate::scenario::node::join;
+use crate::text::{one_line, quote};
 
-const BUILT_IN: &str = "Built in.";
-
-/// One parameter, or one built-in entry of a named table.
-struct Line {
-    /// Within its section. `NAME` stands for a user's name, and `N` for a place in an array.
+/// One parameter, or one built-in entry of a named table, such as the weapon `shotgun`.
+struct Entry {
+    /// Its path inside the table. `NAME` stands for a name that the user chooses, and `N` for a place in an array.
     path: String,
     default: Option<String>,
     unit: &'static str,
     limits: String,
     meaning: String,
+    /// The default is an assumption, not a value from the game.
     assumed: bool,
-    /// It can be written as it stands, and is no table of other parameters.
+    is_built_in: bool,
+    /// `path = default` is a valid line of a scenario.
     is_settable: bool,
 }
 
-/// A table of parameters, and for a model its metrics.
+/// The description of one top-level table of a scenario.
 pub(crate) struct Reference {
     name: &'static str,
     summary: &'static str,
     starter_sweep: &'static str,
-    lines: Vec<Line>,
+    entries: Vec<Entry>,
+    /// Empty unless the table is a Rust model's.
     metrics: Vec<Metric>,
 }
 
@@ -38,149 +44,194 @@ impl Reference {
     }
 
     pub fn of_table(Described { name, summary, shape, defaults }: Described) -> Self {
-        let mut lines = Vec::new();
-        list_inside("", &shape, defaults.as_ref(), true, &mut lines);
-        Self { name, summary, starter_sweep: "", lines, metrics: Vec::new() }
+        let mut entries = Vec::new();
+        list_children("", &shape, defaults.as_ref(), true, &mut entries);
+        Self { name, summary, starter_sweep: "", entries, metrics: Vec::new() }
     }
 
+    /// The description as text for a terminal.
     pub fn plain(&self) -> String {
         let mut text = format!("[{}]  {}\n\n", self.name, self.summary);
-        for line in &self.lines {
-            let default = line.default.as_ref().map_or(String::new(), |default| format!(" = {default}"));
-            text += &format!("{}.{}{default}\n    {}{}\n", self.name, line.path, line.meaning, line.facts());
+        for entry in &self.entries {
+            let default = entry.default.as_ref().map_or(String::new(), |default| format!(" = {default}"));
+            text += &format!("{}.{}{default}\n    {}\n", self.name, entry.path, entry.explanation());
         }
-        text += if self.metrics.is_empty() { "" } else { "\nMetrics\n\n" };
+        if !self.metrics.is_empty() {
+            text += "\nMetrics\n\n";
+        }
         for metric in &self.metrics {
-            text += &format!("{}\n    {}{}\n", metric.name, metric.meaning, in_brackets(&[&kind(metric)]));
+            text += &format!("{}\n    {}{}\n", metric.name, metric.meaning, in_brackets(&[&unit_and_kind(metric)]));
         }
         text
     }
 
+    /// The description as a section of the manual.
     pub fn markdown(&self) -> String {
-        let row = |cells: &[&str]| {
-            format!("| {} |\n", cells.iter().map(|cell| cell.replace('|', "\\|")).collect::<Vec<_>>().join(" | "))
-        };
         let mut text = format!("## `[{}]`\n\n{}\n", self.name, self.summary);
-        if !self.lines.is_empty() {
-            text += &format!("\n{}{}", row(&["key", "default", "unit", "limits", "meaning"]), row(&["---"; 5]));
+        if !self.entries.is_empty() {
+            text += &markdown_header(&["key", "default", "unit", "limits", "meaning"]);
         }
-        for line in &self.lines {
-            let default = line.default.as_ref().map_or(String::new(), |default| format!("`{default}`"));
-            let default = default + if line.assumed { " †" } else { "" };
-            text += &row(&[&format!("`{}`", line.path), default.trim(), line.unit, &line.limits, &line.meaning]);
+        for entry in &self.entries {
+            let mut default = entry.default.as_ref().map_or(String::new(), |default| format!("`{default}`"));
+            if entry.assumed {
+                default += " †";
+            }
+            let key = format!("`{}`", entry.path);
+            text += &markdown_row(&[&key, default.trim(), entry.unit, &entry.limits, &entry.meaning]);
         }
         if !self.metrics.is_empty() {
-            text += &format!("\n{}{}", row(&["metric", "unit", "meaning"]), row(&["---"; 3]));
+            text += &markdown_header(&["metric", "unit", "meaning"]);
         }
-        self.metrics
-            .iter()
-            .fold(text, |text, metric| text + &row(&[&format!("`{}`", metric.name), &kind(metric), &metric.meaning]))
+        for metric in &self.metrics {
+            text += &markdown_row(&[&format!("`{}`", metric.name), &unit_and_kind(metric), &metric.meaning]);
+        }
+        text
     }
 
-    /// A scenario that runs as it is, with the parameters in comments.
-    pub fn starter(&self, program: &str) -> String {
+    /// A scenario that runs as it is, with the parameters in comments. `file` is where it is being saved, if known.
+    pub fn starter(&self, program: &str, file: Option<&Path>) -> String {
         let Self { name, summary, starter_sweep, .. } = self;
-        // Only an outside program leaves its metrics undeclared.
-        let (outside, advice) = match self.metrics[..] {
-            [] => (" -- PROGRAM", "Write your program's parameters here."),
-            _ => ("", "Each value below is the default. Take off its `#` to change it."),
+        let (first_step, file) = match file {
+            Some(file) => ("Play it".into(), quote(&*one_line(&file.to_string_lossy()))),
+            None => (format!("Save this as {name}.toml, and play it"), format!("{name}.toml")),
         };
-        let mut text = format!(
-            "# {summary}\n#\n# Save this as {name}.toml, and play it with `{program} run {name}.toml{outside}`.\n\
-             # `{program} params {name}` lists every parameter and metric.\n\n\
-             [run]\n# Matches a point. Every point plays the same seeds.\nseeds = 1000\n\n\
-             [{name}]\n# {advice}\n"
-        );
-        for line in &self.lines {
-            if !line.is_settable {
-                let has_built_in = |entry: &Line| {
-                    entry.is_settable
-                        && entry.meaning == BUILT_IN
-                        && entry.path.rsplit_once('.').is_some_and(|(table, _)| table == line.path)
-                };
-                if self.lines.iter().any(has_built_in) {
-                    text += &format!("\n# {}\n", line.meaning);
+        // Only an outside program leaves its metrics undeclared.
+        let is_outside_program = self.metrics.is_empty();
+        let (instructions, parameters) = if is_outside_program {
+            let instructions = format!(
+                "# {first_step} with `{program} run {file} -- PROGRAM`.\n\
+                 # `{program} init {name} --lang python` prints a program to start from."
+            );
+            (instructions, "# Write your program's parameters here.\narmour = 0\n".into())
+        } else {
+            let instructions = format!(
+                "# {first_step} with `{program} run {file}`.\n\
+                 # `{program} params {name}` lists every parameter and metric."
+            );
+            (instructions, self.defaults_as_comments())
+        };
+        format!(
+            "# {summary}\n#\n{instructions}\n\n\
+             [run]\n# Matches to play at each point. Every point plays the same seeds.\nseeds = 1000\n\n\
+             [{name}]\n{parameters}\n\
+             [sweep]\n# Each key is a parameter's path, with a list of values or {{ from, to, step }}.\n{}\n",
+            starter_sweep.trim()
+        )
+    }
+
+    fn defaults_as_comments(&self) -> String {
+        let mut text = String::from("# Each value below is the default. Take off its `#` to change it.\n");
+        for entry in &self.entries {
+            if entry.is_settable {
+                if !entry.is_built_in {
+                    text += &format!("\n# {}\n", entry.explanation());
                 }
-                continue;
+                text += &format!("# {} = {}\n", entry.path, entry.default.as_deref().unwrap_or_default());
+            } else if self.entries.iter().any(|child| child.is_settable && child.is_built_in_of(entry)) {
+                // A named table's meaning heads the list of its built-in entries.
+                text += &format!("\n# {}\n", entry.meaning);
             }
-            let default = line.default.as_deref().unwrap_or_default();
-            text += &match &*line.meaning {
-                BUILT_IN => format!("# {} = {default}\n", line.path),
-                meaning => format!("\n# {meaning}{}\n# {} = {default}\n", line.facts(), line.path),
-            };
         }
-        let sweep = "[sweep]\n# Each key is a parameter's path, with a list of values or { from, to, step }.";
-        format!("{text}\n{sweep}\n{}\n", starter_sweep.trim())
+        text
     }
 }
 
-impl Line {
-    fn facts(&self) -> String {
-        in_brackets(&[self.unit, &self.limits, if self.assumed { "the default is assumed" } else { "" }])
+impl Entry {
+    /// The meaning, followed by the unit and limits.
+    fn explanation(&self) -> String {
+        let assumed = if self.assumed { "the default is assumed" } else { "" };
+        format!("{}{}", self.meaning, in_brackets(&[self.unit, &self.limits, assumed]))
+    }
+
+    fn is_built_in_of(&self, table: &Self) -> bool {
+        self.is_built_in && self.path.rsplit_once('.').is_some_and(|(parent, _)| parent == table.path)
     }
 }
 
-fn in_brackets(facts: &[&str]) -> String {
-    let facts: Vec<&str> = facts.iter().copied().filter(|fact| !fact.is_empty()).collect();
-    if facts.is_empty() { String::new() } else { format!(" ({})", facts.join("; ")) }
+fn markdown_row(cells: &[&str]) -> String {
+    let cells: Vec<String> = cells.iter().map(|cell| cell.replace('|', "\\|")).collect();
+    format!("| {} |\n", cells.join(" | "))
 }
 
-fn kind(metric: &Metric) -> String {
-    let facts =
-        [&*metric.unit, if metric.yes_no { "1 or 0" } else { "" }, if metric.optional { "may be empty" } else { "" }];
-    facts.into_iter().filter(|fact| !fact.is_empty()).collect::<Vec<_>>().join(", ")
+fn markdown_header(titles: &[&str]) -> String {
+    format!("\n{}{}", markdown_row(titles), markdown_row(&vec!["---"; titles.len()]))
 }
 
-fn toml(value: &Value) -> String {
+fn join_nonempty(parts: &[&str], separator: &str) -> String {
+    parts.iter().copied().filter(|part| !part.is_empty()).collect::<Vec<_>>().join(separator)
+}
+
+fn in_brackets(notes: &[&str]) -> String {
+    let notes = join_nonempty(notes, "; ");
+    if notes.is_empty() { notes } else { format!(" ({notes})") }
+}
+
+fn unit_and_kind(metric: &Metric) -> String {
+    let yes_no = if metric.yes_no { "1 or 0" } else { "" };
+    let optional = if metric.optional { "may be empty" } else { "" };
+    join_nonempty(&[&metric.unit, yes_no, optional], ", ")
+}
+
+fn as_toml(value: &Value) -> String {
     value.to_toml(&mut |file| file.file_name().into()).to_string()
 }
 
-/// Lists what lies under `path`. Those parameters are `settable` if no placeholder stands above them.
-fn list_inside(path: &str, shape: &Shape, value: Option<&Value>, settable: bool, lines: &mut Vec<Line>) {
+/// Adds an entry for everything under `path`. `settable` is false under a `NAME` or an `N`, which are not real keys.
+fn list_children(path: &str, shape: &Shape, value: Option<&Value>, settable: bool, entries: &mut Vec<Entry>) {
     match shape.interior() {
         Shape::Record(fields) => {
             for field in fields {
-                list_field(
-                    &join(path, field.key),
-                    field,
-                    value.and_then(|value| value.child(field.key)),
-                    settable,
-                    lines,
-                );
+                let default = value.and_then(|value| value.child(field.key));
+                list_field(&join(path, field.key), field, default, settable, entries);
             }
         }
-        Shape::List { item, blank, .. } => list_inside(&join(path, "N"), item, blank.as_ref(), false, lines),
+        Shape::List { item, blank, .. } => list_children(&join(path, "N"), item, blank.as_ref(), false, entries),
         Shape::Named { entry, blank } => {
-            list_inside(&join(path, "NAME"), entry, blank.as_ref(), false, lines);
-            for (name, built_in) in value.filter(|_| shape.merges() && entry.merges()).map_or(&[][..], Value::entries) {
-                let is_own = |(key, value): &&(_, Value)| {
-                    blank.as_ref().and_then(|blank| blank.child(key as &crate::params::Name)) != Some(value)
-                };
-                let default = Some(toml(&Value::Table(built_in.entries().iter().filter(is_own).cloned().collect())));
-                let (path, limits, meaning) = (join(path, name), String::new(), BUILT_IN.into());
-                lines.push(Line { path, default, unit: "", limits, meaning, assumed: false, is_settable: settable });
+            list_children(&join(path, "NAME"), entry, blank.as_ref(), false, entries);
+            if let Some(table) = value.filter(|_| shape.merges() && entry.merges()) {
+                for (name, built_in) in table.entries() {
+                    entries.push(built_in_entry(join(path, name), built_in, blank.as_ref(), settable));
+                }
             }
         }
         _ => {}
     }
 }
 
-fn list_field(path: &str, field: &Field, value: Option<&Value>, settable: bool, lines: &mut Vec<Line>) {
+/// Shows only the keys in which `value` differs from `blank`, the value that a new entry starts with.
+fn built_in_entry(path: String, value: &Value, blank: Option<&Value>, is_settable: bool) -> Entry {
+    let differs = |(key, value): &&(Name, Value)| blank.and_then(|blank| blank.child(key)) != Some(value);
+    let differences = Value::Table(value.entries().iter().filter(differs).cloned().collect());
+    Entry {
+        path,
+        default: Some(as_toml(&differences)),
+        unit: "",
+        limits: String::new(),
+        meaning: "Built in.".into(),
+        assumed: false,
+        is_built_in: true,
+        is_settable,
+    }
+}
+
+fn list_field(path: &str, field: &Field, value: Option<&Value>, settable: bool, entries: &mut Vec<Entry>) {
     let Field { shape, unit, assumed, .. } = field;
+    // A group's defaults are shown with its children.
     let is_group = match shape {
         Shape::Record(_) => true,
         Shape::Named { entry, .. } => entry.merges() || matches!(**entry, Shape::OneValue(_)),
         _ => false,
     };
     let required = if matches!(shape, Shape::Required(_)) { "; required" } else { "" };
-    lines.push(Line {
+    entries.push(Entry {
         path: path.into(),
-        default: value.filter(|_| !is_group).map(toml),
+        default: value.filter(|_| !is_group).map(as_toml),
         unit,
         limits: expectation(shape, field.limits) + required,
         meaning: field.meaning.into(),
         assumed: *assumed,
+        is_built_in: false,
         is_settable: settable && !is_group && value.is_some(),
     });
-    list_inside(path, shape, value, settable && is_group, lines);
+    list_children(path, shape, value, settable && is_group, entries);
 }

@@ -2,7 +2,7 @@
 
 use std::process::Stdio;
 
-use crate::sandbox::{Sandbox, repo};
+use crate::sandbox::{Sandbox, number, repo};
 
 const MODELS: [&str; 4] = ["economy", "convoy", "combat", "siege"];
 
@@ -98,4 +98,46 @@ fn every_shipped_scenario_asks_a_question_and_runs_again_from_its_results() {
         sandbox.ok("run first/scenario.toml --out again --overwrite");
         assert_eq!(sandbox.files("again"), sandbox.files("first"), "{}", path.display());
     }
+}
+
+#[test]
+fn init_and_schema_write_a_named_file_but_replace_one_only_when_told_to() {
+    let sandbox = Sandbox::new();
+    for (command, start) in [("init economy", "# "), ("schema", "{"), ("init external --lang lua", "-- ")] {
+        sandbox.write("mine", "my work");
+        sandbox.run(&format!("{command} --out mine")).exits(2).says("mine already exists").says("--overwrite");
+        assert_eq!(sandbox.read("mine"), "my work");
+        assert_eq!(sandbox.ok(&format!("{command} --out mine --overwrite")).stdout, "");
+        assert!(sandbox.read("mine").starts_with(start));
+        sandbox.run(&format!("{command} --out . --overwrite")).exits(2).says("that is a folder");
+    }
+    sandbox.ok("init convoy --out new/first.toml");
+    assert!(sandbox.read("new/first.toml").contains("balance-sim run new/first.toml"));
+    sandbox.ok("run new/first.toml --seeds 2");
+}
+
+#[test]
+fn the_python_adapter_plays_the_starter_scenario() {
+    let sandbox = Sandbox::new();
+    sandbox.ok("init external --out s.toml");
+    sandbox.ok("init external --lang python --out adapter.py");
+    sandbox.ok("run s.toml -- python3 adapter.py");
+    let summary = sandbox.csv("results/s/summary.csv");
+    // Ten hits of 1 to 10, less 0, 2 and 4 of armour.
+    assert_eq!(summary.len(), 3);
+    for (row, expected) in summary.iter().zip([55.0, 36.0, 21.0]) {
+        assert!((number(row, "damage") - expected).abs() < 1.0, "{row:?}");
+    }
+}
+
+#[test]
+fn each_language_has_its_own_adapter() {
+    let sandbox = Sandbox::new();
+    for (language, name) in
+        [("node", "JavaScript"), ("Lua", "Lua"), ("gdscript", "Godot"), ("csharp", "C#"), ("'C#'", "C#")]
+    {
+        sandbox.ok(&format!("init external --lang {language}")).prints(&format!("Connects a {name}"));
+    }
+    sandbox.run("init external --lang cobol").exits(2).says("python, node, lua, gdscript, csharp");
+    sandbox.run("init economy --lang python").exits(2).says("init external --lang");
 }

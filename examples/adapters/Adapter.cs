@@ -1,0 +1,27 @@
+// Connects a C# game to balance-sim, as a worker or through two files.
+//
+// balance-sim run external.toml -- dotnet Game.dll
+// balance-sim run external.toml -- dotnet Game.dll "{{requests}}" "{{replies}}"
+using System;
+using System.IO;
+using System.Text.Json.Nodes;
+
+using TextReader requests = args.Length >= 2 ? File.OpenText(args[^2]) : new StreamReader(Console.OpenStandardInput());
+using TextWriter replies = args.Length >= 2 ? File.CreateText(args[^1]) : new StreamWriter(Console.OpenStandardOutput());
+while (requests.ReadLine() is string line)
+{
+    JsonNode request = JsonNode.Parse(line)!;
+    JsonObject reply = Play((long)request["seed"]!, request["params"]!);
+    reply["seed"] = (long)request["seed"]!;
+    replies.WriteLine(reply.ToJsonString());
+    replies.Flush();
+}
+
+// Plays one match and returns its metrics. Replace the body with a call to your game.
+static JsonObject Play(long seed, JsonNode parameters)
+{
+    var random = new Random(seed.GetHashCode());
+    double damage = 0;
+    for (int hit = 0; hit < 10; hit++) damage += Math.Max(0, random.Next(1, 11) - (double)parameters["armour"]!);
+    return new JsonObject { ["damage"] = damage, ["win"] = damage < 40 };
+}
