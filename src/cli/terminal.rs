@@ -4,7 +4,7 @@ use std::io::{ErrorKind, Write};
 use std::path::Path;
 
 use crate::error::{Error, Result};
-use crate::text::quote;
+use crate::text::quote_program;
 
 /// Writes results. A reader that has gone, as `head` does, is no failure.
 pub(crate) fn print(text: impl AsRef<[u8]>) -> Result<()> {
@@ -23,5 +23,5 @@ pub(crate) fn say(message: impl AsRef<str>) {
 
 /// This program as the user called it, for a command that they may paste.
 pub(crate) fn program() -> String {
-    quote(std::env::args_os().next().unwrap_or_default())
+    quote_program(std::env::args_os().next().unwrap_or_default())
 }

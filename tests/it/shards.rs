@@ -32,6 +32,19 @@ fn merged_shards_are_the_bytes_of_one_run() {
 }
 
 #[test]
+fn merge_expands_a_star_that_the_shell_left() {
+    let sandbox = Sandbox::with(GRID);
+    for index in 1..=2 {
+        sandbox.ok(&format!("run s.toml --seeds 9 --shard {index}/2 --out 'runs [old]/part-{index}'"));
+    }
+    sandbox.write("runs [old]/part-1.log", "");
+    sandbox.ok("run s.toml --seeds 9 --out whole");
+    sandbox.ok("merge 'runs [old]/part-*' --out merged");
+    assert_eq!(sandbox.files("merged"), sandbox.files("whole"));
+    sandbox.run("merge shard-* --out other").exits(2).says("no folder matches shard-*");
+}
+
+#[test]
 fn shards_share_the_work_evenly() {
     for (scenario, seeds, expected) in
         [(GRID, 1, [1, 2, 2]), (GRID, 10, [16, 17, 17]), ("[economy]", 100, [33, 33, 34])]
