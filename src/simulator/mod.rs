@@ -4,11 +4,13 @@
 //! and its options. There is a file here for each study, which adds that study's method to one of the two.
 
 mod experiment;
+mod trace;
 
 use std::path::PathBuf;
 use std::sync::Arc;
 
 pub use self::experiment::Experiment;
+pub use self::trace::{Trace, TraceEvent, TraceMetric, TraceOptions};
 use crate::context::{CancelToken, Context, Event, Listener};
 use crate::error::Result;
 use crate::external::Program;

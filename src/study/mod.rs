@@ -10,4 +10,5 @@ mod pairing;
 pub(crate) mod parameters;
 pub(crate) mod quantity;
 pub(crate) mod sensitivity;
+pub(crate) mod trace;
 pub(crate) mod tune;

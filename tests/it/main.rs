@@ -21,4 +21,5 @@ mod scenarios;
 mod sensitivity;
 mod shards;
 mod stored;
+mod trace;
 mod tune;

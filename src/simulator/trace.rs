@@ -1,0 +1,162 @@
+//! Replaying one match.
+
+use std::path::{Path, PathBuf};
+
+use serde::Serialize;
+
+use super::Experiment;
+use crate::error::{Error, Result};
+use crate::report::picture;
+use crate::study::trace::{TimedRow, TracedMatch};
+use crate::{cell, files, number};
+
+const COLUMNS: [&str; 9] = ["model", "time_s", "event", "subject", "x", "y", "z", "value", "detail"];
+
+/// Which match [`Experiment::trace`] plays, and which files it writes.
+#[derive(Debug, Clone)]
+#[must_use]
+pub struct TraceOptions {
+    seed: u64,
+    point: Option<u32>,
+    svg: Option<PathBuf>,
+}
+
+impl TraceOptions {
+    /// The match on this seed, at the scenario's first point.
+    pub fn seed(seed: u64) -> Self {
+        Self { seed, point: None, svg: None }
+    }
+
+    /// Plays it at this point, numbered from 1 as in the results.
+    pub fn point(self, point: impl Into<Option<u32>>) -> Self {
+        Self { point: point.into(), ..self }
+    }
+
+    /// Also draws the match into this SVG file.
+    pub fn svg(self, path: impl Into<PathBuf>) -> Self {
+        Self { svg: Some(path.into()), ..self }
+    }
+}
+
+/// All that happened in one match.
+#[derive(Debug, Clone, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct Trace {
+    /// The match's point, numbered from 1.
+    pub point: u32,
+    /// That point in words, with its value on each axis.
+    pub point_description: String,
+    /// The match's seed.
+    pub seed: u64,
+    /// The events of each model in turn, in the order in which they happened.
+    pub events: Vec<TraceEvent>,
+    /// The match's metrics, as in its row of `matches.csv`.
+    pub metrics: Vec<TraceMetric>,
+}
+
+/// Something that happened in a match. Each model's page of the manual lists its events.
+#[derive(Debug, Clone, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct TraceEvent {
+    /// The scenario's section in which it happened.
+    pub model: &'static str,
+    /// When, if it has a time.
+    pub time_s: Option<f64>,
+    /// Its kind, such as `deposit`.
+    pub event: &'static str,
+    /// Who or what it happened to.
+    pub subject: String,
+    /// Where, as x, y and z, for as many of those as apply.
+    pub position: [Option<f64>; 3],
+    /// The amount involved.
+    pub value: Option<f64>,
+    /// Anything else, in words.
+    pub detail: String,
+}
+
+/// One metric of a match.
+#[derive(Debug, Clone, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct TraceMetric {
+    /// The scenario's section that measured it, or `derived`.
+    pub model: &'static str,
+    /// Its name.
+    pub name: String,
+    /// Its value, if the match has one.
+    pub value: Option<f64>,
+}
+
+impl Experiment {
+    /// Plays one match again, and returns its events and metrics.
+    pub fn trace(&self, options: &TraceOptions) -> Result<Trace> {
+        let (scenario, context) = self.read()?;
+        if let Some(path) = &options.svg {
+            files::refuse_output_over("--svg", path, &self.inputs_with_program(scenario.files()))?;
+        }
+        let mut traced = TracedMatch::play(scenario, options.point, options.seed, &context)?;
+        let events = traced.events()?.into_iter().map(TraceEvent::new).collect();
+        if let Some(path) = &options.svg {
+            write_svg(&mut traced, path)?;
+        }
+        let metrics = traced.metrics().map(|(model, name, value)| TraceMetric {
+            model,
+            name: name.into(),
+            value: present(value),
+        });
+        Ok(Trace {
+            point: traced.point + 1,
+            point_description: traced.plan.scenario.describe_point(traced.point),
+            seed: traced.seed,
+            events,
+            metrics: metrics.collect(),
+        })
+    }
+
+    /// The scenario's files, and any file that the outside program's command line names.
+    fn inputs_with_program(&self, mut inputs: Vec<PathBuf>) -> Vec<PathBuf> {
+        inputs.extend(self.program.iter().map(PathBuf::from).filter(|word| word.is_file()));
+        inputs
+    }
+}
+
+fn write_svg(traced: &mut TracedMatch, path: &Path) -> Result<()> {
+    let pictures = traced.pictures()?;
+    if pictures.is_empty() {
+        return Err(Error::input("--svg: no model in this scenario draws a picture"));
+    }
+    files::replace(path, picture::svg(&pictures).as_bytes())
+}
+
+fn present(value: f64) -> Option<f64> {
+    (!value.is_nan()).then_some(value)
+}
+
+impl TraceEvent {
+    fn new(TimedRow { model, time_s, row }: TimedRow) -> Self {
+        Self {
+            model,
+            time_s: present(time_s),
+            event: row.event,
+            subject: row.subject,
+            position: row.position,
+            value: row.value,
+            detail: row.detail,
+        }
+    }
+}
+
+impl Trace {
+    /// The CSV that the `trace` command prints: a row for each event, and then one for each metric.
+    pub fn to_csv(&self) -> Vec<u8> {
+        let text = |value: Option<f64>| value.map(number::text).unwrap_or_default();
+        let mut csv = cell::row(COLUMNS);
+        for TraceEvent { model, time_s, event, subject, position, value, detail } in &self.events {
+            let [x, y, z] = position.map(text);
+            csv.extend(cell::row([*model, &text(*time_s), event, subject, &x, &y, &z, &text(*value), detail]));
+        }
+        for TraceMetric { model, name, value } in &self.metrics {
+            csv.extend(cell::row([model, "", "metric", name, "", "", "", &text(*value), ""]));
+        }
+        csv
+    }
+}

@@ -1,0 +1,81 @@
+//! One match, played again with a listener.
+//!
+//! Its metrics come from the runner, as a sweep's do. Its events and pictures come from playing the same seed again
+//! on each section's model.
+
+use crate::context::Context;
+use crate::error::{Error, Result};
+use crate::model::engine::ModelInstance;
+use crate::model::{Picture, TraceRow};
+use crate::runner::plan::Plan;
+use crate::runner::{Job, Runner};
+use crate::scenario::Scenario;
+
+/// The name given to the model of a metric that a formula computes.
+const DERIVED: &str = "derived";
+
+/// One match that has been played, and can be asked for its events and pictures.
+pub(crate) struct TracedMatch {
+    /// The plan of its one point.
+    pub plan: Plan,
+    /// Counted from 0.
+    pub point: u32,
+    pub seed: u64,
+    /// A value for each of the plan's metrics.
+    values: Vec<f64>,
+    /// A prepared model for each section.
+    instances: Vec<Box<dyn ModelInstance>>,
+}
+
+/// An event, with its time and the section in which it happened.
+pub(crate) struct TimedRow {
+    pub model: &'static str,
+    pub time_s: f64,
+    pub row: TraceRow,
+}
+
+impl TracedMatch {
+    /// Plays `seed` at a point that is numbered from 1, or by default at the first point that a sweep would play.
+    pub fn play(scenario: Scenario, point: Option<u32>, seed: u64, context: &Context) -> Result<Self> {
+        let count = scenario.points();
+        let points = match point {
+            None => 0..count,
+            Some(point) if (1..=count).contains(&point) => point - 1..point,
+            Some(point) => return Err(Error::input(format!("--point {point}: the scenario has points 1 to {count}"))),
+        };
+        let plan = context.install(|| Plan::new(scenario, points))?;
+        let point = plan.points[0];
+        let sections = 0..plan.scenario.sections.len();
+        let instances = sections.map(|section| plan.instance(section, point, &[])).collect::<Result<_>>()?;
+
+        let runner = Runner::new(&plan, context);
+        let values = runner.collect(&[Job::new(point, seed..seed + 1)])?.remove(0).values;
+        runner.close()?;
+        Ok(Self { plan, point, seed, values, instances })
+    }
+
+    /// The events of each section in turn, in the order in which they happened.
+    pub fn events(&mut self) -> Result<Vec<TimedRow>> {
+        let mut events = Vec::new();
+        for (part, instance) in self.plan.scenario.sections.iter().zip(&mut self.instances) {
+            let model = part.about.name;
+            events.extend(instance.trace(self.seed)?.into_iter().map(|(time_s, row)| TimedRow { model, time_s, row }));
+        }
+        Ok(events)
+    }
+
+    /// Each metric's model, name and value. The value is NaN if the match has none.
+    pub fn metrics(&self) -> impl Iterator<Item = (&'static str, &str, f64)> {
+        let plan = &self.plan;
+        plan.metrics.iter().zip(&self.values).enumerate().map(|(column, (metric, &value))| {
+            let section = plan.columns.iter().position(|columns| columns.contains(&column));
+            let model = section.map_or(DERIVED, |section| plan.scenario.sections[section].about.name);
+            (model, &*metric.name, value)
+        })
+    }
+
+    /// The pictures of the sections that draw one.
+    pub fn pictures(&mut self) -> Result<Vec<Picture>> {
+        self.instances.iter_mut().filter_map(|instance| instance.draw(self.seed).transpose()).collect()
+    }
+}
