@@ -1,126 +1,101 @@
-//! Sobol indices for the terminal, a spreadsheet and a browser.
+//! Sobol indices, for the terminal and for a spreadsheet.
 
-use maud::html;
-
-use super::chart::{Bar, Estimate, Measure, bars};
-use super::page::{figure, page, prose};
 use super::table::table;
 use crate::cell;
 use crate::number::{self, count, percent};
-use crate::study::sensitivity::{Design, Effects, Index, Study};
+use crate::study::sensitivity::{EffectDirection, ParameterEffect, RankedMetric, Ranking, SobolIndex};
 use crate::text::one_line;
 
 const HOW_TO_READ: &str = "First order is the share of the variance that a parameter explains alone. Total adds what it \
     does together with others: near 0, it does not matter in this range.";
+/// Where every metric is featured, the terminal stops after this many.
 const MOST_PRINTED: usize = 8;
-/// Keeps the page small.
-const MOST_BARS: usize = 3000;
 
-pub(crate) struct Ranking<'a> {
-    pub design: &'a Design<'a>,
-    pub study: &'a Study,
-    /// The names of the metrics to show first.
-    pub chosen: Vec<String>,
-}
-
-impl Ranking<'_> {
-    fn name(&self, range: usize) -> &str {
-        &self.design.ranges[range].selector.name
-    }
-
-    /// The chosen metrics and their missing shares, or else all of a few, or else the headlines; and then the rest.
-    fn split(&self) -> (Vec<&Effects>, Vec<&Effects>) {
-        let all = &self.study.effects;
-        all.iter().partition(|effects| match self.chosen.is_empty() {
-            true => effects.is_headline || all.len() <= MOST_PRINTED || !all.iter().any(|other| other.is_headline),
-            false => self.chosen.contains(&effects.name),
-        })
-    }
-
-    fn notes(&self) -> Vec<String> {
-        let Design { plan, samples, seeds, .. } = self.design;
-        let seeds = if *seeds == 1 { String::new() } else { format!(", each setting on {seeds} seeds") };
-        let (matches, samples) = (count(self.study.matches, "match"), count((*samples).into(), "sample"));
-        let pooled = (plan.points.len() > 1).then(|| {
-            format!(
-                "The shares are of the variance within a point, pooled over {}.",
-                count(plan.points.len() as u64, "point")
-            )
-        });
-        let refused = self.study.refused.as_ref().map(|(refused, why)| {
-            format!(
-                "The shares are rough, as {} could not be played, such as for this: {why}",
-                count(*refused, "setting")
-            )
-        });
-        [HOW_TO_READ.into(), format!("Played {matches} for {samples}{seeds}.")]
-            .into_iter()
-            .chain(pooled)
-            .chain(refused)
-            .collect()
-    }
-
-    pub fn text(&self) -> String {
-        let show = |index: &Index| {
-            let [value, low, high] = [index.value, index.interval[0], index.interval[1]];
-            [format!("{value:.3}"), format!("{low:.3} to {high:.3}")]
-        };
-        let blocks = self.split().0.into_iter().take(MOST_PRINTED.max(self.chosen.len())).map(|effects| {
-            let rows = effects.ranked.iter().map(|(range, first, total)| {
-                [one_line(self.name(*range)).into_owned()].into_iter().chain(show(first)).chain(show(total)).collect()
-            });
-            let header = ["parameter", "first order", "95% interval", "total", "95% interval"].map(Into::into);
-            let rows = if effects.is_moved { table(&header, &rows.collect::<Vec<_>>()) } else { String::new() };
-            format!("{}\n{rows}\n", title(effects))
-        });
-        blocks.collect::<String>() + &self.notes().join("\n") + "\n"
-    }
-
-    pub fn csv(&self) -> Vec<u8> {
+/// A table for each featured metric, and the notes.
+pub(crate) fn text(ranking: &Ranking) -> String {
+    let featured: Vec<_> = ranking.metrics.iter().filter(|metric| metric.featured).collect();
+    let most = if featured.len() == ranking.metrics.len() { MOST_PRINTED } else { featured.len() };
+    let tables = featured.into_iter().take(most).map(|metric| {
         let header =
-            "metric,parameter,first_order,total,first_order_low,first_order_high,total_low,total_high,missing_share";
-        let mut csv = cell::row(header.split(','));
-        for effects in &self.study.effects {
-            for (range, first, total) in &effects.ranked {
-                let shares = [[first.value, total.value], first.interval, total.interval].concat();
-                let shares = shares.into_iter().chain([effects.missing_share]).map(number::text);
-                csv.extend(cell::row([effects.name.clone(), self.name(*range).into()].into_iter().chain(shares)));
-            }
-        }
-        csv
-    }
+            ["parameter", "first order", "95% interval", "total", "95% interval", "as it rises"].map(Into::into);
+        let rows: Vec<_> = metric.effects.iter().map(effect_row).collect();
+        format!("{}\n{}\n", title(metric), if metric.moved { table(&header, &rows) } else { String::new() })
+    });
+    tables.collect::<String>() + &notes(ranking).join("\n") + "\n"
+}
 
-    pub fn html(&self, scenario: &str) -> String {
-        let (first, rest) = self.split();
-        let (mut moved, still): (Vec<_>, Vec<_>) = first.into_iter().chain(rest).partition(|effects| effects.is_moved);
-        let left_off = moved.split_off(moved.len().min(MOST_BARS / self.design.ranges.len()));
-        let names = |all: &[&Effects]| all.iter().map(|it| format!("`{}`", it.name)).collect::<Vec<_>>().join(", ");
-        let chart = |effects: &Effects| {
-            let estimate =
-                |index: &Index| Estimate { value: index.value, low: index.interval[0], high: index.interval[1] };
-            let rows = effects.ranked.iter().map(|(range, first, total)| Bar {
-                label: self.name(*range).into(),
-                estimates: vec![estimate(first), estimate(total)],
-                missing: 0.0,
-            });
-            bars(&Measure::share("share of the variance"), &["first order", "total"], &rows.collect::<Vec<_>>())
-        };
-        let body = html! {
-            @for note in self.notes() { p { (prose(&note)) } }
-            div.figures { @for effects in moved { (figure(&title(effects), chart(effects), "")) } }
-            @if !still.is_empty() { p { "No parameter was seen to move " (prose(&names(&still))) "." } }
-            @if !left_off.is_empty() { p { "Only sensitivity.csv has " (prose(&names(&left_off))) "." } }
-        };
-        page("Which parameters matter", &format!("Sobol indices of `{scenario}`, with 95% intervals"), body)
+fn effect_row(effect: &ParameterEffect) -> Vec<String> {
+    let mut row = vec![one_line(&effect.parameter).into_owned()];
+    for index in [effect.first_order, effect.total] {
+        let [value, low, high] = numbers(index);
+        row.extend([format!("{value:.3}"), format!("{low:.3} to {high:.3}")]);
+    }
+    row.push(direction(effect.direction).into());
+    row
+}
+
+/// What the metric does as the parameter rises.
+pub(crate) fn direction(direction: Option<EffectDirection>) -> &'static str {
+    match direction {
+        Some(EffectDirection::Rises) => "rises",
+        Some(EffectDirection::Falls) => "falls",
+        Some(EffectDirection::Both) => "rises and falls",
+        None => "",
     }
 }
 
-fn title(effects: &Effects) -> String {
-    let name = &effects.name;
-    match effects.missing_share {
+/// An index and the ends of its interval, or NaN for each.
+fn numbers(index: Option<SobolIndex>) -> [f64; 3] {
+    index.map_or([f64::NAN; 3], |SobolIndex { value, interval: [low, high] }| [value, low, high])
+}
+
+pub(crate) fn title(metric: &RankedMetric) -> String {
+    let name = &metric.name;
+    match metric.missing_share {
         1.0 => format!("{name}: no match had a value"),
-        _ if !effects.is_moved => format!("{name}: no parameter moves it by more than the seeds do"),
+        _ if !metric.moved => format!("{name}: no parameter moves it by more than the seeds do"),
         0.0 => name.clone(),
         share => format!("{name}, where it has a value ({} missing)", percent(share)),
     }
+}
+
+/// How to read the indices, and what they rest on.
+pub(crate) fn notes(ranking: &Ranking) -> Vec<String> {
+    let seeds = if ranking.seeds == 1 { String::new() } else { format!(", each setting on {} seeds", ranking.seeds) };
+    let played =
+        format!("Played {} for {}{seeds}.", count(ranking.matches, "match"), count(ranking.samples.into(), "sample"));
+    let mut notes = vec![HOW_TO_READ.into(), played];
+    if ranking.points > 1 {
+        let points = count(ranking.points.into(), "point");
+        notes.push(format!("The shares are of the variance within a point, pooled over {points}."));
+    }
+    if let Some(example) = &ranking.refused_example {
+        let settings = count(ranking.refused_settings, "setting");
+        notes.push(format!("The shares are rough, as {settings} could not be played, such as for this: {example}"));
+    }
+    if ranking.failed_matches > 0 {
+        notes.push(format!(
+            "{} failed. A setting with a failed match is left out.",
+            count(ranking.failed_matches, "match")
+        ));
+    }
+    notes
+}
+
+/// `sensitivity.csv`
+pub(crate) fn csv(ranking: &Ranking) -> Vec<u8> {
+    let header =
+        "metric,parameter,first_order,total,first_order_low,first_order_high,total_low,total_high,missing_share";
+    let mut csv = cell::row(header.split(','));
+    for metric in &ranking.metrics {
+        for effect in &metric.effects {
+            let [first, first_low, first_high] = numbers(effect.first_order);
+            let [total, total_low, total_high] = numbers(effect.total);
+            let shares = [first, total, first_low, first_high, total_low, total_high, metric.missing_share];
+            csv.extend(cell::row(
+                [metric.name.clone(), effect.parameter.clone()].into_iter().chain(shares.map(number::text)),
+            ));
+        }
+    }
+    csv
 }

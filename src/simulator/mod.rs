@@ -4,12 +4,16 @@
 //! and its options. There is a file here for each study, which adds that study's method to one of the two.
 
 mod experiment;
+pub(crate) mod sensitivity;
 mod trace;
+pub(crate) mod tune;
+mod varied;
 
 use std::path::PathBuf;
 use std::sync::Arc;
 
 pub use self::experiment::Experiment;
+pub use self::sensitivity::RankOptions;
 pub use self::trace::{Trace, TraceEvent, TraceMetric, TraceOptions};
 use crate::context::{CancelToken, Context, Event, Listener};
 use crate::error::Result;
@@ -17,6 +21,10 @@ use crate::external::Program;
 use crate::model::Model;
 use crate::model::engine::{Engine, engine};
 use crate::models::{combat::Combat, convoy::Convoy, economy::Economy, siege::Siege};
+pub use crate::study::sensitivity::{
+    EffectDirection, ParameterEffect, RankedMetric, Ranking, SobolIndex, VariedParameter,
+};
+pub use crate::study::tune::{TargetStatus, TuneBasis, TuneVerdict, Tuned, TunedParameter, TunedTarget};
 
 /// A set of models, with the threads, cancellation and progress of the studies that are run on them.
 ///

@@ -10,19 +10,30 @@ use crate::scenario::sample::sobol;
 use crate::scenario::selector::Setting;
 use crate::scenario::vary::ParamRange;
 
-/// How many candidates are put to the models before any is played, and how many at a time.
+/// How many candidates the models may refuse before the ranges are taken to hold none that can be played.
 const MOST_SURVEYED: u32 = 1024;
+/// How many candidates are put to the models at a time.
 const SURVEYED_AT_ONCE: u32 = 32;
 
-/// What turning each range to its value sets.
+/// The settings that give each range its value.
 pub(super) fn settings<'a>(values: impl Iterator<Item = (&'a ParamRange, Value)>) -> Arc<[Setting]> {
-    values
-        .flat_map(|(ParamRange { selector, .. }, value)| selector.settings(&value, &selector.place).collect::<Vec<_>>())
-        .collect()
+    let mut settings = Vec::new();
+    for (ParamRange { selector, .. }, value) in values {
+        settings.extend(selector.settings(&value, &selector.place));
+    }
+    settings.into()
 }
 
-/// Whether seeds matter anywhere in the ranges' ranges, as they may even if the scenario's own values draw no random
-/// number. It is a mistake if nothing there can be played.
+/// A parameter's value for a typed result: a number, a boolean, or else text as it reads in a CSV cell.
+pub(super) fn to_json(value: &Value) -> serde_json::Value {
+    match value {
+        Value::Flag(_) | Value::Whole(_) | Value::Real(_) => value.to_json(),
+        _ => value.to_string().into(),
+    }
+}
+
+/// Whether seeds matter anywhere in the ranges, as they may even if the scenario's own values draw no random number.
+/// It is a mistake if nothing in the ranges can be played.
 pub(super) fn any_is_random(plan: &Plan, ranges: &[ParamRange], points: &[u32], context: &Context) -> Result<bool> {
     let mut refusal = None;
     for first in (0..MOST_SURVEYED).step_by(SURVEYED_AT_ONCE as usize) {

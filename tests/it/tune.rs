@@ -233,7 +233,7 @@ fn the_budget_is_never_passed() {
     for budget in [8, 30, 500] {
         let sandbox = shipped("tune_economy");
         let ran = sandbox.run(&format!("tune s.toml --budget {budget}")).prints("ran out of matches");
-        assert!(ran.code < Some(2) && matches_played(&sandbox) <= f64::from(budget), "{ran:?}");
+        assert!(matches!(ran.code, Some(0 | 1)) && matches_played(&sandbox) <= f64::from(budget), "{ran:?}");
     }
 }
 
@@ -322,7 +322,8 @@ fn tune_known(sandbox: &Sandbox, target: &str, options: &str) -> f64 {
     let vary = "external.x = { from = 1.0, to = 100.0 }\nexternal.z = { from = 1.0, to = 9.0 }";
     sandbox.write("s.toml", format!("[external]\nx = 2.0\nz = 1.0\n[tune.vary]\n{vary}\n{target}"));
     sandbox.write("game.py", KNOWN);
-    assert!(sandbox.run(&format!("tune s.toml --threads 1 {options} -- python3 game.py")).code < Some(2));
+    let ran = sandbox.run(&format!("tune s.toml --threads 1 {options} -- python3 game.py"));
+    assert!(matches!(ran.code, Some(0 | 1)), "{ran:?}");
     let row = chosen(sandbox);
     number(&row, "external.x") * number(&row, "external.z").sqrt()
 }

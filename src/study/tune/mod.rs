@@ -19,6 +19,7 @@ mod gauge;
 mod idle;
 mod polish;
 mod prospects;
+mod result;
 mod scout;
 mod search;
 mod space;
@@ -28,6 +29,8 @@ use std::sync::Arc;
 
 pub(crate) use self::answer::Answer;
 use self::gauge::Gauge;
+pub(crate) use self::result::{ANSWER_JSON, read_answer};
+pub use self::result::{TargetStatus, TuneBasis, TuneVerdict, Tuned, TunedParameter, TunedTarget};
 use self::search::Search;
 use self::space::Slider;
 use self::trials::Trials;

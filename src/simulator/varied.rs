@@ -1,0 +1,59 @@
+//! What `tune` and `sensitivity` share: a plan with its ranges, and a folder that keeps the answer.
+
+use serde::Serialize;
+
+use super::Experiment;
+use crate::context::Context;
+use crate::error::{Error, Result};
+use crate::results::{Claim, Folder, Manifest};
+use crate::runner::plan::Plan;
+use crate::scenario::vary::ParamRange;
+use crate::study::tune::ANSWER_JSON;
+
+/// The answer as the command line prints it.
+const ANSWER_TEXT: &str = "answer.txt";
+
+/// A scenario whose `[tune.vary]` is to be played.
+pub(super) struct Varied {
+    pub plan: Plan,
+    pub context: Context,
+    pub ranges: Vec<ParamRange>,
+}
+
+impl Varied {
+    pub fn read(experiment: &Experiment) -> Result<Self> {
+        let (scenario, context) = experiment.read()?;
+        let ranges = scenario.free_ranges()?;
+        let plan = context.install(|| Plan::for_candidates(scenario))?;
+        Ok(Self { plan, context, ranges })
+    }
+
+    /// Takes the folder of a `command` that writes `files` besides its answer. `options` is whatever else decides the
+    /// answer, apart from the scenario and its `[tune]`.
+    pub fn claim(
+        &self,
+        experiment: &Experiment,
+        command: &str,
+        options: &str,
+        files: &[&str],
+    ) -> Result<(Folder, Claim)> {
+        let scenario = &self.plan.scenario;
+        let saved = scenario.save(self.plan.seeds_a_point());
+        let files = [files, &[ANSWER_TEXT, ANSWER_JSON]].concat();
+        let manifest = Manifest::new(command, &self.plan, &saved, &(scenario.tuning_as_text() + options), &files)?;
+        let dir = experiment.dir(&format!(".{command}"));
+        let is_repeatable = scenario.program().is_none();
+        let (mut folder, claim) = Folder::claim(&dir, manifest, experiment.overwrite, is_repeatable, &self.context)?;
+        if claim != Claim::Finished {
+            folder.write_scenario(&saved)?;
+        }
+        Ok((folder, claim))
+    }
+}
+
+/// Writes an answer, as facts and in words.
+pub(super) fn write_answer(folder: &mut Folder, answer: &impl Serialize, text: &str) -> Result<()> {
+    let json = serde_json::to_string_pretty(answer).map_err(|cause| Error::writing(&folder.dir)(cause.into()))?;
+    folder.write(ANSWER_JSON, (json + "\n").as_bytes())?;
+    folder.write(ANSWER_TEXT, text.as_bytes())
+}
