@@ -54,6 +54,13 @@ impl Stream {
         self.unit() < probability
     }
 
+    /// Puts `items` in a uniformly random order, by the Fisher–Yates shuffle.
+    pub(crate) fn shuffle<T>(&mut self, items: &mut [T]) {
+        for last in 1..items.len() {
+            items.swap(last, self.below(last as u32 + 1) as usize);
+        }
+    }
+
     /// Uniform within the unit circle, and never its centre.
     #[inline]
     pub(crate) fn in_disc(&mut self) -> [f64; 2] {

@@ -3,6 +3,8 @@
 //! Timers are kept as the frames at which they run out, and walks as straight legs, so an alien needs a
 //! turn only when something about it may change. A turn in any other frame does nothing.
 
+use std::cmp::Reverse;
+
 use super::event::{Event, Kind};
 use super::fight::{Concern, Fight};
 use super::geometry::{Capsule, Flat, Point, SLACK};
@@ -69,6 +71,8 @@ enum Mode {
 #[derive(Debug, Clone)]
 pub(super) struct Alien {
     pub species: usize,
+    /// Its place in the order that settles ties between aliens. The lowest wins.
+    pub rank: u32,
     /// Its species' capsule, kept at hand for the hit tests.
     pub capsule: Capsule,
     pub leg: Leg,
@@ -98,6 +102,12 @@ impl Alien {
         self.position(frame).at_height(self.capsule.centre[1])
     }
 
+    /// Its capsule at a time in frames, which need not be whole. Frame `n` runs from time `n` to `n + 1`.
+    #[inline]
+    pub fn capsule_at(&self, time: f64) -> Capsule {
+        Capsule { centre: self.leg.before(time).at_height(self.capsule.centre[1]), ..self.capsule }
+    }
+
     #[inline]
     pub fn capsule_in(&self, frame: Frame) -> Capsule {
         Capsule { centre: self.centre(frame), ..self.capsule }
@@ -111,6 +121,7 @@ impl<'a, O: Observer<Event>> Fight<'a, O> {
         let in_sight = self.rules.walls.in_sight(Flat::ORIGIN, at);
         self.crowd.aliens.push(Alien {
             species,
+            rank: index as u32,
             capsule: *capsule,
             leg: Leg::standing(at),
             in_sight,
@@ -134,6 +145,9 @@ impl<'a, O: Observer<Event>> Fight<'a, O> {
             }
             let next_turn = self.act(index).max(frame + 1);
             self.agenda.set(index, if self.rules.takes_shortcuts() { next_turn } else { frame + 1 });
+        }
+        if !self.pending_attacks.is_empty() {
+            self.land_pending_attacks();
         }
     }
 
@@ -280,13 +294,31 @@ impl<'a, O: Observer<Event>> Fight<'a, O> {
             let traits = &self.kind(index).traits;
             let damage =
                 if self.dice(Concern::Attack).chance(traits.attack_accuracy) { traits.attack_damage } else { 0.0 };
-            self.supplies.health -= damage;
-            self.outcome.damage_taken += damage;
-            self.report_alien(Kind::Attack, index, Some(damage));
+            if self.has_mixed_species {
+                self.pending_attacks.push((index, damage));
+            } else {
+                self.land_attack(index, damage);
+            }
             attacks += traits.attack_frames;
             self.crowd.aliens[index].mode = Mode::Response { attacks };
         }
         attacks
+    }
+
+    /// Lands this frame's attacks in order of rank, which decides whose blow is the last if the player dies.
+    fn land_pending_attacks(&mut self) {
+        self.pending_attacks.sort_unstable_by_key(|&(index, _)| Reverse(self.crowd.aliens[index].rank));
+        while let Some((index, damage)) = self.pending_attacks.pop() {
+            if self.supplies.health > NO_HP {
+                self.land_attack(index, damage);
+            }
+        }
+    }
+
+    fn land_attack(&mut self, index: usize, damage: f64) {
+        self.supplies.health -= damage;
+        self.outcome.damage_taken += damage;
+        self.report_alien(Kind::Attack, index, Some(damage));
     }
 
     fn follow_up(&mut self, index: usize) -> Frame {

@@ -25,8 +25,8 @@ pub(super) struct Bounds {
     nearest_squared: f64,
     /// The same, of those in sight.
     pub nearest_seen_squared: f64,
-    /// The lowest index.
-    first: usize,
+    /// The one that would win a tie.
+    first: TieKey,
 }
 
 impl Bounds {
@@ -36,15 +36,22 @@ impl Bounds {
         radius: 0.0,
         nearest_squared: f64::INFINITY,
         nearest_seen_squared: f64::INFINITY,
-        first: usize::MAX,
+        first: TieKey::NOBODY,
     };
 
     fn around(index: usize, alien: &Alien, frame: Frame) -> Self {
-        let (here, there) = (alien.position(frame), alien.leg.end());
+        let (here, there) = (alien.leg.before(frame.into()), alien.leg.end());
         let (low, high) = (here.min(there), here.max(there));
         let nearest_squared = Flat::ORIGIN.max(low).min(high).length_squared();
         let nearest_seen_squared = if alien.in_sight { nearest_squared } else { f64::INFINITY };
-        Self { low, high, radius: alien.capsule.radius, nearest_squared, nearest_seen_squared, first: index }
+        Self {
+            low,
+            high,
+            radius: alien.capsule.radius,
+            nearest_squared,
+            nearest_seen_squared,
+            first: TieKey::of(index, alien),
+        }
     }
 
     fn join(self, other: Self) -> Self {
@@ -109,9 +116,27 @@ impl Outline {
     }
 }
 
-/// The best alien so far: its score and its index. The lowest score wins, and then the lowest index.
-type Best = (f64, usize);
-const NOBODY: Best = (f64::INFINITY, usize::MAX);
+/// An alien's rank and its index in one number, which sorts by rank.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+struct TieKey(u64);
+
+impl TieKey {
+    const NOBODY: Self = Self(u64::MAX);
+
+    #[inline]
+    fn of(index: usize, alien: &Alien) -> Self {
+        Self(u64::from(alien.rank) << 32 | index as u64)
+    }
+
+    #[inline]
+    fn index(self) -> usize {
+        self.0 as u32 as usize
+    }
+}
+
+/// The best alien so far, with its score. The lowest score wins, and then the lowest rank.
+type Best = (f64, TieKey);
+const NOBODY: Best = (f64::INFINITY, TieKey::NOBODY);
 
 #[inline]
 fn beats(a: Best, b: Best) -> bool {
@@ -159,7 +184,7 @@ impl Crowd {
         }
     }
 
-    /// The lowest `score` of any living alien, and the first alien to have it.
+    /// The lowest `score` of any living alien, and the index of the first in rank to have it.
     ///
     /// `floor` gives what no alien within some bounds can score under, or `None` if none can score.
     #[inline]
@@ -168,7 +193,7 @@ impl Crowd {
         frame: Frame,
         floor: impl Fn(&Bounds) -> Option<f64>,
         mut score: impl FnMut(usize, &Alien) -> Option<f64>,
-    ) -> Option<Best> {
+    ) -> Option<(f64, usize)> {
         let mut best = NOBODY;
         if self.has_tree {
             self.refresh(frame);
@@ -176,7 +201,7 @@ impl Crowd {
         } else {
             self.scan(0..self.aliens.len(), &mut score, &mut best);
         }
-        (best.1 != NOBODY.1).then_some(best)
+        (best.1 != NOBODY.1).then_some((best.0, best.1.index()))
     }
 
     /// The least `measure` of some outlines that between them hold every living alien.
@@ -201,9 +226,9 @@ impl Crowd {
             let alien = &self.aliens[index];
             if alien.lives()
                 && let Some(score) = score(index, alien)
-                && beats((score, index), *best)
+                && beats((score, TieKey::of(index, alien)), *best)
             {
-                *best = (score, index);
+                *best = (score, TieKey::of(index, alien));
             }
         }
     }

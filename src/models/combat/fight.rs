@@ -5,6 +5,7 @@ use super::event::{Event, Kind};
 use super::geometry::{Flat, Point};
 use super::player::Attention;
 use super::projectile::{Parked, Projectile};
+use super::ranking::{Ranking, is_mixed};
 use super::{Combat, Frame, NEVER, NO_HP, Outcome};
 use crate::model::{Observer, Stream};
 use crate::models::agenda::Agenda;
@@ -24,6 +25,8 @@ pub struct Scratch {
     projectiles: Vec<Projectile>,
     parked: Parked,
     splashed: Vec<(usize, f64)>,
+    pending_attacks: Vec<(usize, f64)>,
+    ranking: Ranking,
 }
 
 /// What the dice are rolled for. Each has a stream of its own, and spawns have another.
@@ -51,6 +54,10 @@ pub(super) struct Fight<'a, O> {
     pub seen: u32,
     /// The aliens that an explosion reaches, with their damage.
     pub splashed: &'a mut Vec<(usize, f64)>,
+    /// Whether there are aliens of more than one species. If not, their ranks are their order of spawning.
+    pub has_mixed_species: bool,
+    /// The aliens that have attacked in this frame, with their damage, until the attacks land in order of rank.
+    pub pending_attacks: &'a mut Vec<(usize, f64)>,
 
     pub attention: Attention,
     pub supplies: Supplies,
@@ -89,7 +96,7 @@ impl Combat {
         scratch: &mut Scratch,
         observer: &mut impl Observer<Event>,
     ) -> Outcome {
-        let Scratch { crowd, agenda, projectiles, parked, splashed } = scratch;
+        let Scratch { crowd, agenda, projectiles, parked, splashed, pending_attacks, ranking } = scratch;
         crowd.aliens.clear();
         projectiles.clear();
         parked.clear();
@@ -105,6 +112,8 @@ impl Combat {
             living: 0,
             seen: 0,
             splashed,
+            has_mixed_species: is_mixed(enemies),
+            pending_attacks,
             attention: Attention::default(),
             supplies: *supplies,
             projectiles,
@@ -116,6 +125,10 @@ impl Combat {
             first_kill: NEVER,
         };
         fight.spawn_all(enemies, Stream::new(seed, "combat.spawns"));
+        if fight.has_mixed_species {
+            ranking.deal(&mut fight.crowd.aliens, enemies, Stream::new(seed, "combat.ranks"));
+        }
+        fight.crowd.gather(self.takes_shortcuts());
         let ending = fight.play_frames();
         fight.finish(ending);
         *supplies = fight.supplies;
@@ -132,7 +145,6 @@ impl<O: Observer<Event>> Fight<'_, O> {
                 self.spawn(species, bearing * spawns.between(nearest, farthest));
             }
         }
-        self.crowd.gather(self.rules.takes_shortcuts());
     }
 
     /// Plays each frame in which anything can happen, and says how the fight ended.

@@ -14,6 +14,7 @@ mod params;
 mod picture;
 mod player;
 mod projectile;
+mod ranking;
 mod rules;
 #[cfg(test)]
 mod tests;
@@ -42,27 +43,27 @@ metrics! {
     /// How a fight went.
     pub struct Outcome {
         /// Time to kill: from the first shot to the last alien's death; empty unless all die.
-        ttk_s: Option<f64>, unit("seconds"), headline();
+        ttk_s: Option<f64>, unit("seconds"), headline(), low_is_better();
         /// From the first shot to the first death; empty if none dies.
-        first_kill_s: Option<f64>, unit("seconds");
+        first_kill_s: Option<f64>, unit("seconds"), low_is_better();
         /// Whether all the aliens died.
-        win: bool, headline();
+        win: bool, headline(), high_is_better();
         /// Aliens that died.
-        kills: u32, unit("aliens");
+        kills: u32, unit("aliens"), high_is_better();
         /// Pulls of the trigger.
-        shots: u64, unit("shots");
+        shots: u64, unit("shots"), low_is_better();
         /// Bullets that hit an alien, splash aside.
         hits: u64, unit("bullets");
         /// Hits over bullets fired; empty if none was fired.
-        accuracy: Option<f64>;
+        accuracy: Option<f64>, high_is_better();
         /// Projectiles whose step crossed a capsule that the point test then never found.
-        tunnelled: u64, unit("bullets");
+        tunnelled: u64, unit("bullets"), low_is_better();
         /// Bullets that walls stopped.
-        wall_hits: u64, unit("bullets");
+        wall_hits: u64, unit("bullets"), low_is_better();
         /// Damage to aliens beyond 0 HP.
-        overkill: f64, unit("HP");
+        overkill: f64, unit("HP"), low_is_better();
         /// Damage to the player.
-        damage_taken: f64, unit("HP");
+        damage_taken: f64, unit("HP"), low_is_better();
         /// Times that an alien survived damage and flinched.
         flinches: u64;
         /// Times that an alien survived damage and responded at once.

@@ -1,5 +1,6 @@
 //! The second part of a frame: the player picks a target, aims and fires.
 
+use super::alien::Leg;
 use super::event::{Event, Kind};
 use super::fight::{Concern, Fight};
 use super::geometry::Flat;
@@ -69,34 +70,20 @@ impl<O: Observer<Event>> Fight<'_, O> {
         self.outcome.shots += 1;
         self.first_shot = self.first_shot.min(self.frame);
         let first_share = if gun.jitters { 1.0 - self.dice(Concern::Jitter).unit() } else { 1.0 };
-        let aim = self.aim_at(target);
+        let aim = self.aim_at(target, first_share);
         for &yaw in &gun.pellets {
             let aim = Aim { heading: aim.heading.turned(yaw), ..aim };
             if gun.hitscan { self.cast_ray(aim) } else { self.launch(aim, first_share) }
         }
     }
 
-    fn aim_at(&mut self, target: usize) -> Aim {
+    fn aim_at(&mut self, target: usize, first_share: f64) -> Aim {
         let rules = self.rules;
         let [yaw_error, pitch_error] =
             if rules.aim_error_rad > 0.0 { self.dice(Concern::Aim).normal_pair() } else { [0.0; 2] };
         let (gun, alien) = (&rules.gun, &self.crowd.aliens[target]);
         let height = if gun.touches_aliens { alien.capsule.centre[1] } else { FLOOR };
-        let mut mark = alien.position(self.frame);
-        if gun.leads {
-            // The projectile has a start on the target: its first move, half a step on average with jitter.
-            let head_start = if gun.jitters { 0.5 } else { 1.0 };
-            // Each round shrinks the error by about the ratio of their speeds.
-            for _ in 0..20 {
-                let distance = mark.length();
-                let flight_frames = distance / (gun.step * pitch(gun, distance, height).x);
-                let last = mark;
-                mark = alien.leg.before(f64::from(self.frame + 1) + (flight_frames - head_start).max(0.0));
-                if (mark - last).length_squared() < 1e-6 {
-                    break;
-                }
-            }
-        }
+        let mark = aim_point(gun, &alien.leg, height, self.frame, first_share);
         self.report(Kind::Shot, Some(target), mark.at_height(height), None);
         let heading = mark.unit().turned(Flat::angle(yaw_error * rules.aim_error_rad));
         let pitch = pitch(gun, mark.length(), height).turned(Flat::angle(pitch_error * rules.aim_error_rad));
@@ -120,6 +107,31 @@ impl<O: Observer<Event>> Fight<'_, O> {
             None => self.report(Kind::Miss, None, at(range), None),
         }
     }
+}
+
+/// Where to aim at a target on this `leg`, with a shot whose first move covers `first_share` of a step.
+#[inline]
+fn aim_point(gun: &Gun, leg: &Leg, height: f64, frame: Frame, first_share: f64) -> Flat {
+    let frame_end = f64::from(frame + 1);
+    // The other tests see aliens only at the ends of frames. The swept test follows them from the moment of firing.
+    let earliest = if gun.sweeps { -first_share } else { 0.0 };
+    let mut mark = leg.before(frame_end + earliest);
+    if !gun.leads {
+        return mark;
+    }
+    // How long the shot has flown by the end of this frame. Against the point test, the player allows for the mean.
+    let head_start = if gun.jitters && !gun.sweeps { 0.5 } else { first_share };
+    // Fixed-point iteration. Each round shrinks the error by about the ratio of the two speeds.
+    for _ in 0..20 {
+        let distance = mark.length();
+        let flight_frames = distance / (gun.step * pitch(gun, distance, height).x);
+        let last = mark;
+        mark = leg.before(frame_end + (flight_frames - head_start).max(earliest));
+        if (mark - last).length_squared() < 1e-6 {
+            break;
+        }
+    }
+    mark
 }
 
 /// The angle above the level that reaches a mark: straight at it, or on the low arc, or 45° if no arc does.

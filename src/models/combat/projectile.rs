@@ -9,7 +9,6 @@ use super::crowd::Outline;
 use super::event::{Event, Kind};
 use super::fight::Fight;
 use super::geometry::{Flat, Point};
-use super::params::HitTest;
 use super::player::Aim;
 use super::{Frame, NEVER};
 use crate::model::Observer;
@@ -48,6 +47,15 @@ pub(super) struct Projectile {
     next_turn: Frame,
     /// The first alien that it jumped, and where.
     jumped: Option<(usize, Point)>,
+}
+
+/// How a sweep treats the aliens during a projectile's move.
+#[derive(Clone, Copy)]
+enum Targets {
+    /// They walk on meanwhile.
+    Moving,
+    /// They stand where the frame leaves them, which is where the point test looks for them.
+    Still,
 }
 
 impl Projectile {
@@ -202,8 +210,8 @@ impl<O: Observer<Event>> Fight<'_, O> {
     /// The alien that this move hits, and where.
     #[inline]
     fn test(&mut self, projectile: &mut Projectile, times @ [_, now]: [f64; 2]) -> Option<(usize, Point)> {
-        if self.rules.gun.hit_test == HitTest::Swept {
-            return self.sweep(projectile, times);
+        if self.rules.gun.sweeps {
+            return self.sweep(projectile, times, Targets::Moving);
         }
         // As in the game, aliens come before walls: a bolt that has just passed a wall can still hit.
         let (frame, at) = (self.frame, projectile.at(now));
@@ -217,7 +225,7 @@ impl<O: Observer<Event>> Fight<'_, O> {
             return Some((alien, at));
         }
         if projectile.jumped.is_none()
-            && let Some(touch) = self.sweep(projectile, times)
+            && let Some(touch) = self.sweep(projectile, times, Targets::Still)
         {
             projectile.jumped = Some(touch);
         }
@@ -226,15 +234,25 @@ impl<O: Observer<Event>> Fight<'_, O> {
 
     /// The first alien that this move touches short of a wall and the weapon's range, and where.
     #[inline(always)]
-    fn sweep(&mut self, projectile: &Projectile, [start, end]: [f64; 2]) -> Option<(usize, Point)> {
-        let end = smaller(end, smaller(projectile.meets_wall, projectile.vanishes));
+    fn sweep(&mut self, projectile: &Projectile, [start, now]: [f64; 2], targets: Targets) -> Option<(usize, Point)> {
+        let end = smaller(now, smaller(projectile.meets_wall, projectile.vanishes));
         let (from, to) = (projectile.at(start), projectile.at(end));
         let stretch @ [near, far] = [projectile.out(start), projectile.out(end)];
         let frame = self.frame;
+        // The move ends with the frame, so this turns a time of flight into a time of the fight.
+        let fight_time = |time: f64| f64::from(frame + 1) - (now - time);
         let (share, alien) = self.crowd.least(
             frame,
             |bounds| Some(larger((bounds.first_touch(projectile.heading, stretch)? - near) / (far - near), 0.0)),
-            |_, alien| alien.capsule_in(frame).sweep(from, to),
+            |_, alien| match targets {
+                Targets::Still => alien.capsule_in(frame).sweep(from, to),
+                Targets::Moving => {
+                    // Seen from the alien, the projectile's step is its own less the alien's.
+                    let capsule = alien.capsule_at(fight_time(start));
+                    let walked = alien.leg.before(fight_time(end)) - Flat::under(capsule.centre);
+                    capsule.sweep(from, (Flat::under(to) - walked).at_height(to[1]))
+                }
+            },
         )?;
         Some((alien, [0, 1, 2].map(|axis| from[axis] + (to[axis] - from[axis]) * share)))
     }

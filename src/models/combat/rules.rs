@@ -2,6 +2,7 @@
 
 use super::geometry::{Capsule, Flat};
 use super::params::{self, HitTest, MOST_FRAMES, Params};
+use super::ranking::is_mixed;
 use super::walls::Walls;
 use super::{Frame, MOST_ALIENS, NEVER, Supplies};
 use crate::params::{Either, Mistake, Mistakes, Name};
@@ -66,7 +67,8 @@ pub(super) struct Gun {
     pub fuse_frames: Frame,
     /// 0 unless `splash` is on.
     pub splash_radius: f64,
-    pub hit_test: HitTest,
+    /// Whether it fires projectiles that hit by the swept test.
+    pub sweeps: bool,
     pub touches_aliens: bool,
     pub jitters: bool,
     pub leads: bool,
@@ -122,7 +124,8 @@ impl Combat {
     pub(super) fn draws_matter(&self) -> bool {
         let uncertain = |chance| 0.0 < chance && chance < 1.0;
         let mut present = self.species.iter().zip(&self.counts).filter(|(_, count)| **count > 0);
-        self.spawn_distance[0] < self.spawn_distance[1]
+        is_mixed(&self.counts)
+            || self.spawn_distance[0] < self.spawn_distance[1]
             || self.half_arc_rad > 0.0
             || self.aim_error_rad > 0.0
             || self.gun.jitters
@@ -202,6 +205,7 @@ impl Gun {
             .ok_or_else(|| Mistake::unknown("weapon", "weapon", name, params.weapons.keys()))?;
         let flies = !weapon.hitscan;
         let lobbed = flies && weapon.gravity > 0.0;
+        let touches_aliens = params.lobbed_hits || !lobbed;
         let yaw_deg = |pellet| (f64::from(pellet) - f64::from(weapon.pellets - 1) / 2.0) * weapon.spread_deg;
         let gun = Self {
             name: name.clone(),
@@ -214,8 +218,8 @@ impl Gun {
             gravity: if lobbed { weapon.gravity / (frame_rate * frame_rate) } else { 0.0 },
             fuse_frames: weapon.fuse_frames.unwrap_or(NEVER),
             splash_radius: if params.splash { weapon.splash_radius } else { 0.0 },
-            hit_test: params.hit_test,
-            touches_aliens: params.lobbed_hits || !lobbed,
+            sweeps: touches_aliens && flies && params.hit_test == HitTest::Swept,
+            touches_aliens,
             jitters: flies && params.player.shot_jitter,
             leads: flies && params.player.lead,
         };

@@ -53,6 +53,9 @@ impl Walls {
             segments.push(segment);
         }
         mistakes.into_result()?;
+        // Where two walls meet, an alien slides along the first. Their places decide which that is, not their names.
+        let place = |wall: &Segment| wall.ends().map(|end| [end.x, end.z]);
+        segments.sort_by(|a, b| place(a).partial_cmp(&place(b)).expect("coordinates are finite"));
         let mut walls = Self { segments, corners: Vec::new() };
         let corners = walls.ends().flatten();
         walls.corners = corners.filter(|&corner| walls.in_sight(Flat::ORIGIN, corner * (1.0 - SLACK))).collect();
@@ -96,7 +99,7 @@ impl Walls {
         crossings.fold(f64::INFINITY, smaller)
     }
 
-    /// Of walls equally near, the first by name.
+    /// Of walls equally near, the first in `segments`.
     #[inline]
     fn nearest(&self, from: Flat, step: Flat) -> Option<(f64, &Segment)> {
         let ahead = self.segments.iter().filter_map(|wall| Some((wall.ahead(from, step)?, wall)));

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::goods::Goods;
+use super::goods::{Goods, Priority};
 use super::names::Names;
 use super::network::Network;
 
@@ -27,6 +27,21 @@ pub struct Convoy {
     /// In the order in which they are given.
     pub(super) orders: Vec<Order>,
     pub(super) fleet_cost: f64,
+    /// The resource that another model brings to the board, if one does.
+    pub(super) supplied: Option<usize>,
+}
+
+impl Convoy {
+    /// When a line that loads in `territory` takes `resource`.
+    pub(super) fn priority(&self, territory: usize, resource: usize) -> Priority {
+        if self.supplied == Some(resource) {
+            Priority::Supplied
+        } else if self.territories[territory].stock.lists(resource) {
+            Priority::Listed
+        } else {
+            Priority::Other
+        }
+    }
 }
 
 /// The names of everything on a board.

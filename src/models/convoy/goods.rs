@@ -3,6 +3,16 @@
 /// Two amounts, or two distances, this close are equal.
 pub(crate) const EPSILON: f64 = 1e-9;
 
+/// The order in which a line loads resources.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(super) enum Priority {
+    /// The one that another model brings to the board, such as a siege's credits.
+    Supplied,
+    /// Those that the territory's starting `stock` names.
+    Listed,
+    Other,
+}
+
 /// Amounts by resource, in the resources' name order. It lists only those that it has held.
 #[derive(Debug, Default)]
 pub(super) struct Goods(Vec<(usize, f64)>);
@@ -37,15 +47,34 @@ impl Goods {
         self.position(resource).map_or(0.0, |index| take_from(&mut self.0[index].1, wanted))
     }
 
-    /// Fills an empty `load` from these, in name order, up to `room`.
-    pub fn fill(&mut self, load: &mut Self, mut room: f64) {
-        for (resource, amount) in &mut self.0 {
+    /// Fills an empty `load` from these, up to `room`. It takes the resources of each priority in turn, and those of
+    /// one priority in proportion to their amounts.
+    pub fn fill(&mut self, load: &mut Self, mut room: f64, priority_of: impl Fn(usize) -> Priority) {
+        if let [(resource, amount)] = &mut self.0[..] {
+            // The usual case, in which there is nothing to choose.
             if *amount > 0.0 && room > EPSILON {
-                let taken = take_from(amount, room);
-                room -= taken;
-                load.0.push((*resource, taken));
+                load.0.push((*resource, take_from(amount, room)));
             }
+            return;
         }
+        for priority in [Priority::Supplied, Priority::Listed, Priority::Other] {
+            let is_due = |&(resource, amount): &(usize, f64)| amount > 0.0 && priority_of(resource) == priority;
+            let held: f64 = self.0.iter().filter(|entry| is_due(entry)).map(|(_, amount)| amount).sum();
+            if held == 0.0 || room <= EPSILON {
+                continue;
+            }
+            for (resource, amount) in self.0.iter_mut().filter(|entry| is_due(entry)) {
+                let wanted = if held <= room { *amount } else { room * (*amount / held) };
+                load.0.push((*resource, take_from(amount, wanted)));
+            }
+            room -= held.min(room);
+        }
+        load.0.sort_unstable_by_key(|&(resource, _)| resource);
+    }
+
+    /// Whether it has an entry for a resource, even of nothing.
+    pub fn lists(&self, resource: usize) -> bool {
+        self.position(resource).is_ok()
     }
 
     fn position(&self, resource: usize) -> Result<usize, usize> {

@@ -27,7 +27,7 @@ pub(super) fn spots(roads: &[Road], territories: usize) -> Vec<Spot> {
     let mut step = pairs.iter().fold(1.0, |most: f64, (_, gap)| most.max(gap * gap));
     let decay = libm::pow(0.01 / step, 1.0 / f64::from(ROUNDS));
     for _ in 0..ROUNDS {
-        (1..pairs.len()).for_each(|last| pairs.swap(last, random.below(last as u32 + 1) as usize));
+        random.shuffle(&mut pairs);
         for &([a, b], gap) in &pairs {
             let apart = [0, 1].map(|axis| spots[a][axis] - spots[b][axis]);
             let length = (apart[0] * apart[0] + apart[1] * apart[1]).sqrt().max(1e-9);

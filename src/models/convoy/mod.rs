@@ -35,27 +35,27 @@ crate::metrics! {
     /// What a match on the board measures. Amounts count all resources together.
     pub struct Metrics {
         /// `delivered` over the match's length.
-        delivered_per_minute: f64, unit("amount a minute"), headline();
+        delivered_per_minute: f64, unit("amount a minute"), headline(), high_is_better();
         /// All that deposits yielded.
-        gathered: f64, unit("amount");
+        gathered: f64, unit("amount"), high_is_better();
         /// All that convoys unloaded. Goods hauled twice count twice.
-        delivered: f64, unit("amount");
+        delivered: f64, unit("amount"), high_is_better();
         /// What convoys still carry at the end.
         in_transit: f64, unit("amount");
         /// What ambushes took.
-        lost: f64, unit("amount");
+        lost: f64, unit("amount"), low_is_better();
         /// Arrivals with a load.
         trips: u32, unit("trips");
         /// When the first load arrived; empty if none did.
-        first_arrival_s: Option<u32>, unit("seconds");
+        first_arrival_s: Option<u32>, unit("seconds"), low_is_better();
         /// Total load over total capacity, of the departures with a load; empty if there were none.
         load_factor: Option<f64>, unit("share");
         /// Stock left at the end in the territories that lines start from.
-        backlog: f64, unit("amount");
+        backlog: f64, unit("amount"), low_is_better();
         /// The cost of the units in all lines.
-        fleet_cost: f64, unit("cost");
+        fleet_cost: f64, unit("cost"), low_is_better();
         /// Scripted orders that could not be obeyed; `trace` says why.
-        refused_orders: u32, unit("orders"), alarming();
+        refused_orders: u32, unit("orders"), alarming(), low_is_better();
     }
 }
 
@@ -71,7 +71,7 @@ impl Convoy {
     /// Prepares a board that is supplied with `resource` from outside, and gives that resource's index.
     pub(crate) fn supplied(params: &Params, resource: &str, scratch: &mut Scratch) -> Result<(Self, usize), Mistakes> {
         let board = resolve::resolve(params, Some(&resource.into()), &mut scratch.last_network)?;
-        let index = board.names.resources.position(resource).expect("the outside resource is on the board");
+        let index = board.supplied.expect("the outside resource is on the board");
         Ok((board, index))
     }
 

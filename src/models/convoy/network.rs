@@ -25,31 +25,47 @@ impl Road {
     }
 }
 
-/// The routes, and a signpost in every territory to each place that a convoy may head for.
+/// The routes, and a routing table for each place that a convoy may head for.
 #[derive(Debug)]
 pub(super) struct Network {
     pub roads: Vec<Road>,
     /// For each territory, whether a convoy may head for it.
     destinations: Vec<bool>,
     /// By destination and then by territory, the route to take next.
-    signposts: Vec<Box<[u16]>>,
+    next_routes: Vec<Box<[u16]>>,
+    /// The routes' ambush chances, if any two chains tied in length and so were told apart by them.
+    tie_breaking_chances: Option<Vec<f64>>,
 }
 
 impl Network {
     /// The network of these roads, which is `last` again unless a sweep has changed the map.
-    pub fn reusing(last: &mut Option<Arc<Self>>, roads: Vec<Road>, destinations: Vec<bool>) -> Arc<Self> {
-        last.take_if(|last| last.roads != roads || last.destinations != destinations);
-        Arc::clone(last.get_or_insert_with(|| {
-            let exits = exits(&roads, destinations.len());
-            let survey = |(to, &wanted)| if wanted { signposts_to(to, &roads, &exits) } else { Box::default() };
-            Arc::new(Self { signposts: destinations.iter().enumerate().map(survey).collect(), roads, destinations })
-        }))
+    pub fn reusing(
+        last: &mut Option<Arc<Self>>,
+        roads: Vec<Road>,
+        ambush_chances: &[f64],
+        destinations: Vec<bool>,
+    ) -> Arc<Self> {
+        last.take_if(|last| {
+            last.roads != roads
+                || last.destinations != destinations
+                || last.tie_breaking_chances.as_ref().is_some_and(|chances| chances != ambush_chances)
+        });
+        Arc::clone(last.get_or_insert_with(|| Arc::new(Self::new(roads, ambush_chances, destinations))))
+    }
+
+    fn new(roads: Vec<Road>, ambush_chances: &[f64], destinations: Vec<bool>) -> Self {
+        let exits = exits(&roads, destinations.len());
+        let mut search = Search { roads: &roads, ambush_chances, exits: &exits, met_tie: false };
+        let table = |(to, &is_wanted)| if is_wanted { search.next_routes_to(to) } else { Box::default() };
+        let next_routes = destinations.iter().enumerate().map(table).collect();
+        let tie_breaking_chances = search.met_tie.then(|| ambush_chances.to_vec());
+        Self { roads, destinations, next_routes, tie_breaking_chances }
     }
 
     /// The first route from `from` to the destination `to`; none if it is there already or cannot get there.
     #[inline]
     pub fn next_route(&self, from: usize, to: usize) -> Option<usize> {
-        let route = self.signposts[to][from];
+        let route = self.next_routes[to][from];
         (route != NO_ROUTE).then_some(route.into())
     }
 
@@ -69,33 +85,63 @@ pub(super) fn exits(roads: &[Road], territories: usize) -> Vec<Vec<(usize, usize
     exits
 }
 
-/// Dijkstra's search outwards from `to`.
-fn signposts_to(to: usize, roads: &[Road], exits: &[Vec<(usize, usize)>]) -> Box<[u16]> {
-    let mut signposts = vec![NO_ROUTE; exits.len()];
-    let mut distances = vec![f64::INFINITY; exits.len()];
-    let mut settled = vec![false; exits.len()];
-    distances[to] = 0.0;
-    // Distances are never negative, so their bits sort as they do.
-    let mut frontier = BinaryHeap::from([Reverse((0, to))]);
-    while let Some(Reverse((_, here))) = frontier.pop() {
-        if std::mem::replace(&mut settled[here], true) {
-            continue;
-        }
-        for &(route, there) in &exits[here] {
-            let length = roads[route].distance;
-            if settled[there] {
-                // Tie-break: of the routes that start a shortest chain, the first by name. Pointing only at
-                // settled territories rules out a loop of routes of no length.
-                if signposts[here] == NO_ROUTE && distances[there] + length <= distances[here] + EPSILON {
-                    signposts[here] = route as u16;
+/// What tells chains of one length apart. The least is taken, comparing the fields in order.
+#[derive(Debug, Clone, Copy, Default, PartialEq, PartialOrd)]
+struct TieBreak {
+    /// The chance of losing a load anywhere on the chain.
+    risk: f64,
+    legs: u32,
+    first_distance: f64,
+}
+
+/// Dijkstra's algorithm, run outwards from each destination.
+struct Search<'a> {
+    roads: &'a [Road],
+    ambush_chances: &'a [f64],
+    exits: &'a [Vec<(usize, usize)>],
+    /// Whether any territory has had two shortest chains to choose from.
+    met_tie: bool,
+}
+
+impl Search<'_> {
+    /// For each territory, the first route of its best chain to `to`.
+    fn next_routes_to(&mut self, to: usize) -> Box<[u16]> {
+        let count = self.exits.len();
+        let mut next_routes = vec![NO_ROUTE; count];
+        let mut distances = vec![f64::INFINITY; count];
+        let mut tie_breaks = vec![TieBreak::default(); count];
+        let mut settled = vec![false; count];
+        distances[to] = 0.0;
+        // Distances are never negative, so their bits sort as they do.
+        let mut frontier = BinaryHeap::from([Reverse((0, to))]);
+        while let Some(Reverse((_, here))) = frontier.pop() {
+            if std::mem::replace(&mut settled[here], true) {
+                continue;
+            }
+            for &(route, there) in &self.exits[here] {
+                let length = self.roads[route].distance;
+                if !settled[there] {
+                    if distances[here] + length < distances[there] {
+                        distances[there] = distances[here] + length;
+                        frontier.push(Reverse((distances[there].to_bits(), there)));
+                    }
+                // Pointing only at settled territories rules out a loop of routes of no length.
+                } else if distances[there] + length <= distances[here] + EPSILON {
+                    let rest = tie_breaks[there];
+                    let chance = self.ambush_chances[route];
+                    let risk = chance + (1.0 - chance) * rest.risk;
+                    let chain = TieBreak { risk, legs: rest.legs + 1, first_distance: length };
+                    let is_first = next_routes[here] == NO_ROUTE;
+                    self.met_tie |= !is_first;
+                    if is_first || chain < tie_breaks[here] {
+                        next_routes[here] = route as u16;
+                        tie_breaks[here] = chain;
+                    }
                 }
-            } else if distances[here] + length < distances[there] {
-                distances[there] = distances[here] + length;
-                frontier.push(Reverse((distances[there].to_bits(), there)));
             }
         }
+        next_routes.into()
     }
-    signposts.into()
 }
 
 /// How long a leg takes: to the nearest second, halves up, and at least 1.

@@ -41,14 +41,16 @@ pub(super) fn resolve(
     resolver.check.stop_if_any()?;
 
     let destinations = journeys::destinations(&territories, &convoys, roads.len())?;
+    let ambush_chances: Vec<f64> = params.routes.values().map(|route| route.ambush_chance).collect();
     let board = Convoy {
         minutes: params.minutes,
         end_s: (params.minutes * 60.0).round() as u32,
         tick_s: params.tick_s,
         travel_jitter: params.travel_jitter,
         yield_jitter: params.yield_jitter,
-        network: Network::reusing(last_network, roads, destinations),
-        ambush_chances: params.routes.values().map(|route| route.ambush_chance).collect(),
+        network: Network::reusing(last_network, roads, &ambush_chances, destinations),
+        ambush_chances,
+        supplied: outside.and_then(|resource| names.resources.position(resource)),
         names,
         territories,
         deposits,

@@ -21,19 +21,19 @@ crate::metrics! {
     /// How a siege went.
     pub struct Metrics {
         /// Whether every wave was cleared.
-        siege_won: bool, headline();
+        siege_won: bool, headline(), high_is_better();
         /// Waves cleared before the siege ended.
-        waves_cleared: u32, unit("waves");
+        waves_cleared: u32, unit("waves"), high_is_better();
         /// Whether it was lost with no shots left.
-        starved: bool;
+        starved: bool, low_is_better();
         /// What harvesters deposited by the end of the siege.
-        credits_earned: u64, unit("credits");
+        credits_earned: u64, unit("credits"), high_is_better();
         /// What reached the front by the end of the siege.
-        credits_at_front: f64, unit("credits");
+        credits_at_front: f64, unit("credits"), high_is_better();
         /// Shots unfired at the end.
         shots_left: u64, unit("shots");
         /// The player's health at the end.
-        health_left: f64, unit("HP");
+        health_left: f64, unit("HP"), high_is_better();
     }
 }
 

@@ -164,6 +164,20 @@ fn credits_that_arrive_in_the_second_of_a_wave_buy_shots_and_the_change_is_kept(
 }
 
 #[test]
+fn a_line_loads_credits_first_whatever_else_is_in_stock() {
+    let at_front = |other: &str| {
+        play(&format!(
+            "starting_shots = 9999\nconvoy.territories = {{ T1.stock.{other} = 1e6, T2 = {{}} }}
+             convoy.routes.r = {{ between = ['T1', 'T2'], distance = 0.1 }}
+             convoy.lines.x = {{ from = 'T1', to = 'T2', mix.beetle = 2 }}"
+        ))
+        .credits_at_front
+    };
+    assert!(at_front("coal") > 0.0);
+    assert_eq!(at_front("coal"), at_front("tin"));
+}
+
+#[test]
 fn a_base_at_the_front_needs_no_convoy() {
     let metrics = play("front = 'T1'\nstarting_shots = 9999\nconvoy.territories.T1 = {}");
     assert!(metrics.credits_earned > 0);

@@ -3,7 +3,7 @@
 //! The agenda's slots give the order within a second: each convoy's arrival, then the orders, then the loading
 //! in each territory. The tick has no slot. Arrivals only add to a stock, and whatever reads one after them
 //! first pays it the ticks up to that second. Lines of different territories cannot affect each other within a
-//! second, so only those of one territory need go in name order.
+//! second, so each territory has a queue of its own.
 
 mod orders;
 mod stocks;

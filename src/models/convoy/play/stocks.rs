@@ -15,7 +15,7 @@ pub(super) struct Site {
     pub stock: Goods,
     /// Those who work for it, by deposit, sorted.
     digs: Vec<(usize, Flow)>,
-    /// The lines that wait here, in name order, each with the stock that is enough for it.
+    /// The lines that wait here, longest wait first, each with the stock that is enough for it.
     waiting: Vec<(usize, f64)>,
 }
 
@@ -95,10 +95,10 @@ impl Match<'_> {
         amount
     }
 
-    /// Has a line wait in `territory` for a stock of `enough`.
+    /// Has a line wait in `territory` for a stock of `enough`, behind those already there. Lines that arrive in the
+    /// same second are handled in name order, and so queue in that order.
     pub(super) fn queue_line(&mut self, convoy: usize, territory: usize, enough: f64) {
-        let waiting = &mut self.state.sites[territory].waiting;
-        waiting.insert(waiting.partition_point(|&(line, _)| line < convoy), (convoy, enough));
+        self.state.sites[territory].waiting.push((convoy, enough));
         self.wake_lines(territory);
     }
 
@@ -121,7 +121,8 @@ impl Match<'_> {
                 return true;
             }
             let stock = &mut self.state.sites[territory].stock;
-            stock.fill(&mut self.state.loads[convoy], self.board.convoys[convoy].fleet.capacity);
+            let capacity = self.board.convoys[convoy].fleet.capacity;
+            stock.fill(&mut self.state.loads[convoy], capacity, |resource| self.board.priority(territory, resource));
             total = stock.total();
             self.depart(convoy, territory, observer);
             false

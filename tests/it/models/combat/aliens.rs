@@ -1,6 +1,8 @@
 //! The aliens' modes, reactions and attacks.
 
-use super::{GALLERY, assert_near, gallery, matches, mean};
+use balance_sim::Model;
+
+use super::{GALLERY, assert_near, combat, gallery, matches, mean};
 
 /// The number of the frame in which the player first takes damage.
 fn first_attack(changes: &str) -> Option<u32> {
@@ -57,6 +59,31 @@ fn time_out_of_range_does_not_count_towards_an_attack() {
     );
     let damage = |limit_s| mean(&format!("{drifter}; time_limit_s = {limit_s}"), 200, |outcome| outcome.damage_taken);
     assert!(damage(2) == 0.0 && damage(3) > 0.0);
+}
+
+#[test]
+fn an_aliens_name_does_not_decide_the_fight() {
+    let win_rate = |name| {
+        let fight = format!("enemies = {{ red = 3, {name} = 2 }}; aliens.{name} = {{ hp = 20, attack_damage = 1 }}");
+        mean(&format!("aliens_attack = true; {fight}"), 5000, |outcome| outcome.win.into())
+    };
+    assert_near(win_rate("brute"), win_rate("tank"), 0.03);
+}
+
+#[test]
+fn aliens_in_one_place_are_equally_likely_to_be_shot_first_and_to_strike_first() {
+    for name in ["brute", "tank"] {
+        let pair = format!(
+            "{GALLERY}; distance = 2; enemies = {{ red = 1, {name} = 1 }}; aliens.{name}.patrol_speed = 0; \
+             aliens.{name}.hp = 20; aliens.{name}.attack_damage = 10"
+        );
+        assert!(combat(&pair).is_random());
+        let two_shots = format!("{pair}; player.ammo = 2; weapon = 'machine_gun'");
+        assert_near(mean(&two_shots, 2000, |outcome| outcome.kills.into()), 0.5, 0.04);
+        // Both attack in one frame, and either blow kills.
+        let last_blow = format!("{pair}; player.ammo = 0; player.health = 1; aliens_attack = true");
+        assert_near(mean(&last_blow, 2000, |outcome| outcome.damage_taken), (2.0 + 10.0) / 2.0, 0.3);
+    }
 }
 
 #[test]

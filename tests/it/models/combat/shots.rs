@@ -86,6 +86,19 @@ fn the_swept_hit_rate_does_not_depend_on_the_frame_rate() {
 }
 
 #[test]
+fn the_swept_test_follows_a_walking_alien_at_any_frame_rate() {
+    let walker = "hit_test = 'swept'; player.ammo = 1; player.aim_error_deg = 0; aliens.red.reaction_frames = 100000";
+    let hit_rates = |changes: &str| {
+        [10, 20, 60].map(|rate| mean(&format!("{walker}; {changes}; frame_rate = {rate}"), 4000, |o| o.hits as f64))
+    };
+    assert_eq!(hit_rates("player.lead = true"), [1.0; 3]);
+    assert_eq!(hit_rates("player.lead = true; player.shot_jitter = false"), [1.0; 3]);
+    let [slow, _, fast] = hit_rates("aliens.red.patrol_speed = 4");
+    assert!((0.2..0.8).contains(&slow));
+    assert_near(slow, fast, 0.02);
+}
+
+#[test]
 fn nothing_is_hit_beyond_the_weapons_range() {
     for weapon in ["weapon = 'mindzap'", "hit_test = 'swept'", "hit_test = 'point'"] {
         let hits =

@@ -98,18 +98,61 @@ fn writing_territories_discards_the_default_board() {
 }
 
 #[test]
-fn equally_short_chains_go_by_the_names_of_their_routes() {
-    let lost_via = |direct: &str| {
-        play(&format!(
+fn of_equally_short_chains_the_safest_is_taken_whatever_its_name() {
+    for (direct, risky) in [("k", "k"), ("z", "z"), ("k", "b"), ("z", "b")] {
+        let chance = |route| u32::from(route == risky);
+        let metrics = play(&format!(
             "territories = {{ A.stock.gold = 100, B = {{}}, C = {{}} }}
              routes.m = {{ between = ['A', 'B'], distance = 0.1 }}
-             routes.b = {{ between = ['B', 'C'], distance = 0.2 }}
-             routes.{direct} = {{ between = ['A', 'C'], distance = 0.3, ambush_chance = 1 }}
-             lines.x = {{ from = 'A', to = 'C', mix.ant = 1 }}"
-        ))
-        .lost
-    };
-    assert_eq!([lost_via("k"), lost_via("z")], [100.0, 0.0]);
+             routes.b = {{ between = ['B', 'C'], distance = 0.2, ambush_chance = {} }}
+             routes.{direct} = {{ between = ['A', 'C'], distance = 0.3, ambush_chance = {} }}
+             lines.x = {{ from = 'A', to = 'C', mix.ant = 1 }}",
+            chance("b"),
+            chance(direct)
+        ));
+        assert_eq!((metrics.lost, metrics.delivered), (0.0, 100.0), "{direct}, {risky}");
+    }
+}
+
+/// What a match unloads in each of the default board's territories.
+fn unloaded(keys: &str) -> [f64; 3] {
+    let mut amounts = [0.0; 3];
+    for (_, event) in replay(&board(keys), 1).1 {
+        if let Event::Unload { territory, amount, .. } = event {
+            amounts[territory] += amount;
+        }
+    }
+    amounts
+}
+
+#[test]
+fn lines_that_wait_at_one_stock_take_turns_whatever_their_names() {
+    for name in ["east", "west"] {
+        let amounts = unloaded(&format!(
+            "minutes = 600\nunit_types.ant.gather = 1\ncrews.miners.mix = {{ ant = 1 }}\nlines.main.mix = {{ wasp = 3 }}
+             lines.{name} = {{ from = 'T1', to = 'T3', mix = {{ wasp = 3 }} }}"
+        ));
+        assert_eq!(amounts, [0.0, 240.0, 240.0], "{name}");
+    }
+}
+
+#[test]
+fn a_line_loads_listed_resources_first_and_the_rest_in_proportion_whatever_their_names() {
+    for name in ["amber", "zinc"] {
+        let model = board(&format!(
+            "territories.T1 = {{ zones = ['Z'], stock.gold = 20 }}\nterritories.T2 = {{}}\nminutes = 1
+             routes.r = {{ between = ['T1', 'T2'], distance = 1 }}
+             zones.Z = {{ a.resource = '{name}', b.resource = 'silver' }}
+             crews.a = {{ at = 'T1', deposit = 'a', mix.ant = 30 }}
+             crews.b = {{ at = 'T1', deposit = 'b', mix.ant = 10 }}
+             lines.x = {{ from = 'T1', to = 'T2', mix.ant = 1 }}"
+        ));
+        let rows: Vec<TraceRow> = replay(&model, 1).1.iter().map(|(_, event)| model.describe(event)).collect();
+        for (resource, amount) in [("gold", 20), (name, 60), ("silver", 20)] {
+            let row = TraceRow::new("load").subject("line x").value(amount).detail(format!("{resource} at T1"));
+            assert!(rows.contains(&row), "{row:?}");
+        }
+    }
 }
 
 #[test]

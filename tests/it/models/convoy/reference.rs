@@ -23,6 +23,8 @@ struct Convoy {
     /// The routes to go, its present one first.
     chain: Vec<usize>,
     due_s: Option<u32>,
+    /// When it last ended a leg.
+    arrived_s: u32,
     load: Goods,
     /// The single units aboard; none for a line.
     members: Vec<usize>,
@@ -64,6 +66,7 @@ impl Convoy {
             at,
             chain: Vec::new(),
             due_s: None,
+            arrived_s: 0,
             load: [0.0; RESOURCES],
             members: Vec::new(),
             pace: Stream::new(seed, "convoy.travel"),
@@ -72,7 +75,7 @@ impl Convoy {
     }
 }
 
-/// Tries every chain without a loop, in name order, and keeps the first of the shortest.
+/// Tries every chain without a loop, in name order, and keeps the best of the shortest.
 fn shortest(board: &Board, visited: &[usize], to: usize) -> Option<(f64, Vec<usize>)> {
     let here = *visited.last()?;
     if here == to {
@@ -83,7 +86,15 @@ fn shortest(board: &Board, visited: &[usize], to: usize) -> Option<(f64, Vec<usi
         let (rest, chain) = (!visited.contains(&next)).then(|| shortest(board, &[visited, &[next]].concat(), to))??;
         Some((distance + rest, [vec![route], chain].concat()))
     });
-    chains.reduce(|best, chain| if chain.0 < best.0 - EQUAL { chain } else { best })
+    let tie_break = |chain: &[usize]| {
+        let chances = chain.iter().map(|&route| board.routes[route].2);
+        (chances.rfold(0.0, |rest, chance| chance + (1.0 - chance) * rest), chain.len(), board.routes[chain[0]].1)
+    };
+    chains.reduce(|best, chain| {
+        let ties = (chain.0 - best.0).abs() <= EQUAL;
+        let is_better = if ties { tie_break(&chain.1) < tie_break(&best.1) } else { chain.0 < best.0 };
+        if is_better { chain } else { best }
+    })
 }
 
 pub fn play(board: &Board, seed: u64) -> Metrics {
@@ -114,7 +125,9 @@ pub fn play(board: &Board, seed: u64) -> Metrics {
         for ((_, order), nth) in board.orders.iter().zip(1..).filter(|(order, _)| order.0 == now_s) {
             game.metrics.refused_orders += u32::from(game.obey(order, nth).is_none());
         }
-        (0..board.lines.len()).for_each(|line| game.load(line));
+        let mut queue: Vec<usize> = (0..board.lines.len()).collect();
+        queue.sort_by_key(|&line| game.convoys[line].arrived_s);
+        queue.into_iter().for_each(|line| game.load(line));
     }
     let origins = game.stocks.iter().enumerate().filter(|(at, _)| board.lines.iter().any(|line| line.0[0] == *at));
     let departed = |column: usize| game.departures.iter().map(|departure| departure[column]).sum::<f64>();
@@ -174,6 +187,7 @@ impl Game<'_> {
         if convoy.due_s.take_if(|due_s| *due_s == self.now_s).is_none() {
             return;
         }
+        convoy.arrived_s = self.now_s;
         let chance = self.board.routes[convoy.chain.remove(0)].2;
         if total(&convoy.load) > EQUAL && chance > 0.0 && convoy.danger.chance(chance) {
             self.metrics.lost += total(&std::mem::take(&mut convoy.load));
@@ -199,8 +213,10 @@ impl Game<'_> {
         let stock = &mut self.stocks[from];
         let enough = total(stock) > EQUAL && total(stock) >= depart_at * convoy.capacity - EQUAL;
         if convoy.due_s.is_none() && convoy.capacity > 0.0 && enough {
+            // Every stock of these boards lists every resource, so none comes first.
+            let share = (convoy.capacity / total(stock)).min(1.0);
             for (resource, held) in stock.iter_mut().enumerate() {
-                convoy.load[resource] = held.min(convoy.capacity - total(&convoy.load));
+                convoy.load[resource] = *held * share;
                 *held -= convoy.load[resource];
             }
             self.head_for(line, to);
