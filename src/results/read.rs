@@ -189,6 +189,11 @@ impl<'a> Index<'a> {
         Ok(self.results.reader(self.path.clone(), File::open(&self.path).map_err(Error::reading(&self.path))?))
     }
 
+    /// Whether the table has a row of `point`. `matches.csv` has none if all its matches failed.
+    pub fn has(&self, point: u32) -> bool {
+        self.starts.binary_search_by_key(&point, |&(point, _)| point).is_ok()
+    }
+
     /// Moves to the first row of `point`, which costs nothing if that row is next.
     pub fn seek(&self, reader: &mut Reader, point: u32) -> Result<()> {
         let found = self.starts.binary_search_by_key(&point, |&(point, _)| point);

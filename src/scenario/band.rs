@@ -29,6 +29,20 @@ crate::choice! {
         P95 = "p95",
         Max = "max",
         MissingShare = "missing_share",
+        /// A contestant's mean score against all the others.
+        Field = "field",
+        /// A contestant's score against one other, over both seats.
+        Matchup = "matchup",
+        /// The first seat's mean score.
+        FirstSeat = "first_seat",
+    }
+}
+
+crate::choice! {
+    /// How `versus` sets one statistic against another.
+    pub(crate) enum Relation {
+        Difference = "difference",
+        Ratio = "ratio",
     }
 }
 
@@ -55,6 +69,12 @@ crate::params! {
         goal: Option<Goal>;
         /// A value or a list of values for any axis. Without it, every point.
         r#where: check::ReadApart;
+        /// Compares each point with those that differ from it in an axis: a value, a list, or `"*"` for each other.
+        versus: check::ReadApart;
+        /// Whether `versus` gives a difference, which is the default, or a ratio.
+        r#as: Option<Relation>;
+        /// The axes to average over.
+        over: Vec<Name>;
     }
 }
 
@@ -80,7 +100,7 @@ impl Stat {
     /// Its value; NaN if it falls among the missing matches.
     pub fn of(self, stats: &Stats) -> f64 {
         match self {
-            Self::Mean => stats.mean,
+            Self::Mean | Self::Field | Self::Matchup | Self::FirstSeat => stats.mean,
             Self::Min => stats.min,
             Self::P05 => stats.p05,
             Self::P50 => stats.p50,
@@ -101,7 +121,22 @@ impl Stat {
 
     /// Whether it runs from 0 to 1.
     pub fn is_share_of(self, metric: &Metric) -> bool {
-        self == Self::MissingShare || self == Self::Mean && metric.yes_no
+        self == Self::MissingShare || self.is_of_matchups() || self == Self::Mean && metric.yes_no
+    }
+
+    /// Whether it is one of the statistics of the score in `[matchups]`.
+    pub fn is_of_matchups(self) -> bool {
+        matches!(self, Self::Field | Self::Matchup | Self::FirstSeat)
+    }
+
+    /// Which percentile it is, if it is one.
+    pub fn percentile(self) -> Option<u64> {
+        match self {
+            Self::P05 => Some(5),
+            Self::P50 => Some(50),
+            Self::P95 => Some(95),
+            _ => None,
+        }
     }
 }
 
@@ -113,11 +148,14 @@ impl Display for Stat {
 
 /// A band whose keys are sound.
 pub(crate) struct WrittenBand {
-    keys: BandKeys,
+    pub keys: BandKeys,
     /// As in `expect.2`.
-    path: String,
+    pub path: String,
+    /// The entries of `where`.
+    pub conditions: Vec<Entry>,
+    /// The entries of `versus`.
+    pub versus: Vec<Entry>,
     node: Node,
-    conditions: Vec<Entry>,
 }
 
 impl WrittenBand {
@@ -133,25 +171,26 @@ impl WrittenBand {
     }
 
     fn read(node: &Node, path: String, goals: Goals) -> Result<Self> {
-        let (shape, mut conditions) = (goals.shape(), Vec::new());
+        let shape = goals.shape();
         let plain = check::plain_keys(node, &shape);
         check::check(&plain, &path, &shape, Limits::NONE)?;
         let keys: BandKeys = check::read(&plain, &path)?;
-        if let Some(mut table) = node.get("where").cloned() {
-            layers::flatten(&mut table, |entry| entry.dotted)?;
-            conditions = table.table(&join(&path, "where"))?.to_vec();
-        }
+        let conditions = entries_by_axis(node, &path, "where")?;
+        let versus = entries_by_axis(node, &path, "versus")?;
         let wrong = match (keys.min, keys.max, keys.goal) {
             (None, None, None) if goals == Goals::Allowed => "has no bounds: give `min`, `max` or both, or a `goal`",
             (None, None, None) => "has no bounds: give `min`, `max` or both",
             (Some(_), _, Some(_)) | (_, Some(_), Some(_)) => "has both bounds and a `goal`: write them as two targets",
             (Some(min), Some(max), _) if min > max => "has its `min` above its `max`",
-            _ => return Ok(Self { keys, path, node: node.clone(), conditions }),
+            _ if versus.is_empty() && node.get("versus").is_some() => "has a `versus` that names no axis",
+            _ if versus.is_empty() && keys.r#as.is_some() => "has `as`, but no `versus` to compare with",
+            _ => return Ok(Self { keys, path, conditions, versus, node: node.clone() }),
         };
         Err(Diagnostic::at(&node.place, format!("`{path}` {wrong}")).into())
     }
 
-    fn place_of(&self, key: &str) -> &Place {
+    /// Where one of its keys is written, or else the band itself.
+    pub fn place_of(&self, key: &str) -> &Place {
         &self.node.nearest(&[key.into()]).place
     }
 
@@ -166,6 +205,13 @@ impl WrittenBand {
         }
         Ok(selection)
     }
+}
+
+/// The entries of a band's `where` or `versus`, each with an axis's whole name as its key.
+fn entries_by_axis(band: &Node, path: &str, key: &str) -> Result<Vec<Entry>> {
+    let Some(mut table) = band.get(key).cloned() else { return Ok(Vec::new()) };
+    layers::flatten(&mut table, |entry| entry.dotted)?;
+    Ok(table.table(&join(path, key))?.to_vec())
 }
 
 /// A band in a plan.

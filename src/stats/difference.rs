@@ -66,7 +66,8 @@ impl Confidence {
         }
     }
 
-    fn t(&self, freedom: u64) -> f64 {
+    /// How many standard errors a verdict takes, with these degrees of freedom.
+    pub fn t(&self, freedom: u64) -> f64 {
         match self.small_t.get(freedom as usize) {
             Some(known) => *known.get_or_init(|| interval::t_exact(self.alpha / 2.0, freedom)),
             None => interval::t_series(self.z, freedom),

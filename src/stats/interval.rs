@@ -23,7 +23,24 @@ pub(crate) fn wilson(share: f64, n: u64) -> [f64; 2] {
 
 /// Wilson's interval at the confidence of a standard normal's `z`.
 pub(super) fn wilson_at(share: f64, n: u64, z: f64) -> [f64; 2] {
-    let (n, zz) = (n as f64, z * z);
+    wilson_of_effective(share, n as f64, z)
+}
+
+/// The 95% interval of a share that is estimated from `seeds` seeds and is no plain count, such as an average of
+/// several points. It is Wilson's, for the number of yes/no matches that would have the same standard error (Korn and
+/// Graubard). A share that never varied has an interval only if it is 0 or 1.
+pub(crate) fn of_estimated_share(share: f64, standard_error: f64, seeds: u64) -> [f64; 2] {
+    if seeds > 0 && (share == 0.0 || share == 1.0) {
+        wilson(share, seeds)
+    } else if seeds > 1 && standard_error > 0.0 {
+        wilson_of_effective(share, share * (1.0 - share) / (standard_error * standard_error), t_95(seeds - 1))
+    } else {
+        [f64::NAN; 2]
+    }
+}
+
+fn wilson_of_effective(share: f64, n: f64, z: f64) -> [f64; 2] {
+    let zz = z * z;
     let centre = (share * n + zz / 2.0) / (n + zz);
     let half = z * (share * (1.0 - share) * n + zz / 4.0).sqrt() / (n + zz);
     // At the ends the algebra gives exactly 0 and 1, and the arithmetic does not.

@@ -1,5 +1,6 @@
 //! What can be concluded from matches.
 
+pub(crate) mod band;
 mod candidates;
 pub(crate) mod change;
 pub(crate) mod check;
@@ -9,6 +10,7 @@ pub(crate) mod naming;
 mod pairing;
 pub(crate) mod parameters;
 pub(crate) mod quantity;
+pub(crate) mod seed_values;
 pub(crate) mod sensitivity;
 pub(crate) mod trace;
 pub(crate) mod tune;
