@@ -1,29 +1,64 @@
 #!/usr/bin/env bash
-# Installs the tool as users do, from the packaged crate and from a git URL, and goes from `init` to a
-# report in an empty folder. The git install sees only what is committed.
+# Installs the tool as users do, and goes from `init` to a report in an empty folder.
+#
+#   scripts/install-test.sh [--profile dev|release] [crate] [git] [wheel]
+#
+# With no names it tries all three. The git install sees only what is committed. The default profile, dev, reuses the
+# dependencies that `cargo test` built and leaves this crate unoptimised, so that each install takes seconds.
 set -euo pipefail
 cd "$(dirname "$0")/.."
 
+profile=dev
+if [[ ${1:-} == --profile ]]; then
+    profile=$2
+    shift 2
+fi
+if (($# == 0)); then set -- crate git wheel; fi
+
 scratch=$(mktemp -d)
 trap 'rm -rf "$scratch"' EXIT
-# One build folder, so that the two installs compile the dependencies once.
-export CARGO_TARGET_DIR=$PWD/target/install-test
+export CARGO_TARGET_DIR=${CARGO_TARGET_DIR:-$PWD/target}
+build=(--quiet --locked --profile "$profile" --config profile.dev.package.balance-sim.opt-level=0)
 
-cargo package --quiet --locked --no-verify --allow-dirty
-tar -xzf "$CARGO_TARGET_DIR/package/balance-sim-$(cargo pkgid | sed 's/.*[#@]//').crate" -C "$scratch" --touch
-cargo install --quiet --locked --root "$scratch/from-crate" --path "$scratch"/balance-sim-*
-cargo install --quiet --locked --root "$scratch/from-git" --git "file://$PWD" --rev "$(git rev-parse HEAD)" balance-sim
+# Each of these functions leaves the executable in $1/bin.
+install_crate() {
+    cargo package --quiet --locked --no-verify --allow-dirty
+    mkdir "$scratch/source"
+    tar -xzf "$CARGO_TARGET_DIR/package/balance-sim-$(cargo pkgid | sed 's/.*[#@]//').crate" \
+        -C "$scratch/source" --strip-components=1 --touch
+    cargo install "${build[@]}" --root "$1" --path "$scratch/source"
+}
 
-for install in from-crate from-git; do
+install_git() {
+    cargo install "${build[@]}" --root "$1" --git "file://$PWD" --rev "$(git rev-parse HEAD)" balance-sim
+}
+
+install_wheel() {
+    scripts/python-tools.sh
+    target/python/bin/maturin build "${build[@]}" --out "$scratch/wheels"
+    python3 -m venv "$1"
+    "$1/bin/pip" install --quiet --disable-pip-version-check --no-index "$scratch"/wheels/*.whl
+    target/python/bin/uvx --quiet --no-cache --offline --python "$1/bin/python" \
+        --from "$scratch"/wheels/*.whl balance-sim --version
+}
+
+for source in "$@"; do
+    "install_$source" "$scratch/$source"
+    mkdir "$scratch/$source/empty"
     (
-        PATH=$scratch/$install/bin:$PATH
-        mkdir "$scratch/$install/empty"
-        cd "$scratch/$install/empty"
-        balance-sim init economy >economy.toml
-        balance-sim run economy.toml
+        cd "$scratch/$source/empty"
+        PATH=$scratch/$source/bin:$PATH
+        [[ $(command -v balance-sim) == "$scratch/$source/bin/balance-sim" ]]
+        balance-sim init economy --out economy.toml
+        balance-sim run economy.toml --seeds 100 --quiet >/dev/null
         rm results/economy/report.html
         balance-sim report results/economy
         grep -q '<svg' results/economy/report.html
+
+        balance-sim init external --out game.toml
+        balance-sim init external --lang python --out adapter.py
+        balance-sim run game.toml --seeds 100 --quiet -- python3 adapter.py >/dev/null
+        grep -q '<svg' results/game/report.html
     )
-    echo "$install: installed, and went from init to a report."
+    echo "$source: installed, and went from init to a report."
 done

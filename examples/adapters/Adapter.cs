@@ -4,6 +4,7 @@
 // balance-sim run external.toml -- dotnet Game.dll "{{requests}}" "{{replies}}"
 using System;
 using System.IO;
+using System.Security.Cryptography;
 using System.Text.Json.Nodes;
 
 using TextReader requests = args.Length >= 2 ? File.OpenText(args[^2]) : new StreamReader(Console.OpenStandardInput());
@@ -20,7 +21,8 @@ while (requests.ReadLine() is string line)
 // Plays one match and returns its metrics. Replace the body with a call to your game.
 static JsonObject Play(long seed, JsonNode parameters)
 {
-    var random = new Random(seed.GetHashCode());
+    // Random gives related numbers for neighbouring seeds, so the seed is hashed first.
+    var random = new Random(BitConverter.ToInt32(SHA256.HashData(BitConverter.GetBytes(seed))));
     double damage = 0;
     for (int hit = 0; hit < 10; hit++) damage += Math.Max(0, random.Next(1, 11) - (double)parameters["armour"]!);
     return new JsonObject { ["damage"] = damage, ["win"] = damage < 40 };

@@ -17,7 +17,6 @@ for line in io.lines() do
   -- An error must end the process. Left to LÖVE, it would wait on an error screen.
   local ok, reply = xpcall(function() return play(request.seed, request.params) end, debug.traceback)
   if not ok then io.stderr:write(tostring(reply), "\n") os.exit(1) end
-  reply.seed = request.seed
   io.write(json.encode(reply), "\n")
   io.flush()
 end

@@ -1,6 +1,7 @@
 #!/usr/bin/env bash
-# Runs submit.sh on a real one-node Slurm, requeues a task part-way, and compares the bytes with one run's.
+# Runs submit.sh on a real one-node Slurm, and compares each result with that of a single run.
 # For Debian, as root. It installs Slurm and MUNGE, and starts them on loopback in a scratch folder.
+# BALANCE_SIM names an executable to test. SEEDS shortens the first sweep, for one that is not optimised.
 set -euo pipefail
 cd "$(dirname "$0")/../.."
 
@@ -39,6 +40,7 @@ StateSaveLocation=$scratch/state
 SlurmdSpoolDir=$scratch/spool
 SlurmctldPidFile=$scratch/slurmctld.pid
 SlurmdPidFile=$scratch/slurmd.pid
+MaxArraySize=4
 ProctrackType=proctrack/linuxproc
 SelectType=select/cons_tres
 SelectTypeParameters=CR_CPU
@@ -64,21 +66,53 @@ wait_until() {
 node_is_up() { [[ $(sinfo --noheader --format=%t) == idle ]]; }
 queue_is_empty() { [[ -z $(squeue --noheader) ]]; }
 
+wait_until node_is_up
+
+echo "== A task that is requeued resumes"
 cat >"night sweep.toml" <<'TOML'
-[run]
-seeds = 150000
 [economy]
 minutes = 30
 [sweep]
 "economy.harvesters" = [6, 12]
 TOML
-wait_until node_is_up
-"$submit" "night sweep.toml" 3 cluster --set economy.capacity=300
+night=(--set economy.capacity=300 --seeds "${SEEDS:-150000}")
+"$submit" "night sweep.toml" 3 cluster "${night[@]}" --threads 1 --overwrite
 wait_until test -s cluster.shards/1-of-3/checkpoints.partial
 scontrol requeue "$(squeue --noheader --name=balance-sim --format=%F | head -n 1)_1"
 wait_until queue_is_empty
-
 grep Resuming cluster.shards/1.log
-"$BALANCE_SIM" run "night sweep.toml" --set economy.capacity=300 --out single
+"$BALANCE_SIM" run "night sweep.toml" "${night[@]}" --out single
 diff --recursive single cluster
-echo "The cluster's results are the bytes of a single run."
+
+echo "== With more shards than an array may have, submitting again plays only what an outside program missed"
+printf '[run]\nseeds = 1000\n[external]\n' >game.toml
+cat >game.py <<'PYTHON'
+import json, sys
+for line in sys.stdin:
+    seed = json.loads(line)["seed"]
+    with open("requests.log", "a") as log:
+        log.write(line)
+    print(json.dumps({"score": seed % 7}), flush=True)
+PYTHON
+# A file in the place of the last shard's folder makes its task fail.
+mkdir outside.shards
+touch outside.shards/5-of-5
+"$submit" game.toml 5 outside -- python3 game.py
+wait_until queue_is_empty
+test ! -e outside
+rm outside.shards/5-of-5 requests.log
+"$submit" game.toml 5 outside -- python3 game.py
+wait_until queue_is_empty
+requests=$(wc -l <requests.log)
+echo "The missing shard has 200 matches. With the dry run and the spot checks, the game was asked for $requests."
+((requests >= 200 && requests < 400))
+"$BALANCE_SIM" run game.toml --out outside-single -- python3 game.py
+for table in matches summary stats; do cmp "outside-single/$table.csv" "outside/$table.csv"; done
+
+echo "== Failed matches do not cancel the merge"
+sed 's/seed % 7/1000 % (seed - 500)/' game.py >crashing.py
+"$submit" game.toml 3 crashing -- python3 crashing.py
+wait_until queue_is_empty
+grep -q ZeroDivisionError crashing/failures.csv
+
+echo "The cluster's results are those of single runs."

@@ -11,9 +11,9 @@ fn with(names: &[&str]) -> Sandbox {
     sandbox
 }
 
-fn joust(sandbox: &Sandbox, arguments: &str) -> Ran {
+fn rust_example(name: &str, sandbox: &Sandbox, arguments: &str) -> Ran {
     let mut cargo = Command::new(env!("CARGO"));
-    cargo.args(["run", "--quiet", "--offline", "--example", "joust", "--manifest-path"]).arg(repo("Cargo.toml"));
+    cargo.args(["run", "--quiet", "--offline", "--example", name, "--manifest-path"]).arg(repo("Cargo.toml"));
     Ran::of(cargo.arg("--").args(arguments.split(' ')).current_dir(sandbox.path("")))
 }
 
@@ -29,18 +29,30 @@ fn armour_wins_the_python_duel() {
     }
 }
 
-#[test]
-fn the_rust_joust_has_the_whole_command_line_and_the_odds_of_its_rules() {
-    let sandbox = with(&["joust.toml", "duel.toml", "duel.py"]);
-    joust(&sandbox, "run joust.toml --seeds 20000").exits(0);
+/// Plays `joust.toml` with this example, and checks the win rates against the exact odds.
+fn assert_joust_odds(example: &str, sandbox: &Sandbox) {
+    rust_example(example, sandbox, "run joust.toml --seeds 20000").exits(0);
     let summary = sandbox.csv("results/joust/summary.csv");
     assert_eq!(summary.len(), 5);
     for row in summary {
         let odds = 1.0 - 0.8f64.powf(number(&row, "joust.passes"));
         assert!((number(&row, "win") - odds).abs() < 0.015, "{row:?}");
     }
-    joust(&sandbox, "params").exits(0).prints("joust.skill = 0.3").prints("[external]");
-    joust(&sandbox, "trace duel.toml --seed 1 -- python3 duel.py").exits(0).prints("hp_left");
+}
+
+#[test]
+fn the_rust_joust_has_the_whole_command_line_and_the_odds_of_its_rules() {
+    let sandbox = with(&["joust.toml", "duel.toml", "duel.py"]);
+    assert_joust_odds("joust", &sandbox);
+    rust_example("joust", &sandbox, "params").exits(0).prints("joust.skill = 0.3").prints("[external]");
+    rust_example("joust", &sandbox, "trace duel.toml --seed 1 -- python3 duel.py").exits(0).prints("hp_left");
+}
+
+#[test]
+fn the_rust_example_of_the_first_release_still_builds_and_runs() {
+    let sandbox = Sandbox::new();
+    sandbox.write("joust.toml", std::fs::read(repo("tests/stored/first-release/joust.toml")).unwrap());
+    assert_joust_odds("first-release-joust", &sandbox);
 }
 
 #[test]

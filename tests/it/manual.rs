@@ -1,4 +1,4 @@
-//! The commands in the README and the tutorial work as written, and the manual's links lead somewhere.
+//! The commands in the README and the tutorials work as written, and the manual's links lead somewhere.
 #![cfg(unix)]
 
 use std::fs;
@@ -7,33 +7,49 @@ use std::process::Command;
 
 use crate::sandbox::{Ran, Sandbox, repo};
 
-/// Saves each TOML block under the name that the line before it ends with, and runs each shell line.
-/// Returns how many commands it ran.
+/// Follows a page as a reader would, and returns how many commands it ran.
+///
+/// A block of code that comes after "`NAME`:" is saved under that name. Each line of a shell block is run, and must
+/// succeed unless it ends with `# exits 1`. Lines that build or install the tool are skipped.
 fn follow(page: &str, sandbox: &Sandbox) -> usize {
     let text = fs::read_to_string(repo(page)).unwrap();
-    let (parts, mut commands) = (text.split("```").collect::<Vec<_>>(), 0);
+    let parts: Vec<&str> = text.split("```").collect();
+    let mut commands = 0;
     for [prose, block] in parts.as_chunks().0 {
-        if let Some(toml) = block.strip_prefix("toml\n") {
-            sandbox.write(prose.trim_end().strip_suffix("`:").unwrap().rsplit('`').next().unwrap(), toml);
-        }
-        for line in block.strip_prefix("sh\n").unwrap_or_default().lines() {
-            let line = line.replace("cargo run --release --", "balance-sim");
-            if !line.starts_with("cargo ") {
-                let folder = Path::new(env!("CARGO_BIN_EXE_balance-sim")).parent().unwrap();
-                let path = format!("{}:{}", folder.display(), std::env::var("PATH").unwrap());
-                let mut shell = Command::new("sh");
-                shell.args(["-c", &line]).env("PATH", path).current_dir(sandbox.path(""));
-                Ran::of(&mut shell).exits(line.ends_with("# exits 1").into());
+        let (language, code) = block.split_once('\n').unwrap();
+        if language == "sh" {
+            let lines = code.lines().map(|line| line.replace("cargo run --release --", "balance-sim"));
+            for line in lines.filter(|line| !["cargo ", "pip "].iter().any(|tool| line.starts_with(tool))) {
+                run_in_shell(&line, sandbox).exits(line.ends_with("# exits 1").into());
                 commands += 1;
             }
+        } else if let Some(before) = prose.trim_end().strip_suffix("`:") {
+            sandbox.write(before.rsplit('`').next().unwrap(), code);
         }
     }
     commands
 }
 
+/// Runs a command line with the binary under test first on `PATH`.
+fn run_in_shell(line: &str, sandbox: &Sandbox) -> Ran {
+    let folder = Path::new(env!("CARGO_BIN_EXE_balance-sim")).parent().unwrap();
+    let path = format!("{}:{}", folder.display(), std::env::var("PATH").unwrap());
+    Ran::of(Command::new("sh").args(["-c", line]).env("PATH", path).current_dir(sandbox.path("")))
+}
+
 #[test]
 fn the_tutorial_runs() {
     assert!(follow("docs/tutorial.md", &Sandbox::new()) >= 10);
+}
+
+#[test]
+fn the_tutorial_for_your_own_game_runs() {
+    assert!(follow("docs/tutorial-own-game.md", &Sandbox::new()) >= 6);
+}
+
+#[test]
+fn the_tutorial_of_the_first_release_still_runs() {
+    assert_eq!(follow("tests/stored/first-release/tutorial.md", &Sandbox::new()), 11);
 }
 
 #[test]
