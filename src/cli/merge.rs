@@ -31,8 +31,8 @@ impl Merge {
     pub fn run(self, cli: Cli) -> Result<Outcome> {
         let (started, context) = (Instant::now(), cli.simulator(None, self.quiet).context()?);
         let shards = gather(self.shards.iter().map(|path| expand_wildcards(path)))?.concat();
-        let (folder, claim) = results::merge(&shards, &self.out, self.overwrite, &context)?;
-        super::run::conclude(&folder, &claim, started, self.quiet)
+        let (mut folder, claim) = results::merge(&shards, &self.out, self.overwrite, &context)?;
+        super::run::conclude(&mut folder, &claim, started, self.quiet)
     }
 }
 

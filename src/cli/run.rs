@@ -48,9 +48,9 @@ impl Run {
         }
         let suffix = self.shard.map_or(String::new(), |Shard { index, count }| format!(".shard-{index}-of-{count}"));
         let (dir, overwrite, quiet) = (experiment.dir(&suffix), options.overwrite, options.play.quiet);
-        let (folder, claim) = results::record(&runner, Recording { command: "run", dir: &dir, sweep, overwrite })?;
+        let (mut folder, claim) = results::record(&runner, Recording { command: "run", dir: &dir, sweep, overwrite })?;
         drop(runner);
-        context.install(|| conclude(&folder, &claim, started, quiet))
+        context.install(|| conclude(&mut folder, &claim, started, quiet))
     }
 }
 
@@ -75,8 +75,8 @@ fn dry_run(runner: &Runner, sweep: &Sweep) -> Result<Outcome> {
 }
 
 /// Tells the user what a finished folder holds.
-pub(super) fn conclude(folder: &Folder, claim: &Claim, started: Instant, quiet: bool) -> Result<Outcome> {
-    let dir = folder.dir.display();
+pub(super) fn conclude(folder: &mut Folder, claim: &Claim, started: Instant, quiet: bool) -> Result<Outcome> {
+    let dir = folder.dir.display().to_string();
     if *claim == Claim::Finished {
         super::say_finished(&folder.dir);
     }
@@ -86,6 +86,7 @@ pub(super) fn conclude(folder: &Folder, claim: &Claim, started: Instant, quiet: 
     }
     let results = Results::of(folder)?;
     let findings = Findings::of(&results)?;
+    findings.write_tables(folder)?;
     terminal::print(overview(&results, &findings)?)?;
     if *claim != Claim::Finished || !folder.dir.join(results::REPORT).exists() {
         html::write(&results, &findings)?;

@@ -7,6 +7,8 @@ pub(crate) mod gate;
 pub(crate) mod html;
 pub(crate) mod junit;
 pub(crate) mod markdown;
+pub(crate) mod matchups;
+pub(crate) mod matrix;
 pub(crate) mod notes;
 pub(crate) mod overview;
 pub(crate) mod page;

@@ -6,6 +6,10 @@ use crate::number::{count, percent};
 use crate::results::{Sweep, Table};
 use crate::scenario::band::MOST_MISSING;
 use crate::study::findings::{Findings, Gaps, Note, PointSet};
+use crate::study::ranking::Ties;
+
+/// How many points of a set are given by number.
+const POINTS_NAMED: usize = 10;
 
 /// A sentence for each note, and then for each aside.
 pub(crate) fn all(sweep: &Sweep, findings: &Findings) -> Vec<String> {
@@ -69,7 +73,8 @@ pub(crate) fn partial(sweep: &Sweep, points: u32) -> String {
 
 /// As in `12 points (1, 2, 5, ...)`.
 pub(crate) fn list(points: &PointSet) -> String {
-    let mut numbers: Vec<String> = points.first.iter().map(|point| (point + 1).to_string()).collect();
+    let mut numbers: Vec<String> =
+        points.first.iter().take(POINTS_NAMED).map(|point| (point + 1).to_string()).collect();
     if points.count > numbers.len() as u64 {
         numbers.push("...".into());
     }
@@ -94,4 +99,15 @@ fn missing(sweep: &Sweep, name: &str, gaps: &Gaps) -> String {
     };
     let extent = if gaps.always.count == 0 { often } else { format!("{always}, and in {often}") };
     format!("`{name}` is missing in {extent}. Its mean leaves those matches out.")
+}
+
+/// The points that are tied with a leader, as in `2 points (4, 7)` or `at least 3,296 points (2, 3, ...)`.
+pub(crate) fn tied_points(ties: &Ties) -> Option<String> {
+    let points = PointSet { count: ties.equal - 1 + ties.within_noise, first: ties.tied.clone() };
+    let bound = if ties.may_have_more { "at least " } else { "" };
+    match points.first[..] {
+        [] => None,
+        [only] if points.count == 1 => Some(format!("{bound}point {}", only + 1)),
+        _ => Some(format!("{bound}{}", list(&points))),
+    }
 }

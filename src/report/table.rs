@@ -2,20 +2,45 @@
 
 use comfy_table::{CellAlignment, Table};
 
-/// Aligned columns under a header, with those that start with a number to the right.
+/// The spaces after each column.
+const GAP: u16 = 2;
+
+/// Aligned columns under a header, with those of numbers to the right.
 pub(crate) fn table(header: &[String], rows: &[Vec<String>]) -> String {
     let mut table = Table::new();
     table.load_style(comfy_table::presets::NOTHING).set_header(header).add_rows(rows);
     for (index, column) in table.column_iter_mut().enumerate() {
-        let mut cells =
-            rows.iter().filter_map(|row| row.get(index)).filter(|cell| !["", "-", "..."].contains(&&***cell));
-        let is_numeric =
-            cells.all(|cell| cell.trim_end_matches('%').trim_start_matches(['<', '>']).parse::<f64>().is_ok());
-        column.set_padding((0, 2)).set_cell_alignment(if is_numeric {
-            CellAlignment::Right
-        } else {
-            CellAlignment::Left
-        });
+        let is_numeric = rows.iter().filter_map(|row| row.get(index)).all(|cell| is_figure(cell));
+        let alignment = if is_numeric { CellAlignment::Right } else { CellAlignment::Left };
+        column.set_padding((0, GAP)).set_cell_alignment(alignment);
     }
     table.trim_fmt() + "\n"
+}
+
+/// As [`table`], but columns past `width` characters go on underneath, beside the first column again.
+pub(crate) fn wrapped_table(header: &[String], rows: &[Vec<String>], width: usize) -> String {
+    let lines = || [header].into_iter().chain(rows.iter().map(Vec::as_slice));
+    let width_of =
+        |column: usize| lines().map(|line| line[column].chars().count()).max().unwrap_or(0) + usize::from(GAP);
+    let mut blocks: Vec<Vec<usize>> = Vec::new();
+    for column in 1..header.len() {
+        match blocks.last_mut() {
+            Some(block) if block.iter().copied().chain([column]).map(width_of).sum::<usize>() <= width => {
+                block.push(column)
+            }
+            _ => blocks.push(vec![0, column]),
+        }
+    }
+    let block = |columns: &Vec<usize>| {
+        let lines: Vec<Vec<String>> =
+            lines().map(|line| columns.iter().map(|column| line[*column].clone()).collect()).collect();
+        table(&lines[0], &lines[1..])
+    };
+    blocks.iter().map(block).collect::<Vec<_>>().join("\n")
+}
+
+/// Whether a cell is a number, perhaps with a remark in brackets before it or a mark after it, or stands for none.
+fn is_figure(cell: &str) -> bool {
+    let figure = cell.rsplit(") ").next().unwrap_or(cell).trim_end_matches(['%', '*', '~', ' ']);
+    ["", "-", "..."].contains(&figure) || figure.trim_start_matches(['<', '>', 'x']).parse::<f64>().is_ok()
 }

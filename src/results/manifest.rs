@@ -77,6 +77,9 @@ pub(crate) struct Sweep {
     /// How many matches failed. `failures.csv` lists them, and no other table has them.
     #[serde(default)]
     pub failed_matches: u64,
+    /// The name of the score, if the scenario has `[matchups]`. Its seats are then the last two axes.
+    #[serde(default)]
+    pub matchups: Option<String>,
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -245,6 +248,7 @@ impl Sweep {
             ignores_seed: false,
             categories: Vec::new(),
             failed_matches: 0,
+            matchups: plan.scenario.matchups.as_ref().map(|matchups| matchups.score.to_string()),
         }
     }
 

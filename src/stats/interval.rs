@@ -39,7 +39,8 @@ pub(crate) fn of_estimated_share(share: f64, standard_error: f64, seeds: u64) ->
     }
 }
 
-fn wilson_of_effective(share: f64, n: f64, z: f64) -> [f64; 2] {
+/// Wilson's interval for an effective number of matches, which need not be whole.
+pub(crate) fn wilson_of_effective(share: f64, n: f64, z: f64) -> [f64; 2] {
     let zz = z * z;
     let centre = (share * n + zz / 2.0) / (n + zz);
     let half = z * (share * (1.0 - share) * n + zz / 4.0).sqrt() / (n + zz);

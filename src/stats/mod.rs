@@ -3,6 +3,7 @@
 //! Tallies and curves gather exactly, so the order in which matches arrive, and how they were split between
 //! threads, shards or interrupted runs, cannot change a bit of the outcome.
 
+pub(crate) mod algebra;
 mod curve;
 pub(crate) mod difference;
 pub(crate) mod evidence;

@@ -4,17 +4,20 @@ use std::collections::BTreeMap;
 
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
+use super::matchups::Matchups;
+use super::matrix::{Matrix, matrices};
+pub(crate) use super::ranking::{Ranking, rank};
+use super::ties::Comparer;
 use crate::error::Result;
-use crate::model::Metric;
 use crate::results::precision::is_enough;
 use crate::results::read::Row;
-use crate::results::{Results, Sweep, Table};
+use crate::results::{Folder, Results, Sweep, Table};
 use crate::scenario::band::MOST_MISSING;
 
-/// How many of the lowest values, and of the highest, a ranking keeps.
-const ENDS_KEPT: usize = 5;
+/// A grid of more points than this has no matrices, as nobody could read them.
+const MOST_MATRIX_POINTS: u64 = 2500;
 /// How many points of a [`PointSet`] are remembered by number.
-const POINTS_KEPT: usize = 10;
+const POINTS_KEPT: usize = 40;
 
 pub(crate) struct Findings {
     /// How many matches were played to their end.
@@ -22,6 +25,9 @@ pub(crate) struct Findings {
     /// How many matches failed at each point that has any failure.
     pub failures: BTreeMap<u32, u64>,
     pub headlines: Vec<Ranking>,
+    /// Those of the headline metrics, if two axes can change them.
+    pub matrices: Vec<Matrix>,
+    pub matchups: Option<Matchups>,
     /// What a designer should know before trusting the tables.
     pub notes: Vec<Note>,
     /// Gaps in metrics that are no headline, which most runs have.
@@ -100,56 +106,6 @@ impl Gaps {
     }
 }
 
-/// The lowest and highest values of a metric, each with the points that have it.
-pub(crate) struct Ranking {
-    pub metric: usize,
-    ends: BTreeMap<[i64; 2], PointSet>,
-    /// Whether there are values between the two ends.
-    pub has_middle: bool,
-}
-
-impl Ranking {
-    fn new(metric: usize) -> Self {
-        Self { metric, ends: BTreeMap::new(), has_middle: false }
-    }
-
-    /// The points that share each value, from the lowest value to the highest.
-    pub fn places(&self) -> impl DoubleEndedIterator<Item = &PointSet> {
-        self.ends.values()
-    }
-
-    /// The first point of each of [`Self::places`].
-    pub fn points(&self) -> Vec<u32> {
-        self.places().map(|place| place.first[0]).collect()
-    }
-
-    fn add(&mut self, metric: &Metric, row: &Row) {
-        let (mean, missing) = (row.metric(self.metric), row.missing_share(self.metric));
-        // A time that never came still ranks, but a point whose matches all failed says nothing.
-        if row.count() == 0 || (mean.is_nan() && !metric.is_time()) {
-            return;
-        }
-        self.ends.entry(rank(metric, mean, missing).map(sortable)).or_default().add(row.point());
-        if self.ends.len() > 2 * ENDS_KEPT
-            && let Some(&middle) = self.ends.keys().nth(ENDS_KEPT)
-        {
-            self.ends.remove(&middle);
-            self.has_middle = true;
-        }
-    }
-}
-
-/// What to sort means by. A time that often never comes ranks after all that do, so a lost fight cannot look quick.
-pub(crate) fn rank(metric: &Metric, mean: f64, missing: f64) -> [f64; 2] {
-    [if metric.is_time() && missing > MOST_MISSING { missing } else { 0.0 }, mean]
-}
-
-/// An integer that sorts as `f64::total_cmp` sorts the number: its bits, flipped if it is negative.
-fn sortable(number: f64) -> i64 {
-    let bits = number.to_bits() as i64;
-    bits ^ ((bits >> 63) as u64 >> 1) as i64
-}
-
 impl Findings {
     pub fn of(results: &Results) -> Result<Self> {
         let sweep = &results.sweep;
@@ -191,7 +147,19 @@ impl Findings {
             let is_headline = headlines.iter().any(|ranking| ranking.metric == metric);
             if is_headline { &mut notes } else { &mut asides }.push(Note::Missing { metric, gaps });
         }
-        Ok(Self { matches, failures, headlines, notes, asides })
+
+        let mut comparer = Comparer::new(results);
+        headlines.iter_mut().try_for_each(|ranking| ranking.find_ties(results, &mut comparer))?;
+        let matrices = matrices(results, &mut comparer, MOST_MATRIX_POINTS)?;
+        Ok(Self { matches, failures, headlines, matrices, matchups: Matchups::of(results)?, notes, asides })
+    }
+
+    /// Adds the tables that are worked out from a whole sweep to its folder. Only `[matchups]` has any.
+    pub fn write_tables(&self, folder: &mut Folder) -> Result<()> {
+        match (&self.matchups, folder.manifest.sweep.clone()) {
+            (Some(matchups), Some(sweep)) => matchups.write(&sweep, folder),
+            _ => Ok(()),
+        }
     }
 }
 

@@ -76,16 +76,27 @@ impl SeedReader<'_> {
     }
 
     fn read_rows(&mut self, point: u32, metric: usize) -> Result<Values<'static>> {
-        let (mut by_seed, mut failed) = (Vec::new(), Vec::new());
-        if self.index.has(point) {
-            self.index.seek(&mut self.rows, point)?;
-            while let Some(row) = self.rows.next()?.filter(|row| row.point() == point) {
-                let place = row.count().saturating_sub(self.first_seed) as usize;
-                failed.extend(by_seed.len()..place);
-                by_seed.resize(place, f64::NAN);
-                by_seed.push(row.metric(metric));
-            }
+        if !self.index.has(point) {
+            return Ok(Values::default());
         }
-        Ok(Values { by_seed: by_seed.into(), failed })
+        self.index.seek(&mut self.rows, point)?;
+        next_values(&mut self.rows, self.first_seed, point, metric)
     }
+}
+
+/// As [`SeedReader::read`], for a few points of a file that is too large to index for them.
+pub(crate) fn values_at(results: &Results, point: u32, metric: usize) -> Result<Values<'static>> {
+    next_values(&mut results.rows_from(Table::Matches, point)?, results.sweep.first_seed, point, metric)
+}
+
+/// Reads on for as long as the rows are those of `point`.
+fn next_values(rows: &mut Reader, first_seed: u64, point: u32, metric: usize) -> Result<Values<'static>> {
+    let (mut by_seed, mut failed) = (Vec::new(), Vec::new());
+    while let Some(row) = rows.next()?.filter(|row| row.point() == point) {
+        let place = row.count().saturating_sub(first_seed) as usize;
+        failed.extend(by_seed.len()..place);
+        by_seed.resize(place, f64::NAN);
+        by_seed.push(row.metric(metric));
+    }
+    Ok(Values { by_seed: by_seed.into(), failed })
 }

@@ -4,7 +4,6 @@
 //! the views. The work of one step is bounded, as only so many gauges get a surface (`watch`), and that goes
 //! through only so many trials.
 
-pub(super) mod algebra;
 mod outlook;
 mod scale;
 mod surface;
@@ -12,6 +11,7 @@ mod terrain;
 mod view;
 mod watch;
 
+pub(super) use crate::stats::algebra;
 use rayon::prelude::*;
 
 pub(super) use self::outlook::{Forecast, Outlook, Wish};

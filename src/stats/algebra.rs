@@ -1,6 +1,6 @@
-//! The little linear algebra that the search needs. Sums run in a fixed order, so every CPU takes the same steps.
+//! The little linear algebra that tuning and ratings need. Sums run in a fixed order, so every CPU takes the same steps.
 
-pub fn dot(a: &[f64], b: &[f64]) -> f64 {
+pub(crate) fn dot(a: &[f64], b: &[f64]) -> f64 {
     let length = a.len().min(b.len());
     let ((a, a_rest), (b, b_rest)) = (a[..length].as_chunks::<4>(), b[..length].as_chunks::<4>());
     let mut sums = [0.0; 4];
@@ -11,7 +11,7 @@ pub fn dot(a: &[f64], b: &[f64]) -> f64 {
 }
 
 /// A positive definite matrix, as the lower triangle L of L Lᵀ, row after row.
-pub struct Cholesky {
+pub(crate) struct Cholesky {
     cells: Vec<f64>,
     size: usize,
 }
