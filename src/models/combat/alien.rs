@@ -160,7 +160,7 @@ impl<'a, O: Observer<Event>> Fight<'a, O> {
             return self.die(index, if damage - hp > NO_HP { damage - hp } else { 0.0 });
         }
         self.report_alien(Kind::Damage, index, Some(damage));
-        let flinch_chance = self.rules.flinch_chance;
+        let flinch_chance = self.kind(index).flinch_chance;
         let flinches = self.dice(Concern::Flinch).chance(flinch_chance);
         let alien = &mut self.crowd.aliens[index];
         if flinches {
@@ -358,7 +358,7 @@ impl<'a, O: Observer<Event>> Fight<'a, O> {
     }
 
     #[inline]
-    fn kind(&self, index: usize) -> &'a Species {
+    pub fn kind(&self, index: usize) -> &'a Species {
         &self.rules.species[self.crowd.aliens[index].species]
     }
 

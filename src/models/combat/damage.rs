@@ -1,62 +1,87 @@
 //! What a bullet does where it ends, whether it was hitscan or a projectile.
 
 use super::event::{Event, Kind};
-use super::fight::Fight;
+use super::fight::{Concern, Fight};
 use super::geometry::{Capsule, Flat, Point, SLACK};
+use super::gun::Splash;
 use crate::model::Observer;
 
 impl<O: Observer<Event>> Fight<'_, O> {
     #[inline]
     pub fn hit(&mut self, alien: usize, at: Point) {
-        let damage = self.rules.gun.damage;
+        let bullet_damage = self.roll_damage();
+        let damage = bullet_damage * self.kind(alien).damage_factor;
         self.outcome.hits += 1;
         self.report(Kind::Hit, Some(alien), at, Some(damage));
         self.hurt(alien, damage);
-        self.explode(at, Some(alien));
+        if let Some(splash) = self.rules.gun.splash {
+            self.splash(at, splash, splash.own_damage.unwrap_or(bullet_damage), Some(alien));
+        }
     }
 
     pub fn hit_wall(&mut self, at: Point) {
         self.outcome.wall_hits += 1;
         self.report(Kind::WallHit, None, at, None);
         // Drawn back a little, so that the explosion is on the player's side.
-        self.explode(at.map(|part| part * (1.0 - SLACK)), None);
+        self.explode(at.map(|part| part * (1.0 - SLACK)));
     }
 
-    /// Splashes the aliens around an explosion, but for one that the bullet hit.
+    /// Explodes a bullet that hit no alien, if the weapon's bullets explode.
     #[inline]
-    pub fn explode(&mut self, at: Point, spared: Option<usize>) {
-        if self.rules.gun.splash_radius > 0.0 {
-            self.splash(at, spared);
+    pub fn explode(&mut self, at: Point) {
+        if let Some(splash) = self.rules.gun.splash {
+            let damage = splash.own_damage.unwrap_or_else(|| self.roll_damage());
+            self.splash(at, splash, damage, None);
         }
     }
 
-    fn splash(&mut self, at: Point, spared: Option<usize>) {
-        let (frame, rules, place) = (self.frame, self.rules, Flat::under(at));
-        let reach = rules.gun.splash_radius;
-        self.report(Kind::Explosion, None, at, Some(reach));
-        self.splashed.clear();
-        // Nobody scores, so the search passes every alien that might be within reach.
-        self.crowd.least(
-            frame,
-            |bounds| bounds.may_reach(place, reach).then_some(0.0),
-            |index, alien| {
-                // `auto_aim_y` stretches a capsule for bullets only.
-                let half_height = rules.species[alien.species].traits.half_height;
-                let gap = Capsule { half_height, ..alien.capsule_in(frame) }.gap_to(at);
-                if gap < reach && spared != Some(index) && rules.walls.in_sight(place, alien.position(frame)) {
-                    self.splashed.push((index, rules.gun.damage * (1.0 - gap / reach)));
-                }
-                None
-            },
-        );
+    /// One bullet's damage, before armour.
+    #[inline]
+    fn roll_damage(&mut self) -> f64 {
+        let gun = &self.rules.gun;
+        match gun.dice {
+            Some(dice) => gun.damage * dice.roll(self.dice(Concern::Damage)),
+            None => gun.damage,
+        }
+    }
+
+    /// Hurts the aliens around an explosion that deals `damage` at its centre. `struck` is one that the bullet hit.
+    fn splash(&mut self, at: Point, splash: Splash, damage: f64, struck: Option<usize>) {
+        self.report(Kind::Explosion, None, at, Some(splash.radius));
+        self.find_splashed(at, splash.radius, struck);
+        if let (Some(alien), Some(_)) = (struck, splash.own_damage) {
+            self.splashed.push((alien, 1.0));
+        }
         if O::LISTENING {
             self.splashed.sort_unstable_by_key(|&(alien, _)| alien);
         }
         for nth in 0..self.splashed.len() {
-            let (alien, damage) = self.splashed[nth];
-            self.report(Kind::Splash, Some(alien), self.crowd.aliens[alien].centre(frame), Some(damage));
+            let (alien, share) = self.splashed[nth];
+            let damage = damage * share * self.kind(alien).splash_factor;
+            self.report(Kind::Splash, Some(alien), self.crowd.aliens[alien].centre(self.frame), Some(damage));
             self.hurt(alien, damage);
         }
+    }
+
+    /// Lists the aliens in reach and in sight of an explosion, other than `struck`, each with its share of the damage.
+    fn find_splashed(&mut self, at: Point, radius: f64, struck: Option<usize>) {
+        let (frame, rules) = (self.frame, self.rules);
+        let place = Flat::under(at);
+        self.splashed.clear();
+        // No alien is given a score, so the search visits every one that might be in reach.
+        self.crowd.least(
+            frame,
+            |bounds| bounds.may_reach(place, radius).then_some(0.0),
+            |index, alien| {
+                // `auto_aim_y` stretches a capsule for bullets only.
+                let half_height = rules.species[alien.species].traits.half_height;
+                let gap = Capsule { half_height, ..alien.capsule_in(frame) }.gap_to(at);
+                if gap < radius && struck != Some(index) && rules.walls.in_sight(place, alien.position(frame)) {
+                    self.splashed.push((index, 1.0 - gap / radius));
+                }
+                None
+            },
+        );
     }
 
     #[inline]

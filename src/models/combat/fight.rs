@@ -37,6 +37,7 @@ pub(super) enum Concern {
     Attack,
     Aim,
     Jitter,
+    Damage,
 }
 
 pub(super) struct Fight<'a, O> {
@@ -44,7 +45,7 @@ pub(super) struct Fight<'a, O> {
     observer: &'a mut O,
     seed: u64,
     /// By [`Concern`]. A short fight leaves most unused, so each starts when it is first needed.
-    streams: [Option<Stream>; 5],
+    streams: [Option<Stream>; 6],
     pub frame: Frame,
 
     pub crowd: &'a mut Crowd,
@@ -52,7 +53,7 @@ pub(super) struct Fight<'a, O> {
     /// How many aliens live, and how many of those are in sight.
     pub living: u32,
     pub seen: u32,
-    /// The aliens that an explosion reaches, with their damage.
+    /// The aliens that an explosion reaches, each with its share of the damage.
     pub splashed: &'a mut Vec<(usize, f64)>,
     /// Whether there are aliens of more than one species. If not, their ranks are their order of spawning.
     pub has_mixed_species: bool,
@@ -202,7 +203,8 @@ impl<O: Observer<Event>> Fight<'_, O> {
 
     #[inline(always)] // so that the name is hashed when compiling
     pub fn dice(&mut self, concern: Concern) -> &mut Stream {
-        const NAMES: [&str; 5] = ["combat.patrols", "combat.flinches", "combat.attacks", "combat.aim", "combat.jitter"];
+        const NAMES: [&str; 6] =
+            ["combat.patrols", "combat.flinches", "combat.attacks", "combat.aim", "combat.jitter", "combat.dice"];
         self.streams[concern as usize].get_or_insert_with(|| Stream::new(self.seed, NAMES[concern as usize]))
     }
 

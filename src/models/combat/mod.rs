@@ -7,9 +7,11 @@
 mod alien;
 mod crowd;
 mod damage;
+mod dice;
 mod event;
 mod fight;
 mod geometry;
+mod gun;
 mod params;
 mod picture;
 mod player;
@@ -30,7 +32,7 @@ pub use rules::Combat;
 
 use crate::metrics;
 use crate::model::{Metric, Model, Observer, Picture, TraceRow};
-use crate::params::Mistakes;
+use crate::params::{Mistakes, Value};
 
 /// A frame's number, from 0, or a count of frames.
 type Frame = u32;
@@ -93,6 +95,15 @@ impl Model for Combat {
 
     fn is_random(&self) -> bool {
         self.draws_matter()
+    }
+
+    fn warnings(&self) -> Vec<String> {
+        let unused = || format!("the `splash_damage` of `{}` does nothing while `splash` is off", self.gun.name);
+        self.ignores_splash_damage.then(unused).into_iter().collect()
+    }
+
+    fn defaults(written: &Value) -> Params {
+        Params::defaults_for(written)
     }
 
     fn describe(&self, event: &Event) -> TraceRow {

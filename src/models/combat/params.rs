@@ -1,6 +1,6 @@
 //! What a scenario can say about a fight, and the game's own weapons and aliens.
 
-use crate::params::{Either, Name, Named, OneValue, Required};
+use crate::params::{Either, Name, Named, OneValue, Required, Value};
 use crate::{choice, params};
 
 /// The most aliens in one fight.
@@ -11,6 +11,7 @@ const MOST_SECONDS: u32 = 86_400;
 /// The largest distance, and the largest speed in units a second.
 const MOST_UNITS: i32 = 100_000;
 const MOST_HP: u32 = 1_000_000_000;
+const MOST_FACTOR: u32 = 1_000_000;
 
 choice! {
     /// How a projectile is tested against the aliens after each move.
@@ -51,7 +52,7 @@ params! {
         lobbed_hits: bool = true;
         /// A hit may be this far above or below a capsule.
         auto_aim_y: f64 = 0.0, unit("units"), range(0, MOST_UNITS);
-        /// Whether an explosion also hurts the aliens within the weapon's `splash_radius`.
+        /// Whether explosions hurt the aliens within the weapon's `splash_radius`. Writing a `splash_damage` turns it on.
         splash: bool = false;
         /// Whether a capsule's radius doubles with each step of the alien's `girth`.
         radius_from_girth: bool = false, assumed();
@@ -61,6 +62,8 @@ params! {
         player: Player;
         /// Full-height walls, which stop shots, sight and aliens.
         walls: Named<Wall>, most(1000);
+        /// Whether `weapons` and `aliens` start with the game's own; true if left out.
+        built_ins: Option<bool>;
         /// The weapons that `weapon` can name. Change the game's or add your own.
         weapons: Named<Weapon> = weapons(), most(1000);
         /// The types that `enemies` can name. Change the game's or add your own.
@@ -105,8 +108,16 @@ params! {
     pub struct Weapon {
         /// What each bullet that hits takes from an alien.
         damage: f64 = 1.0, unit("HP"), range(0, MOST_HP);
+        /// Dice such as "1d8" or "2d6+3". Each bullet does `damage` times a roll.
+        dice: Option<Name>;
+        /// A factor on its damage and splash for each class of `armour`; 1 for a class left out.
+        against: Option<OneValue<Named<f64>>>, unit("factor"), range(0, MOST_FACTOR), most(1000);
         /// Time from one shot to the next.
         cooldown_frames: u32 = 10, unit("frames"), range(1, MOST_FRAMES);
+        /// Shots between reloads; it never reloads if left out.
+        magazine: Option<u32>, unit("shots"), range(1, u32::MAX);
+        /// Time from a magazine's last shot to the next shot, if that is longer than the cooldown.
+        reload_frames: Option<u32>, unit("frames"), range(0, MOST_FRAMES);
         /// Whether bullets arrive at once, instead of flying as projectiles.
         hitscan: bool = false;
         /// How fast a projectile leaves the muzzle. The mine's is assumed.
@@ -123,12 +134,20 @@ params! {
         fuse_frames: Option<u32>, unit("frames"), range(0, MOST_FRAMES);
         /// With `splash` on, an explosion's damage falls to none at this distance.
         splash_radius: f64 = 0.0, unit("units"), range(0, MOST_UNITS), assumed();
+        /// An explosion's own damage, which the alien that was hit takes too. If left out, only the others take the bullet's.
+        splash_damage: Option<f64>, unit("HP"), range(0, MOST_HP);
     }
 
     /// A type of alien. What a scenario's own leaves out is the red alien's.
     pub struct Alien {
         /// Damage that kills it.
         hp: u32 = 2, unit("HP"), range(1, MOST_HP);
+        /// A class such as "heavy", for the weapons' `against`.
+        armour: Option<Name>;
+        /// A factor on the splash that it takes, with 0 for immune; 1 if left out.
+        splash_taken: Option<f64>, unit("factor"), range(0, MOST_FACTOR);
+        /// Its own chance of a flinch; the general `flinch_chance` if left out.
+        flinch_chance: Option<f64>, range(0, 1);
         /// How long it must see the player before it responds.
         reaction_frames: u32 = 5, unit("frames"), range(0, MOST_FRAMES);
         /// Its speed until it responds.
@@ -153,6 +172,28 @@ params! {
         attack_range: f64 = 2.5, unit("units"), range(0, MOST_UNITS);
         /// Chance that an attack lands.
         attack_accuracy: f64 = 1.0, range(0, 1);
+    }
+}
+
+impl Params {
+    /// The defaults that a section is laid over, given what is `written` in it.
+    pub(crate) fn defaults_for(written: &Value) -> Self {
+        let entries = |table| written.child(table).map_or(&[][..], Value::entries);
+        let defines = |table, name: &Name| entries(table).iter().any(|(defined, _)| defined == name);
+        let splash = entries("weapons").iter().any(|(_, weapon)| weapon.child("splash_damage").is_some());
+        let defaults = Self { splash, ..Self::default() };
+        if written.child("built_ins") != Some(&Value::Flag(false)) {
+            return defaults;
+        }
+        // The default weapon and enemies stay only if the scenario has its own of those names.
+        let keeps_enemies = defaults.enemies.keys().all(|name| defines("aliens", name));
+        Self {
+            weapon: if defines("weapons", &defaults.weapon) { defaults.weapon } else { Name::default() },
+            enemies: if keeps_enemies { defaults.enemies } else { OneValue::default() },
+            weapons: Named::default(),
+            aliens: Named::default(),
+            ..defaults
+        }
     }
 }
 

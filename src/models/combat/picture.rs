@@ -15,7 +15,7 @@ pub(super) fn draw(combat: &Combat, seed: u64, events: &[(f64, Event)]) -> Pictu
     let species = |event: &Event| event.alien.map(|(_, species)| &combat.species[species as usize]);
     let capsules =
         |kinds| of(kinds).filter_map(|event| Some(Mark::Circle(spot(event), species(event)?.capsule.radius)));
-    let explosions = of(&[Kind::Explosion]).map(|event| Mark::Circle(spot(event), combat.gun.splash_radius));
+    let explosions = of(&[Kind::Explosion]).filter_map(|event| Some(Mark::Circle(spot(event), event.value?)));
     let walls = combat.walls.ends().map(|ends| Mark::Band(ends.map(|end| [end.x, end.z]).into()));
     let paths = paths(events);
     let names = of(&[Kind::Spawn]).filter(|_| paths.len() <= MOST_NAMED).filter_map(|event| {
@@ -42,6 +42,7 @@ pub(super) fn draw(combat: &Combat, seed: u64, events: &[(f64, Event)]) -> Pictu
             Layer::new("alien survived", Colour::Purple, capsules(&[Kind::Survivor])),
             Layer::new("stopped by a wall", Colour::Grey, markers(&[Kind::WallHit], Mark::Cross)),
             Layer::new("fuse ended", Colour::Orange, markers(&[Kind::Fuse], Mark::Dot)),
+            Layer::new("splashed", Colour::Orange, markers(&[Kind::Splash], Mark::Cross)),
             Layer::new("hit", Colour::Green, markers(&[Kind::Hit], Mark::Dot)),
             Layer::new("tunnelled", Colour::Vermilion, markers(&[Kind::Tunnelled], Mark::Cross)),
             Layer::new("player", Colour::Black, [Mark::Square([0.0; 2])]),
@@ -95,8 +96,12 @@ fn title(combat: &Combat, seed: u64, events: &[(f64, Event)]) -> String {
     };
     let [kills, aliens, shots, hits, tunnelled] =
         [Kind::Death, Kind::Spawn, Kind::Shot, Kind::Hit, Kind::Tunnelled].map(count);
+    let reloads = match count(Kind::Reload) {
+        0 => String::new(),
+        reloads => format!(", reloads {reloads}"),
+    };
     format!(
-        "Seed {seed}, {}: {ending} at {time_s:.2} s. Kills {kills} of {aliens}, shots {shots}, hits {hits}, \
+        "Seed {seed}, {}: {ending} at {time_s:.2} s. Kills {kills} of {aliens}, shots {shots}{reloads}, hits {hits}, \
          tunnelled {tunnelled}",
         combat.gun.name
     )

@@ -4,8 +4,8 @@ use super::alien::Leg;
 use super::event::{Event, Kind};
 use super::fight::{Concern, Fight};
 use super::geometry::Flat;
+use super::gun::Gun;
 use super::projectile::FLOOR;
-use super::rules::Gun;
 use super::{Frame, NEVER};
 use crate::model::Observer;
 
@@ -26,6 +26,7 @@ pub(super) struct Attention {
     has_reacted: bool,
     /// The first frame in which both the weapon and the player are ready.
     ready: Frame,
+    shots_since_reload: u64,
 }
 
 impl<O: Observer<Event>> Fight<'_, O> {
@@ -75,6 +76,18 @@ impl<O: Observer<Event>> Fight<'_, O> {
             let aim = Aim { heading: aim.heading.turned(yaw), ..aim };
             if gun.hitscan { self.cast_ray(aim) } else { self.launch(aim, first_share) }
         }
+        self.attention.shots_since_reload += 1;
+        if self.attention.shots_since_reload == gun.magazine && self.supplies.shots > 0 {
+            self.reload();
+        }
+    }
+
+    /// Starts to reload, straight after a magazine's last shot. The wait overlaps the cooldown.
+    fn reload(&mut self) {
+        let frames = self.rules.gun.reload_frames;
+        self.attention.shots_since_reload = 0;
+        self.attention.ready = self.attention.ready.max(self.frame + frames);
+        self.report(Kind::Reload, None, [0.0; 3], Some(f64::from(frames) / self.rules.frame_rate));
     }
 
     fn aim_at(&mut self, target: usize, first_share: f64) -> Aim {

@@ -262,7 +262,7 @@ impl<O: Observer<Event>> Fight<'_, O> {
         self.count_tunnelling(projectile, None);
         if self.frame < projectile.stops {
             self.report(Kind::Fuse, None, projectile.at(now), None);
-            self.explode(projectile.at(now), None);
+            self.explode(projectile.at(now));
         } else if projectile.meets_wall < projectile.vanishes {
             self.hit_wall(projectile.at(projectile.meets_wall));
         } else {

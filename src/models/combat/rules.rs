@@ -1,16 +1,13 @@
 //! Parameters checked against each other, and turned from seconds and degrees into frames and radians.
 
-use super::geometry::{Capsule, Flat};
-use super::params::{self, HitTest, MOST_FRAMES, Params};
+use super::dice::Dice;
+use super::geometry::Capsule;
+use super::gun::{Gun, check_weapons, chosen_weapon};
+use super::params::{self, MOST_FRAMES, Params, Weapon};
 use super::ranking::is_mixed;
 use super::walls::Walls;
-use super::{Frame, MOST_ALIENS, NEVER, Supplies};
+use super::{Frame, MOST_ALIENS, Supplies};
 use crate::params::{Either, Mistake, Mistakes, Name};
-
-/// The most projectiles that can be in the air or on the floor together.
-const MOST_PROJECTILES: f64 = 100_000.0;
-/// The most moves that projectiles could make in a fight that lasts to its time limit.
-const MOST_MOVES: f64 = 1e10;
 
 /// A first-person fight, ready to be played: one player, standing still, against a group of aliens.
 #[derive(Debug, Clone)]
@@ -27,7 +24,6 @@ pub struct Combat {
     pub(super) half_arc_rad: f64,
     pub(super) arena_radius: f64,
     pub(super) walls: Walls,
-    pub(super) flinch_chance: f64,
     pub(super) flinch_frames: Frame,
     pub(super) fade_frames: Frame,
     pub(super) aliens_attack: bool,
@@ -36,6 +32,8 @@ pub struct Combat {
     pub(super) reaction_frames: Frame,
     pub(super) switch_frames: Frame,
     pub(super) aim_error_rad: f64,
+    /// Whether the weapon has a `splash_damage` that does nothing, because `splash` is off.
+    pub(super) ignores_splash_damage: bool,
     /// Has everything looked at in every frame, for tests to compare the shortcuts with.
     #[cfg(test)]
     pub(super) plodding: bool,
@@ -50,36 +48,22 @@ pub(super) struct Species {
     pub capsule: Capsule,
     pub patrol_step: f64,
     pub charge_step: f64,
-}
-
-/// The player's weapon, with the switches that bear on it. Its speeds are units a frame.
-#[derive(Debug, Clone)]
-pub(super) struct Gun {
-    pub name: Name,
-    pub damage: f64,
-    pub cooldown_frames: Frame,
-    pub hitscan: bool,
-    pub range: f64,
-    /// Each pellet's yaw from the aim.
-    pub pellets: Vec<Flat>,
-    pub step: f64,
-    pub gravity: f64,
-    pub fuse_frames: Frame,
-    /// 0 unless `splash` is on.
-    pub splash_radius: f64,
-    /// Whether it fires projectiles that hit by the swept test.
-    pub sweeps: bool,
-    pub touches_aliens: bool,
-    pub jitters: bool,
-    pub leads: bool,
+    pub flinch_chance: f64,
+    /// What its armour lets through of the player's bullets.
+    pub damage_factor: f64,
+    /// What it takes of their splash, after both its armour and its `splash_taken`.
+    pub splash_factor: f64,
 }
 
 impl Combat {
     pub(super) fn new(params: &Params) -> Result<Self, Mistakes> {
         let mut mistakes = Mistakes::default();
+        let are_weapons_sound = mistakes.take(check_weapons(params)).is_some();
+        let chosen = mistakes.take(chosen_weapon(params)).filter(|_| are_weapons_sound);
         let frame_limit = mistakes.take(frame_limit(params));
-        let gun = mistakes.take(Gun::new(params, frame_limit.unwrap_or(0)));
-        let species = mistakes.take(Species::in_fight(params));
+        let gun =
+            chosen.and_then(|(name, weapon)| mistakes.take(Gun::new(name, weapon, params, frame_limit.unwrap_or(0))));
+        let species = mistakes.take(Species::in_fight(params, chosen.map(|(_, weapon)| weapon)));
         let spawn_distance = mistakes.take(spawn_distance(params));
         let walls = mistakes.take(Walls::new(&params.walls));
         let (Some(frame_limit), Some(gun), Some(species), Some(spawn_distance), Some(walls)) =
@@ -98,7 +82,6 @@ impl Combat {
             half_arc_rad: params.arc_deg.to_radians() / 2.0,
             arena_radius: params.arena_radius,
             walls,
-            flinch_chance: params.flinch_chance,
             flinch_frames: params.flinch_frames,
             fade_frames: params.fade_frames,
             aliens_attack: params.aliens_attack,
@@ -107,6 +90,7 @@ impl Combat {
             reaction_frames: frames(player.reaction_s, frame_rate),
             switch_frames: frames(player.switch_s, frame_rate),
             aim_error_rad: player.aim_error_deg.to_radians(),
+            ignores_splash_damage: !params.splash && chosen.is_some_and(|(_, weapon)| weapon.splash_damage > Some(0.0)),
             #[cfg(test)]
             plodding: false,
         })
@@ -129,9 +113,12 @@ impl Combat {
             || self.half_arc_rad > 0.0
             || self.aim_error_rad > 0.0
             || self.gun.jitters
-            || uncertain(self.flinch_chance)
-            || present
-                .any(|(kind, _)| kind.patrol_step > 0.0 || self.aliens_attack && uncertain(kind.traits.attack_accuracy))
+            || self.gun.dice.is_some_and(Dice::can_vary)
+            || present.any(|(kind, _)| {
+                kind.patrol_step > 0.0
+                    || uncertain(kind.flinch_chance)
+                    || self.aliens_attack && uncertain(kind.traits.attack_accuracy)
+            })
     }
 }
 
@@ -163,24 +150,28 @@ fn spawn_distance(params: &Params) -> Result<[f64; 2], Mistake> {
 }
 
 impl Species {
-    fn in_fight(params: &Params) -> Result<Vec<Self>, Mistakes> {
+    fn in_fight(params: &Params, weapon: Option<&Weapon>) -> Result<Vec<Self>, Mistakes> {
         let (mut species, mut mistakes) = (Vec::with_capacity(params.enemies.len()), Mistakes::default());
         for name in params.enemies.keys() {
             match params.aliens.get(name) {
-                Some(traits) => species.push(Self::new(name, traits, params)),
+                Some(traits) => species.push(Self::new(name, traits, params, weapon)),
                 None => mistakes.push(Mistake::unknown(format!("enemies.{name}"), "alien", name, params.aliens.keys())),
             }
         }
         let total: u32 = params.enemies.values().sum();
         if total == 0 {
-            mistakes.push(Mistake::new("enemies", "there are no enemies; expected at least one, as in `{ red = 1 }`"));
+            let example = params.enemies.keys().chain(params.aliens.keys()).next().map_or("red", |name| name);
+            let message = format!("there are no enemies; expected at least one, as in `enemies = {{ {example} = 1 }}`");
+            mistakes.push(Mistake::new("enemies", message));
         } else if total > MOST_ALIENS {
             mistakes.push(Mistake::new("enemies", format!("{total} aliens is over the limit of {MOST_ALIENS}")));
         }
         mistakes.into_result().map(|()| species)
     }
 
-    fn new(name: &Name, traits: &params::Alien, params: &Params) -> Self {
+    fn new(name: &Name, traits: &params::Alien, params: &Params, weapon: Option<&Weapon>) -> Self {
+        let against = || weapon?.against.as_ref()?.get(traits.armour.as_ref()?).copied();
+        let damage_factor = against().unwrap_or(1.0);
         let widening = if params.radius_from_girth { 1 << traits.girth } else { 1 };
         Self {
             name: name.clone(),
@@ -192,53 +183,9 @@ impl Species {
             },
             patrol_step: traits.patrol_speed / f64::from(params.frame_rate),
             charge_step: traits.charge_speed / f64::from(params.frame_rate),
+            flinch_chance: traits.flinch_chance.unwrap_or(params.flinch_chance),
+            damage_factor,
+            splash_factor: damage_factor * traits.splash_taken.unwrap_or(1.0),
         }
-    }
-}
-
-impl Gun {
-    fn new(params: &Params, frame_limit: Frame) -> Result<Self, Mistake> {
-        let (name, frame_rate) = (&params.weapon, f64::from(params.frame_rate));
-        let weapon = params
-            .weapons
-            .get(name)
-            .ok_or_else(|| Mistake::unknown("weapon", "weapon", name, params.weapons.keys()))?;
-        let flies = !weapon.hitscan;
-        let lobbed = flies && weapon.gravity > 0.0;
-        let touches_aliens = params.lobbed_hits || !lobbed;
-        let yaw_deg = |pellet| (f64::from(pellet) - f64::from(weapon.pellets - 1) / 2.0) * weapon.spread_deg;
-        let gun = Self {
-            name: name.clone(),
-            damage: weapon.damage,
-            cooldown_frames: weapon.cooldown_frames,
-            hitscan: weapon.hitscan,
-            range: weapon.range,
-            pellets: (0..weapon.pellets).map(|pellet| Flat::angle(yaw_deg(pellet).to_radians())).collect(),
-            step: weapon.speed / frame_rate,
-            gravity: if lobbed { weapon.gravity / (frame_rate * frame_rate) } else { 0.0 },
-            fuse_frames: weapon.fuse_frames.unwrap_or(NEVER),
-            splash_radius: if params.splash { weapon.splash_radius } else { 0.0 },
-            sweeps: touches_aliens && flies && params.hit_test == HitTest::Swept,
-            touches_aliens,
-            jitters: flies && params.player.shot_jitter,
-            leads: flies && params.player.lead,
-        };
-        let flight_frames = if lobbed { f64::INFINITY } else { gun.range / gun.step };
-        let life_frames = flight_frames.min(gun.fuse_frames.min(frame_limit).into());
-        let at_once = (life_frames / f64::from(gun.cooldown_frames)).ceil() * f64::from(weapon.pellets);
-        if flies && at_once > MOST_PROJECTILES {
-            let message = format!(
-                "{at_once} of its projectiles could exist at once, over the limit of {MOST_PROJECTILES}; \
-                 shorten `fuse_frames` or lengthen `cooldown_frames`"
-            );
-            return Err(Mistake::new(format!("weapons.{name}"), message));
-        } else if flies && at_once * f64::from(frame_limit) > MOST_MOVES {
-            let message = format!(
-                "{at_once} of its projectiles could move in each of {frame_limit} frames, over the limit of \
-                 {MOST_MOVES} moves; shorten `time_limit_s` or lengthen `cooldown_frames`"
-            );
-            return Err(Mistake::new(format!("weapons.{name}"), message));
-        }
-        Ok(gun)
     }
 }

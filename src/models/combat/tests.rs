@@ -42,6 +42,13 @@ fn any_scenario(seed: u64) -> String {
         ("aliens.red.radius", "0.1 0.5 3"),
         ("aliens.guard.altitude", "0 0 4"),
         ("aliens.guard.followup_frames", "0 100"),
+        ("aliens.guard.armour", "'heavy'"),
+        ("aliens.guard.splash_taken", "0 1 2"),
+        ("aliens.red.flinch_chance", "0 0.5"),
+        (&format!("weapons.{weapon}.against.heavy"), "0 0.5 1 1"),
+        (&format!("weapons.{weapon}.dice"), "'' '1d3' '2d4-3'"),
+        (&format!("weapons.{weapon}.magazine"), "1 4 9999"),
+        (&format!("weapons.{weapon}.reload_frames"), "0 30"),
         (&format!("weapons.{weapon}.pellets"), "1 3"),
         (&format!("weapons.{weapon}.spread_deg"), "0 10"),
         (&format!("weapons.{weapon}.splash_radius"), "0 8"),
@@ -49,6 +56,9 @@ fn any_scenario(seed: u64) -> String {
     ];
     let mut text = format!("[combat]\nweapon = '{weapon}'\n");
     text.extend(choices.map(|(key, options)| format!("{key} = {}\n", pick(options))));
+    if pick("own shared") == "own" {
+        text += &format!("weapons.{weapon}.splash_damage = 1.5\n");
+    }
     for wall in 0..pick("0 1 4 12").parse().unwrap() {
         let [x, to_x] = [(); 2].map(|()| pick("-21.3 -9.1 -4.7 0.9 3.3 6.1 11.9 23.3"));
         let [z, to_z] = [(); 2].map(|()| pick("-19.7 -8.3 -2.9 1.3 4.1 7.9 13.7"));

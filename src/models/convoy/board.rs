@@ -101,6 +101,8 @@ pub(super) struct Unit {
 #[derive(Debug)]
 pub(super) struct Plan {
     pub to: usize,
+    /// The territories that it must pass through before `to`, in order.
+    pub via: Vec<usize>,
     pub fleet: Fleet,
     /// Sets its random numbers apart from those of other convoys.
     pub salt: u64,

@@ -1,5 +1,7 @@
 //! Checks that every journey on a board can be made, and that a match has a bounded amount of work in it.
 
+use std::fmt::Arguments;
+
 use super::board::{Action, Convoy, Duty, Plan, Territory};
 use super::names::Checker;
 use super::network::leg_s;
@@ -13,7 +15,9 @@ const MOST_STEPS: f64 = 1e9;
 /// For each territory, whether a convoy may head for it.
 pub(super) fn destinations(territories: &[Territory], convoys: &[Plan], routes: usize) -> Result<Vec<bool>, Mistake> {
     let mut wanted: Vec<bool> = territories.iter().map(|territory| territory.starts_line).collect();
-    convoys.iter().for_each(|convoy| wanted[convoy.to] = true);
+    for &stop in convoys.iter().flat_map(|convoy| convoy.via.iter().chain([&convoy.to])) {
+        wanted[stop] = true;
+    }
     let (count, size) = (wanted.iter().filter(|&&wanted| wanted).count(), territories.len() + routes);
     if count * size > MOST_SEARCH {
         let most = MOST_SEARCH / size;
@@ -25,25 +29,7 @@ pub(super) fn destinations(territories: &[Territory], convoys: &[Plan], routes: 
 
 pub(super) fn check(board: &Convoy) -> Result<(), Mistakes> {
     let mut check = Checker::default();
-    let name = |territory| &board.names.territories[territory];
-    for (convoy, &Plan { to, ref duty, .. }) in board.convoys.iter().enumerate() {
-        let cut_off = |from: usize| from != to && board.network.next_route(from, to).is_none();
-        let mut refuse = |from, path: std::fmt::Arguments| {
-            check.refuse(path, format_args!("no chain of routes leads from `{}` to `{}`", name(from), name(to)));
-        };
-        match duty {
-            &Duty::Shuttle { from, .. } if cut_off(from) => {
-                refuse(from, format_args!("lines.{}.to", &board.names.lines[convoy]))
-            }
-            Duty::Shuttle { .. } => {}
-            // Routes run both ways, so wherever a unit has been sent since, it can reach what it could at first.
-            Duty::Errand { order, units, .. } => {
-                if let Some(from) = units.iter().map(|&unit| board.units[unit].starts_at).find(|&from| cut_off(from)) {
-                    refuse(from, format_args!("orders.{order}.send.to"));
-                }
-            }
-        }
-    }
+    (0..board.convoys.len()).for_each(|convoy| check_reach(board, convoy, &mut check));
     check.stop_if_any()?;
     let steps = steps(board);
     if steps > MOST_STEPS {
@@ -54,6 +40,32 @@ pub(super) fn check(board: &Convoy) -> Result<(), Mistakes> {
         return Err(Mistake::new("lines", message).into());
     }
     Ok(())
+}
+
+/// Refuses a convoy whose start, waypoints and destination are not all joined by routes.
+fn check_reach(board: &Convoy, convoy: usize, check: &mut Checker) {
+    let Plan { to, via, duty, .. } = &board.convoys[convoy];
+    let is_cut_off = |from: usize| from != *to && board.network.next_route(from, *to).is_none();
+    let mut refuse = |from: usize, key: Arguments| {
+        let path = match duty {
+            Duty::Shuttle { .. } => format!("lines.{}", &board.names.lines[convoy]),
+            Duty::Errand { order, .. } => format!("orders.{order}.send"),
+        };
+        let [from, to] = [from, *to].map(|territory| &board.names.territories[territory]);
+        check.refuse(format_args!("{path}.{key}"), format_args!("no chain of routes leads from `{from}` to `{to}`"));
+    };
+    let cut_off_start = match duty {
+        Duty::Shuttle { from, .. } => Some(*from).filter(|&from| is_cut_off(from)),
+        // Routes run both ways, so wherever a unit has been sent since, it can reach what it could at first.
+        Duty::Errand { units, .. } => {
+            units.iter().map(|&unit| board.units[unit].starts_at).find(|&from| is_cut_off(from))
+        }
+    };
+    if let Some(from) = cut_off_start {
+        refuse(from, format_args!("to"));
+    } else if let Some(index) = via.iter().position(|&waypoint| is_cut_off(waypoint)) {
+        refuse(via[index], format_args!("via.{}", index + 1));
+    }
 }
 
 /// The work of lines that never wait: on each round trip, a step for each leg and resource, and for each line,
@@ -69,7 +81,11 @@ fn steps(board: &Convoy) -> f64 {
     let busy = lines.clone().map(|(from, _)| from).chain(board.crews.iter().map(|crew| crew.territory));
     busy.for_each(|territory| per_trip[territory] += 1);
     let steps = lines.map(|(from, plan)| {
-        let times = board.network.chain(from, plan.to).map(|road| leg_s(road.distance, plan.fleet.speed, 1.0));
+        let stops = || plan.via.iter().copied();
+        let stages = [from].into_iter().chain(stops()).zip(stops().chain([plan.to]));
+        let times = stages
+            .flat_map(|(start, end)| board.network.chain(start, end))
+            .map(|road| leg_s(road.distance, plan.fleet.speed, 1.0));
         let (legs, one_way_s) = times.fold((0, 0.0), |(legs, sum_s), time_s| (legs + 1, sum_s + f64::from(time_s)));
         f64::from(board.end_s) / (2.0 * one_way_s) * (2 * legs + per_trip[from]) as f64
     });

@@ -6,6 +6,7 @@ use crate::params::{Either, Name, Named, OneValue, Required, Value};
 pub(super) const MOST: usize = 10_000;
 pub(super) const MOST_ROUTES: usize = 50_000;
 pub(super) const MOST_RESOURCES: usize = 1_000;
+const MOST_WAYPOINTS: usize = 100;
 const MOST_AMOUNT: f64 = 1e12;
 
 /// How many units of each type.
@@ -82,6 +83,8 @@ crate::params! {
         from: Required<Name>;
         /// The territory where it unloads.
         to: Required<Name>;
+        /// Territories that it passes through on the way, in order, and in reverse on the way back.
+        via: Option<Vec<Name>>, most(MOST_WAYPOINTS);
         /// How many units of each type. With none, the line does nothing.
         mix: Required<Mix>, unit("units"), range(0, MOST as u32);
         /// It leaves once the stock fills this share of its capacity.
@@ -128,6 +131,8 @@ crate::params! {
         units: Required<Vec<Name>>, most(MOST);
         /// The territory where the convoy disbands.
         to: Required<Name>;
+        /// Territories that it passes through on the way, in order.
+        via: Option<Vec<Name>>, most(MOST_WAYPOINTS);
         /// How much of each resource it takes from the stock.
         load: OneValue<Named<f64>>, unit("amount"), range(0, MOST_AMOUNT), most(MOST_RESOURCES);
     }

@@ -98,7 +98,8 @@ impl Page<'_> {
             let bands = legs.values().map(|&leg| Mark::Band([0.0, 1.0].map(|end| self.along(leg, end, aside)).into()));
             if coloured {
                 let delivered = short(summary.delivered.get(&convoy).copied().unwrap_or(0.0));
-                let label = format!("{}: {delivered} delivered", self.board.convoy_name(convoy));
+                let via = self.board.via_in_words(convoy);
+                let label = format!("{}{via}: {delivered} delivered", self.board.convoy_name(convoy));
                 layers.push(Layer::new(label, Colour::nth(nth), bands));
             } else {
                 all_bands.extend(bands);

@@ -97,6 +97,11 @@ impl Resolver<'_> {
         self.check.find(&self.names.territories, name, path)
     }
 
+    fn waypoints(&mut self, via: Option<&[Name]>, path: Arguments) -> Vec<usize> {
+        let listed = via.unwrap_or_default().iter().zip(1..);
+        listed.filter_map(|(name, nth)| self.territory(name, format_args!("{path}.via.{nth}"))).collect()
+    }
+
     fn goods(&mut self, amounts: &Named<f64>, path: Arguments) -> Goods {
         let mut goods = Goods::default();
         for (name, &amount) in amounts.iter() {
@@ -194,6 +199,7 @@ impl Resolver<'_> {
         let lines = self.params.lines.iter().filter_map(|(name, line)| {
             let from = self.territory(&line.from, format_args!("lines.{name}.from"));
             let to = self.territory(&line.to, format_args!("lines.{name}.to"));
+            let via = self.waypoints(line.via.as_deref(), format_args!("lines.{name}"));
             let mix = self.mix(&line.mix, format_args!("lines.{name}.mix"));
             let (from, to, fleet) = (from?, to?, self.fleet(mix));
             if from == to {
@@ -202,7 +208,7 @@ impl Resolver<'_> {
             }
             // At least its share of the capacity, and above zero.
             let enough = (line.depart_at * fleet.capacity - EPSILON).max(EPSILON.next_up());
-            Some(Plan { to, fleet, salt: salt(name), duty: Duty::Shuttle { from, enough } })
+            Some(Plan { to, via, fleet, salt: salt(name), duty: Duty::Shuttle { from, enough } })
         });
         lines.collect()
     }
@@ -274,7 +280,8 @@ impl Resolver<'_> {
                 format_args!("a load of {} is above the convoy's capacity of {}", load.total(), fleet.capacity);
             self.check.refuse(format_args!("{path}.load"), message);
         }
+        let via = self.waypoints(send.via.as_deref(), path);
         let to = self.territory(&send.to, format_args!("{path}.to"))?;
-        Some(Plan { to, fleet, salt: order as u64, duty: Duty::Errand { order, units, load } })
+        Some(Plan { to, via, fleet, salt: order as u64, duty: Duty::Errand { order, units, load } })
     }
 }

@@ -51,7 +51,8 @@ impl Convoy {
                 of_convoy("ambush", convoy).value(amount).detail(format!("load lost {}", self.way(leg)))
             }
             Event::Arrive { convoy, territory } => {
-                of_convoy("arrive", convoy).detail(format!("at {}", &territories[territory]))
+                let note = if self.convoys[convoy].via.contains(&territory) { ", a waypoint" } else { "" };
+                of_convoy("arrive", convoy).detail(format!("at {}{note}", &territories[territory]))
             }
             Event::Unload { convoy, territory, resource, amount } => {
                 of_convoy("unload", convoy).value(amount).detail(goods(territory, resource))
@@ -67,6 +68,12 @@ impl Convoy {
             Duty::Shuttle { .. } => format!("line {}", &self.names.lines[convoy]),
             Duty::Errand { order, .. } => format!("convoy of order {order}"),
         }
+    }
+
+    /// Such as ` via T3, T4`, or nothing for a convoy with no waypoints.
+    pub(super) fn via_in_words(&self, convoy: usize) -> String {
+        let names: Vec<&str> = self.convoys[convoy].via.iter().map(|&stop| &self.names.territories[stop]).collect();
+        if names.is_empty() { String::new() } else { format!(" via {}", names.join(", ")) }
     }
 
     fn way(&self, leg: Leg) -> String {

@@ -162,6 +162,9 @@ impl Model for Siege {
         if let Some(written) = written.child("convoy") {
             params.convoy = params.convoy.unless_board_in(written);
         }
+        if let Some(written) = written.child("combat") {
+            params.combat = combat::Params::defaults_for(written);
+        }
         params
     }
 

@@ -1,6 +1,7 @@
 //! The combat model's rules.
 
 mod aliens;
+mod roster;
 mod shots;
 
 use balance_sim::model::Nobody;

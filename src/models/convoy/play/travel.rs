@@ -3,7 +3,7 @@
 use super::{Match, jittered};
 use crate::model::{Observer, Stream};
 use crate::models::convoy::NEVER;
-use crate::models::convoy::board::Duty;
+use crate::models::convoy::board::{Duty, Plan};
 use crate::models::convoy::event::{Event, Leg, Whereabouts};
 use crate::models::convoy::goods::EPSILON;
 use crate::models::convoy::network::leg_s;
@@ -13,7 +13,12 @@ use crate::models::convoy::network::leg_s;
 pub(super) struct Journey {
     /// Its latest leg, which it is on until `leg.end_s`.
     leg: Leg,
+    /// Its next waypoint, or else where its trip ends.
     heading_for: usize,
+    /// Where its trip ends.
+    destination: usize,
+    /// How many of its waypoints it has yet to reach, as of the end of `leg`.
+    waypoints_left: usize,
     /// Whether an ambush waits at the end of the leg.
     doomed: bool,
     pace: Stream,
@@ -23,7 +28,33 @@ pub(super) struct Journey {
 impl Journey {
     pub fn new(seed: u64) -> Self {
         let (pace, danger) = (Stream::new(seed, "convoy.travel"), Stream::new(seed, "convoy.ambush"));
-        Self { leg: Leg::default(), heading_for: 0, doomed: false, pace, danger }
+        Self { leg: Leg::default(), heading_for: 0, destination: 0, waypoints_left: 0, doomed: false, pace, danger }
+    }
+
+    /// Starts a trip from `from` to `destination`, which is `plan.to` or, on a line's way back, where it loads.
+    fn start_trip(&mut self, plan: &Plan, from: usize, destination: usize) {
+        self.destination = destination;
+        self.waypoints_left = plan.via.len();
+        self.heading_for = self.next_stop(plan);
+        self.pass_through(plan, from);
+    }
+
+    /// Ticks off any waypoints that reaching `territory` satisfies.
+    #[inline]
+    fn pass_through(&mut self, plan: &Plan, territory: usize) {
+        while self.waypoints_left > 0 && territory == self.heading_for {
+            self.waypoints_left -= 1;
+            self.heading_for = self.next_stop(plan);
+        }
+    }
+
+    #[inline]
+    fn next_stop(&self, plan: &Plan) -> usize {
+        match self.waypoints_left {
+            0 => self.destination,
+            left if self.destination == plan.to => plan.via[plan.via.len() - left],
+            left => plan.via[left - 1],
+        }
     }
 }
 
@@ -39,23 +70,25 @@ impl Match<'_> {
             self.loaded[0] += total;
             self.loaded[1] += plan.fleet.capacity;
         }
-        self.set_off(convoy, territory, plan.to, observer);
+        self.state.journeys[convoy].start_trip(plan, territory, plan.to);
+        self.set_off(convoy, territory, observer);
     }
 
-    /// Starts the next leg from `from` towards `to`. When nobody listens, it runs on through the legs after which
+    /// Starts the next leg of its trip from `from`. When nobody listens, it runs on through the legs after which
     /// nothing happens, for they touch nothing but the convoy's own random numbers.
-    fn set_off<O: Observer<Event>>(&mut self, convoy: usize, mut from: usize, to: usize, observer: &mut O) {
+    fn set_off<O: Observer<Event>>(&mut self, convoy: usize, mut from: usize, observer: &mut O) {
         let (board, journey) = (self.board, &mut self.state.journeys[convoy]);
-        let (speed, load) = (board.convoys[convoy].fleet.speed, self.state.loads[convoy].total());
+        let plan = &board.convoys[convoy];
+        let load = self.state.loads[convoy].total();
         let mut start_s = self.now_s;
-        journey.heading_for = to;
-        while let Some(route) = board.network.next_route(from, to) {
+        while let Some(route) = board.network.next_route(from, journey.heading_for) {
             let (road, ambush_chance) = (&board.network.roads[route], board.ambush_chances[route]);
-            let time_s = leg_s(road.distance, speed, jittered(&mut journey.pace, board.travel_jitter));
+            let time_s = leg_s(road.distance, plan.fleet.speed, jittered(&mut journey.pace, board.travel_jitter));
             journey.leg = Leg { route, from, to: road.beyond(from), start_s, end_s: start_s.saturating_add(time_s) };
             journey.doomed = load > EPSILON && ambush_chance > 0.0 && journey.danger.chance(ambush_chance);
             (from, start_s) = (journey.leg.to, journey.leg.end_s);
-            if O::LISTENING || journey.doomed || from == to || start_s > board.end_s {
+            journey.pass_through(plan, from);
+            if O::LISTENING || journey.doomed || from == journey.heading_for || start_s > board.end_s {
                 break;
             }
         }
@@ -95,7 +128,7 @@ impl Match<'_> {
         let territory = leg.to;
         self.report(observer, Event::Arrive { convoy, territory });
         if territory != heading_for {
-            return self.set_off(convoy, territory, heading_for, observer);
+            return self.set_off(convoy, territory, observer);
         }
         match self.board.convoys[convoy].duty {
             Duty::Shuttle { from, enough } if from == territory => {
@@ -104,7 +137,8 @@ impl Match<'_> {
             }
             Duty::Shuttle { from, .. } => {
                 self.unload(convoy, territory, observer);
-                self.set_off(convoy, territory, from, observer);
+                self.state.journeys[convoy].start_trip(&self.board.convoys[convoy], territory, from);
+                self.set_off(convoy, territory, observer);
             }
             Duty::Errand { ref units, .. } => {
                 self.state.agenda.set(convoy, NEVER);

@@ -32,6 +32,8 @@ pub struct Board {
     pub crews: Vec<(usize, usize, Mix)>,
     /// From and to, mix and `depart_at`.
     pub lines: Vec<([usize; 2], Mix, f64)>,
+    /// The waypoints of each line.
+    pub line_waypoints: Vec<Vec<usize>>,
     /// Type and territory.
     pub units: Vec<(usize, usize)>,
     pub orders: Vec<(u32, Order)>,
@@ -40,7 +42,7 @@ pub struct Board {
 pub enum Order {
     Assign { unit: usize, deposit: usize },
     Unassign { unit: usize },
-    Send { units: Vec<usize>, to: usize, load: Goods },
+    Send { units: Vec<usize>, to: usize, via: Vec<usize>, load: Goods },
 }
 
 struct Dice(Stream);
@@ -67,6 +69,11 @@ impl Dice {
         [(); 3].map(|()| self.pick(&[0, 0, 1, 2]))
     }
 
+    fn waypoints(&mut self) -> Vec<usize> {
+        let most = self.pick(&[0, 3]);
+        self.up_to(most, |dice| dice.below(TERRITORIES))
+    }
+
     fn order(&mut self) -> Order {
         let [unit, other] = self.two_below(UNITS);
         match self.below(5) {
@@ -75,6 +82,7 @@ impl Dice {
             _ => Order::Send {
                 units: [unit, other][..self.pick(&[1, 1, 2])].into(),
                 to: self.below(TERRITORIES),
+                via: self.waypoints(),
                 load: [(); RESOURCES].map(|()| self.pick(&[0.0, 0.0, 5.0, 12.5])),
             },
         }
@@ -109,6 +117,7 @@ impl Board {
                 let among = dice.pick(&[3, TERRITORIES]);
                 (dice.two_below(among), dice.mix(), dice.pick(&[0.0, 0.1, 0.5, 1.0]))
             }),
+            line_waypoints: (0..5).map(|_| dice.waypoints()).collect(),
             units: (0..UNITS).map(|_| (dice.below(3), dice.below(2))).collect(),
             orders: dice.up_to(30, |dice| (dice.below(100) as u32 * dice.pick(&[1, 15, 30]), dice.order())),
             territories,
@@ -143,8 +152,10 @@ impl Board {
         }
         for (i, ([from, to], units, share)) in self.lines.iter().enumerate() {
             let units = mix(units);
-            lines
-                .push(format!("lines.L{i} = {{ from = 'T{from}', to = 'T{to}', mix = {units}, depart_at = {share} }}"));
+            let via = names('T', &self.line_waypoints[i]);
+            lines.push(format!(
+                "lines.L{i} = {{ from = 'T{from}', to = 'T{to}', mix = {units}, depart_at = {share}, via = {via:?} }}"
+            ));
         }
         for (i, &(unit_type, at)) in self.units.iter().enumerate() {
             lines.push(format!("units.U{i} = {{ type = '{}', at = 'T{at}' }}", TYPES[unit_type]));
@@ -154,8 +165,9 @@ impl Board {
             lines.push(match order {
                 Order::Assign { unit, deposit } => format!("assign = {{ unit = 'U{unit}', deposit = 'D{deposit}' }}"),
                 Order::Unassign { unit } => format!("unassign.unit = 'U{unit}'"),
-                Order::Send { units, to, load } => {
-                    format!("send = {{ units = {:?}, to = 'T{to}', load = {} }}", names('U', units), goods(load))
+                Order::Send { units, to, via, load } => {
+                    let (units, via) = (names('U', units), names('T', via));
+                    format!("send = {{ units = {units:?}, to = 'T{to}', via = {via:?}, load = {} }}", goods(load))
                 }
             });
         }

@@ -13,6 +13,7 @@ fn a_mistake_in_the_board_names_its_path_and_cause() {
     for (keys, path, cause) in [
         ("lines.main.to = 'T22'", "lines.main.to", "unknown territory `T22`; did you mean `T2`?"),
         ("lines.main.to = 'T1'", "lines.main.to", "starts at `T1` too"),
+        ("lines.main.via = ['T3', 'T9']", "lines.main.via.2", "unknown territory `T9`"),
         ("lines.main.mix = { beetel = 0 }", "lines.main.mix.beetel", "did you mean `beetle`?"),
         ("lines.x = { from = 'T1', to = 'T2' }", "lines.x.mix", "is missing"),
         (island, "lines.x.to", "no chain of routes leads from `A` to `B`"),
@@ -42,6 +43,7 @@ fn a_mistake_in_an_order_names_its_path_and_cause() {
         ("send = { units = ['U', 'U'], to = 'B' }", ".send.units.2", "listed twice"),
         ("send = { units = ['U'], to = 'C' }", ".send.to", "no chain of routes"),
         ("send = { units = ['U'], to = 'B', load.gold = 101 }", ".send.load", "above the convoy's capacity of 100"),
+        ("send = { units = ['U'], to = 'B', via = ['C'] }", ".send.via.1", "no chain of routes leads from `C`"),
         ("send = { units = ['U'], to = 'B', load.tin = 1 }", ".send.load.tin", "unknown resource"),
     ] {
         let message = refusal(&format!(

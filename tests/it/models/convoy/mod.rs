@@ -114,6 +114,19 @@ fn of_equally_short_chains_the_safest_is_taken_whatever_its_name() {
     }
 }
 
+#[test]
+fn a_line_goes_by_its_waypoints_and_returns_by_them() {
+    let model = board("lines.main = { via = ['T3'], mix = { wasp = 1 } }");
+    let (metrics, events) = replay(&model, 1);
+    let arrivals = events.iter().filter_map(|(_, event)| match event {
+        Event::Arrive { territory, .. } => Some(territory + 1),
+        _ => None,
+    });
+    assert_eq!(arrivals.take(6).collect::<Vec<_>>(), [3, 1, 2, 1, 3, 1]);
+    // It leaves on the first tick, and a wasp covers 12 + 12 + 9 in 3,960 seconds.
+    assert_eq!(metrics.first_arrival_s, Some(60 + 3960));
+}
+
 /// What a match unloads in each of the default board's territories.
 fn unloaded(keys: &str) -> [f64; 3] {
     let mut amounts = [0.0; 3];

@@ -165,9 +165,10 @@ impl Game<'_> {
         }
     }
 
-    fn head_for(&mut self, convoy: usize, to: usize) {
+    fn head_for(&mut self, convoy: usize, via: &[usize], to: usize) {
         let moving = &mut self.convoys[convoy];
-        moving.chain = shortest(self.board, &[moving.at], to).unwrap().1;
+        let stops = [&[moving.at], via, &[to]].concat();
+        moving.chain = stops.windows(2).flat_map(|ends| shortest(self.board, &ends[..1], ends[1]).unwrap().1).collect();
         if total(&moving.load) > EQUAL {
             self.departures.push([total(&moving.load), moving.capacity]);
         }
@@ -204,7 +205,8 @@ impl Game<'_> {
         }
         convoy.members.iter().for_each(|&unit| self.units[unit].at = Some(at));
         if let Some(&([from, _], ..)) = self.board.lines.get(index).filter(|line| line.0[1] == at) {
-            self.head_for(index, from);
+            let way_back: Vec<usize> = self.board.line_waypoints[index].iter().rev().copied().collect();
+            self.head_for(index, &way_back, from);
         }
     }
 
@@ -219,7 +221,7 @@ impl Game<'_> {
                 convoy.load[resource] = *held * share;
                 *held -= convoy.load[resource];
             }
-            self.head_for(line, to);
+            self.head_for(line, &self.board.line_waypoints[line], to);
         }
     }
 
@@ -235,7 +237,7 @@ impl Game<'_> {
                 self.pay(self.units[unit].work?.0, &[unit]);
                 self.units[unit].work = None;
             }
-            Order::Send { ref units, to, load } => {
+            Order::Send { ref units, to, ref via, load } => {
                 let together = |at| units.iter().all(|&unit| free_in(unit) == Some(at));
                 let stocked = |at: usize| self.stocks[at].iter().zip(load).all(|(held, wanted)| held + EQUAL >= wanted);
                 let at = free_in(units[0]).filter(|&at| at != to && together(at) && stocked(at))?;
@@ -243,7 +245,7 @@ impl Game<'_> {
                 units.iter().for_each(|&unit| self.units[unit].at = None);
                 let types = units.iter().map(|&unit| self.units[unit].unit_type).collect();
                 self.convoys.push(Convoy { load, members: units.clone(), ..Convoy::new(types, at, self.seed ^ nth) });
-                self.head_for(self.convoys.len() - 1, to);
+                self.head_for(self.convoys.len() - 1, via, to);
             }
         }
         Some(())
