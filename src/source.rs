@@ -7,9 +7,12 @@ use std::ops::Range;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex};
 
-use crate::error::{Error, Result};
+use crate::error::{Diagnostic, Error, Result};
 
 const MOST_MEGABYTES: u64 = 64;
+
+pub(crate) const BACKSLASH_HINT: &str =
+    r#"in double quotes a backslash starts an escape, so write a path as "maps/a.txt" or as 'maps\a.txt'"#;
 
 /// The text of a file, or of a command-line argument.
 #[derive(Debug)]
@@ -49,6 +52,11 @@ impl Source {
 
     /// Reads the file that the value of `key`, written at `place`, names.
     pub(crate) fn read_named(place: &Place, key: &str, name: &str) -> Result<Arc<Self>> {
+        // `"data\new.csv"` is valid TOML, with a line break in it.
+        if name.contains(char::is_control) && place.text().contains('\\') {
+            let message = format!("`{key}`: this path has a control character in it");
+            return Err(Diagnostic::at(place, message).help(BACKSLASH_HINT.to_owned()).into());
+        }
         let mut named = crate::lock(&place.source.named);
         let file = match named.by_name.get(name) {
             Some(file) => file.clone(),

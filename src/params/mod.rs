@@ -6,6 +6,7 @@
 //! the struct later, once for each of a million points, is quick and cannot fail.
 
 mod containers;
+mod edit;
 mod macros;
 mod margin;
 mod mistake;
@@ -14,6 +15,7 @@ mod shape;
 mod value;
 
 pub use containers::{Either, Named, OneValue, Required};
+pub(crate) use edit::{Editor, KeyIndex};
 pub(crate) use margin::Margin;
 pub use mistake::{Mistake, Mistakes};
 pub use scalars::InputFile;

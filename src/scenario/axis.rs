@@ -1,13 +1,14 @@
 //! One dimension of a scenario's grid: what each of its levels sets, and how that reads in a cell.
 
 use std::ops::Range;
+use std::sync::Arc;
 
 use super::Scenario;
+use super::address::{Address, AddressMap, AddressSet};
 use super::domain::Domain;
-use super::node::{Entry, Kind, join};
+use super::node::{Entry, Kind};
 use super::selector::{ParamSelector, Setting};
-use super::target::Address;
-use crate::error::{Diagnostic, Result, gather};
+use crate::error::Result;
 use crate::params::{Name, Value};
 use crate::source::Place;
 
@@ -16,7 +17,8 @@ pub(crate) struct Axis {
     pub kind: AxisKind,
     pub place: Place,
     pub len: u32,
-    /// One for a sweep or cases; one a parameter for a table of points or a sample.
+    /// One for a sweep. One a parameter for a table of points or a sample. For cases, their labels and then one for
+    /// each path that a case sweeps.
     pub columns: Vec<Column>,
 }
 
@@ -32,6 +34,9 @@ pub(crate) enum AxisKind {
 /// A checked value for each level, made when it is needed. `None` keeps the scenario's own.
 pub(crate) type Levels = Box<dyn Fn(u32) -> Option<Value> + Send + Sync>;
 
+/// What each level of an axis of cases sets.
+pub(super) type CaseSettings = Vec<Arc<[Setting]>>;
+
 pub(crate) struct Column {
     pub name: String,
     pub unit: &'static str,
@@ -39,37 +44,53 @@ pub(crate) struct Column {
     levels: Levels,
     effect: Effect,
     /// Every parameter that some level replaces.
-    reach: Vec<Address>,
+    reach: AddressSet,
     /// Where in the source of `place` each level is written, if each is.
     spans: Vec<Range<usize>>,
     /// What `--set` puts inside its values, by the path within them.
     pinned_parts: Vec<(Vec<Name>, Value)>,
 }
 
+/// What a column does to the parameters.
 enum Effect {
     Nothing,
-    Turn(ParamSelector),
-    Cases(Vec<Vec<Setting>>),
+    /// It sets these to the level's value, or scales them by it.
+    Sets(ParamSelector),
+    Cases(CaseSettings),
 }
 
 impl Column {
-    /// A column that only names the levels.
+    /// A column that only shows a value for each level, and sets nothing.
     pub fn labels(name: &str, place: &Place, levels: Levels) -> Self {
-        let (name, place) = (name.into(), place.clone());
-        let (reach, spans, pinned_parts) = Default::default();
-        Self { name, unit: "", place, levels, effect: Effect::Nothing, reach, spans, pinned_parts }
+        Self {
+            name: name.into(),
+            unit: "",
+            place: place.clone(),
+            levels,
+            effect: Effect::Nothing,
+            reach: AddressSet::default(),
+            spans: Vec::new(),
+            pinned_parts: Vec::new(),
+        }
     }
 
-    /// A column that turns a selector to the value of each of `len` levels.
-    pub fn turning(selector: ParamSelector, len: u32, levels: Levels, spans: Vec<Range<usize>>) -> Self {
-        let mut reach = Vec::new();
+    /// A column that gives a selector's parameters the value of each of `len` levels.
+    pub fn setting(selector: ParamSelector, len: u32, levels: Levels, spans: Vec<Range<usize>>) -> Self {
+        let mut reach = AddressSet::default();
         for target in &selector.targets {
-            // Only a table that merges by key reaches other parameters at other levels.
-            let telling = if target.shape.merges() && matches!(levels(0), Some(Value::Table(_))) { len } else { 1 };
-            reach.extend((0..telling).flat_map(|level| target.reach(&levels(level).unwrap_or(Value::Flag(true)))));
+            // Only a table that merges by key can reach different parameters at different levels.
+            let differs = target.shape.merges() && matches!(levels(0), Some(Value::Table(_)));
+            for level in 0..if differs { len } else { 1 } {
+                reach.extend(target.reach(&levels(level).unwrap_or(Value::Flag(true))));
+            }
         }
         let column = Self::labels(&selector.name, &selector.place, levels);
-        Self { unit: selector.unit(), reach: distinct(reach), spans, effect: Effect::Turn(selector), ..column }
+        Self { unit: selector.unit(), reach, spans, effect: Effect::Sets(selector), ..column }
+    }
+
+    /// Makes a column of labels set what the cases do.
+    pub(super) fn with_cases(self, settings: CaseSettings, reach: AddressSet) -> Self {
+        Self { effect: Effect::Cases(settings), reach, ..self }
     }
 
     /// The value that its cell shows.
@@ -82,21 +103,32 @@ impl Column {
     pub fn own(&self) -> Option<Value> {
         match &self.effect {
             Effect::Nothing => None,
-            Effect::Turn(selector) => selector.own(),
-            Effect::Cases(cases) => (self.levels)(cases.iter().position(Vec::is_empty)? as u32),
+            Effect::Sets(selector) => selector.own(),
+            Effect::Cases(cases) => (self.levels)(cases.iter().position(|settings| settings.is_empty())? as u32),
         }
     }
 
     /// Whether some level replaces a parameter, or a part of it.
     pub fn reaches(&self, address: &Address) -> bool {
-        self.reach.iter().any(|reached| reached.overlaps(address))
+        self.reach.overlaps(address)
+    }
+
+    /// Each parameter that some level writes, with the place that says so.
+    pub(super) fn writes(&self) -> Vec<(&Address, &Place)> {
+        match &self.effect {
+            Effect::Cases(cases) => {
+                let settings = cases.iter().flat_map(|settings| settings.iter());
+                settings.map(|setting| (&setting.address, &setting.place)).collect()
+            }
+            _ => self.reach.iter().map(|address| (address, &self.place)).collect(),
+        }
     }
 
     /// Calls `set` with each value that a level gives to a parameter of one section.
     pub fn apply(&self, level: u32, section: usize, mut set: impl FnMut(&Address, &Value)) {
         match &self.effect {
             Effect::Nothing => {}
-            Effect::Turn(selector) => {
+            Effect::Sets(selector) => {
                 let Some(value) = (self.levels)(level) else { return };
                 let targets = selector.targets.iter().filter(|target| target.address.section == section);
                 targets.for_each(|target| set(&target.address, &selector.value_for(target, &value)));
@@ -108,41 +140,50 @@ impl Column {
         }
     }
 
+    /// What one level of a sweep sets.
+    pub(super) fn settings(&self, level: u32) -> Vec<Setting> {
+        let (Effect::Sets(selector), Some(value)) = (&self.effect, (self.levels)(level)) else { return Vec::new() };
+        selector.settings(&value, &self.place_of_level(level)).collect()
+    }
+
+    fn place_of_level(&self, level: u32) -> Place {
+        Place::new(&self.place.source, self.spans.get(level as usize).unwrap_or(&self.place.span).clone())
+    }
+
     /// Where a level's value for `address` is written, if it gives one.
     pub fn place_of(&self, level: u32, address: &Address) -> Option<Place> {
-        self.reach.iter().find(|reached| reached.overlaps(address))?;
+        if !self.reaches(address) {
+            return None;
+        }
         if let Effect::Cases(cases) = &self.effect {
             let setting = cases[level as usize].iter().rfind(|setting| setting.address.overlaps(address))?;
             return Some(setting.place.clone());
         }
-        (self.levels)(level)?;
-        let span = self.spans.get(level as usize).unwrap_or(&self.place.span);
-        Some(Place::new(&self.place.source, span.clone()))
+        (self.levels)(level).map(|_| self.place_of_level(level))
     }
 
-    /// If `--set` decides all that this column would, it only shows the pinned value. If it decides a part of
-    /// each value, the cells show that part as it is played.
-    fn pin(&mut self, pinned: &[Address]) -> bool {
-        let Effect::Turn(selector) = &self.effect else { return false };
-        if !self.reach.iter().all(|reached| pinned.iter().any(|pinned| pinned.holds(reached))) {
-            if let ([target], false) = (&selector.targets[..], selector.scales) {
-                let is_reached = |part: &&Address| self.reach.iter().any(|reached| reached.overlaps(part));
-                let parts =
-                    pinned.iter().filter(|part| target.address.holds(part)).filter(is_reached).filter_map(|part| {
-                        let path = &part.path[target.address.path.len()..];
-                        let value = target.own.as_ref()?.at(path)?;
-                        Some((path.to_vec(), value.clone()))
-                    });
-                self.pinned_parts = parts.collect();
-            }
-            return false;
+    /// Makes the cells show what `--set` holds still. Returns whether that is all that the column would set, so that
+    /// it now has one value.
+    fn pin<T>(&mut self, pinned: &AddressMap<T>) -> bool {
+        let Effect::Sets(selector) = &self.effect else { return false };
+        if self.reach.iter().all(|reached| pinned.holds(reached)) {
+            let unscaled = ParamSelector { scales: false, ..selector.clone() };
+            let each = || Value::List(selector.targets.iter().filter_map(|target| target.own.clone()).collect());
+            let value = unscaled.own().unwrap_or_else(each);
+            self.unit = unscaled.unit();
+            self.levels = Box::new(move |_| Some(value.clone()));
+            self.effect = Effect::Nothing;
+            return true;
         }
-        let unscaled = ParamSelector { scales: false, ..selector.clone() };
-        let each = || Value::List(selector.targets.iter().filter_map(|target| target.own.clone()).collect());
-        let value = unscaled.own().unwrap_or_else(each);
-        (self.unit, self.levels) = (unscaled.unit(), Box::new(move |_| Some(value.clone())));
-        self.effect = Effect::Nothing;
-        true
+        if let ([target], false) = (&selector.targets[..], selector.scales) {
+            let parts = pinned.overlapping(&target.address).filter(|(part, _)| self.reach.overlaps(part));
+            let parts = parts.filter_map(|(part, _)| {
+                let path = target.address.path_to(part)?;
+                Some((path.to_vec(), target.own.as_ref()?.at(path)?.clone()))
+            });
+            self.pinned_parts = parts.collect();
+        }
+        false
     }
 }
 
@@ -156,31 +197,18 @@ impl Axis {
         let spans = items.iter().map(|item| item.place.span.clone()).collect();
         // The key may come from a file that this one extends, and the values from this one.
         let selector = ParamSelector { place: node.place.clone(), ..selector };
-        let column = Column::turning(selector, len, Box::new(move |level| Some(domain.at(level.into()))), spans);
-        Ok(Self::of_one(AxisKind::Sweep, len, column))
+        let column = Column::setting(selector, len, Box::new(move |level| Some(domain.at(level.into()))), spans);
+        Ok(Self {
+            name: column.name.clone(),
+            kind: AxisKind::Sweep,
+            place: column.place.clone(),
+            len,
+            columns: vec![column],
+        })
     }
 
-    /// The axis for one table of `[cases]`.
-    pub(super) fn cases(scenario: &Scenario, axis: &Entry) -> Result<Self> {
-        let path = join("cases", &axis.key);
-        let cases = axis.node.table(&path)?;
-        if cases.is_empty() {
-            return Err(Diagnostic::at(&axis.place, format!("`{path}`: the axis is empty")).into());
-        }
-        let assigned = gather(cases.iter().map(|case| {
-            let entries = case.node.table(&join(&path, &case.key))?;
-            Ok(gather(entries.iter().map(|entry| scenario.assign(&entry.key, &entry.place, &entry.node)))?.concat())
-        }))?;
-        let reach = distinct(assigned.iter().flatten().flat_map(|(_, reach)| reach.clone()).collect());
-        let settings = assigned.into_iter().map(|case| case.into_iter().map(|(setting, _)| setting).collect());
-        let labels: Vec<Value> = cases.iter().map(|case| Value::Text(case.key.clone())).collect();
-        let labels = Column::labels(&axis.key, &axis.place, Box::new(move |level| labels.get(level as usize).cloned()));
-        let column = Column { effect: Effect::Cases(settings.collect()), reach, ..labels };
-        Ok(Self::of_one(AxisKind::Cases, cases.len() as u32, column))
-    }
-
-    fn of_one(kind: AxisKind, len: u32, column: Column) -> Self {
-        Self { name: column.name.clone(), kind, place: column.place.clone(), len, columns: vec![column] }
+    pub(super) fn is_table(&self) -> bool {
+        self.kind == AxisKind::Points
     }
 
     /// Every parameter that some level replaces, with the column that does it.
@@ -188,16 +216,11 @@ impl Axis {
         self.columns.iter().flat_map(|column| column.reach.iter().map(move |address| (address, column)))
     }
 
-    pub(super) fn pin(&mut self, pinned: &[Address]) {
+    /// Makes the axis show what `--set` holds still. If that is all that it would set, it is left with one level.
+    pub(super) fn pin<T>(&mut self, pinned: &AddressMap<T>) {
         let pinned_columns = self.columns.iter_mut().map(|column| column.pin(pinned)).filter(|pinned| *pinned).count();
         if pinned_columns == self.columns.len() {
             self.len = 1;
         }
     }
-}
-
-fn distinct(mut addresses: Vec<Address>) -> Vec<Address> {
-    addresses.sort();
-    addresses.dedup();
-    addresses
 }

@@ -5,12 +5,15 @@ use rust_decimal::Decimal;
 
 use super::node::{Entry, Kind, Node, join};
 use super::selector::ParamSelector;
+use super::target::Target;
 use super::{MOST_POINTS, Scenario};
-use crate::error::{Diagnostic, Result, gather};
+use crate::error::{Diagnostic, Error, Result, gather};
 use crate::number;
 use crate::params::{Name, Shape, Value};
 
-const RANGE_KEYS: [&str; 4] = ["from", "to", "step", "count"];
+const RANGE_KEYS: [&str; 5] = ["from", "to", "step", "count", "log"];
+/// Unlike even steps, the values of a logarithmic range are all held in memory.
+const MOST_LOG_STEPS: u64 = 1_000_000;
 
 #[derive(Debug, Clone)]
 pub(crate) enum Domain {
@@ -99,45 +102,17 @@ impl Domain {
     }
 
     fn read_range(selector: &ParamSelector, node: &Node) -> Result<Self> {
-        let path = &selector.name;
-        node.allow_keys(path, &RANGE_KEYS)?;
-        let refuse = |node: &Node, why: &str| Diagnostic::at(&node.place, format!("`{path}`: {why}"));
-        let (Some(from_node), Some(to_node)) = (node.get("from"), node.get("to")) else {
-            return Err(refuse(node, "a range needs `from` and `to`").into());
-        };
-        let (from, to) = (decimal(from_node, &join(path, "from"))?, decimal(to_node, &join(path, "to"))?);
-        let (first, last) = (selector.check(from_node)?, selector.check(to_node)?);
-        let is_free = !selector.scales && matches!(selector.targets[0].shape, Shape::Free);
-        let written_whole = node.entries().iter().all(|entry| matches!(entry.node.kind, Kind::Whole(_)));
-        // Nothing declares an outside program's types, so they go by how its numbers are written.
-        let looks_whole = is_free && written_whole && !matches!(selector.targets[0].own, Some(Value::Real(_)));
-        let (step, len) = match (node.get("step"), node.get("count")) {
-            (Some(_), Some(count)) => return Err(refuse(count, "give `step` or `count`, not both").into()),
-            (Some(step_node), None) => {
-                let step = decimal(step_node, &join(path, "step"))?;
-                if step.is_zero() || (to != from && (to > from) != step.is_sign_positive()) {
-                    return Err(refuse(step_node, &format!("a step of {step} never gets from {from} to {to}")).into());
-                } else if selector.is_whole() && !step.is_integer() {
-                    return Err(step_node.expected(&join(path, "step"), "a whole number, as the parameter is"));
-                }
-                let steps = (to - from).checked_div(step).and_then(|steps| u64::try_from(steps.floor()).ok());
-                (step, steps.map_or(u64::MAX, |steps| steps.saturating_add(1)))
+        let range = WrittenRange::read(selector, node)?;
+        match (node.get("step"), node.get("count")) {
+            (Some(_), Some(count)) => Err(range.refuse(count, "give `step` or `count`, not both")),
+            (Some(step), None) => range.by_step(step),
+            (None, Some(count)) => range.by_count(count),
+            (None, None) if range.from > range.to => Err(range.refuse(node, "`from` is above `to`")),
+            (None, None) if range.is_whole => {
+                Ok(range.steps(Decimal::ONE, u64::try_from(range.to - range.from).unwrap_or_default() + 1))
             }
-            (None, Some(count)) => {
-                let least = if from == to { 1 } else { 2 };
-                let len = count.number().filter(|len| len.fract() == 0.0 && *len >= f64::from(least));
-                let expected = || count.expected(&join(path, "count"), &format!("a whole number from {least} up"));
-                let len = len.ok_or_else(expected)? as u64;
-                ((to - from) / Decimal::from((len - 1).max(1)), len)
-            }
-            (None, None) if from > to => return Err(refuse(node, "`from` is above `to`").into()),
-            (None, None) if !selector.is_whole() && !looks_whole => {
-                return Ok(Self::Between(first.number().unwrap_or_default(), last.number().unwrap_or_default()));
-            }
-            (None, None) => (Decimal::ONE, u64::try_from(to - from).unwrap_or_default() + 1),
-        };
-        let whole = selector.is_whole() || is_free && written_whole && step.is_integer();
-        Ok(Self::Steps(Steps { from, step, len, whole }))
+            (None, None) => Ok(Self::Between(range.ends[0], range.ends[1])),
+        }
     }
 
     /// How many values there are, for an axis that plays every one.
@@ -163,6 +138,118 @@ impl Domain {
             Self::Steps(steps) => steps.at(index),
             Self::Between(from, _) => Value::Real(*from),
         }
+    }
+}
+
+/// Whether a range has `log = true`.
+pub(super) fn is_log(range: &Node) -> bool {
+    range.get("log").is_some_and(|log| matches!(log.kind, Kind::Flag(true)))
+}
+
+/// The number that is `share` of the way from the first end to the second, on a logarithmic scale.
+pub(super) fn log_between([from, to]: [f64; 2], share: f64) -> f64 {
+    from * libm::pow(to / from, share)
+}
+
+/// The checked ends of `{ from, to }`.
+struct WrittenRange<'a> {
+    selector: &'a ParamSelector,
+    from: Decimal,
+    to: Decimal,
+    /// The same two numbers.
+    ends: [f64; 2],
+    is_whole: bool,
+    is_log: bool,
+}
+
+impl<'a> WrittenRange<'a> {
+    fn read(selector: &'a ParamSelector, node: &Node) -> Result<Self> {
+        let path = &selector.name;
+        node.allow_keys(path, &RANGE_KEYS)?;
+        let (Some(from), Some(to)) = (node.get("from"), node.get("to")) else {
+            return Err(Diagnostic::at(&node.place, format!("`{path}`: a range needs `from` and `to`")).into());
+        };
+        // Nothing declares an outside program's types, so they go by how its numbers are written.
+        let has_no_point = node.entries().iter().all(|entry| !matches!(entry.node.kind, Kind::Real(_)));
+        let may_be_whole =
+            |target: &Target| matches!(target.shape, Shape::Free) && !matches!(target.own, Some(Value::Real(_)));
+        let range = Self {
+            selector,
+            from: decimal(from, &join(path, "from"))?,
+            to: decimal(to, &join(path, "to"))?,
+            ends: [from, to].map(|end| end.number().unwrap_or_default()),
+            is_whole: selector.is_whole()
+                || !selector.scales && has_no_point && selector.targets.iter().any(may_be_whole),
+            is_log: is_log(node),
+        };
+        for end in [from, to] {
+            if selector.check(end)?.number().is_none() {
+                return Err(range.refuse(node, "a range gives numbers, and this parameter is text"));
+            } else if range.is_log && end.number() <= Some(0.0) {
+                return Err(range.refuse(end, "with `log = true`, both ends must be above 0"));
+            }
+        }
+        match node.get("log") {
+            Some(log) if !matches!(log.kind, Kind::Flag(_)) => Err(log.expected(&join(path, "log"), "true or false")),
+            _ => Ok(range),
+        }
+    }
+
+    fn refuse(&self, node: &Node, why: &str) -> Error {
+        Diagnostic::at(&node.place, format!("`{}`: {why}", self.selector.name)).into()
+    }
+
+    fn steps(&self, step: Decimal, len: u64) -> Domain {
+        Domain::Steps(Steps { from: self.from, step, len, whole: self.is_whole })
+    }
+
+    fn by_step(&self, node: &Node) -> Result<Domain> {
+        let Self { from, to, .. } = *self;
+        let path = join(&self.selector.name, "step");
+        let step = decimal(node, &path)?;
+        if self.is_log {
+            return Err(self.refuse(node, "with `log = true`, give `count` in place of `step`"));
+        } else if step.is_zero() || (to != from && (to > from) != step.is_sign_positive()) {
+            return Err(self.refuse(node, &format!("a step of {step} never gets from {from} to {to}")));
+        } else if self.is_whole && !step.is_integer() {
+            return Err(node.expected(&path, "a whole number, as the parameter is"));
+        }
+        let steps = (to - from).checked_div(step).and_then(|steps| u64::try_from(steps.floor()).ok());
+        Ok(self.steps(step, steps.map_or(u64::MAX, |steps| steps.saturating_add(1))))
+    }
+
+    fn by_count(mut self, node: &Node) -> Result<Domain> {
+        let least = if self.from == self.to { 1 } else { 2 };
+        let len = node.number().filter(|len| len.fract() == 0.0 && *len >= f64::from(least));
+        let expected =
+            || node.expected(&join(&self.selector.name, "count"), &format!("a whole number from {least} up"));
+        let len = len.ok_or_else(expected)? as u64;
+        let gaps = (len - 1).max(1);
+        let step = (self.to - self.from) / Decimal::from(gaps);
+        if self.is_whole && !self.selector.is_whole() {
+            // With no value of its own to say otherwise, a free-form parameter takes the steps as they fall.
+            let has_own = self.selector.targets.iter().any(|target| target.own.is_some());
+            self.is_whole = has_own || step.is_integer() && !self.is_log;
+            if has_own && len > 1 && step.abs() < Decimal::ONE {
+                let why = format!(
+                    "the range has fewer than {len} whole numbers; for fractions, write `from = {}.0`",
+                    self.from
+                );
+                return Err(self.refuse(node, &why));
+            }
+        }
+        if !self.is_log {
+            return Ok(self.steps(step, len));
+        } else if len > MOST_LOG_STEPS {
+            return Err(self.refuse(node, &format!("over the limit of {}", number::count(MOST_LOG_STEPS, "value"))));
+        }
+        let values = (0..len).map(|nth| match log_between(self.ends, nth as f64 / gaps as f64) {
+            number if self.is_whole => Value::Whole(number::tidy(number).round() as i64),
+            _ if nth == gaps => Value::Real(self.ends[1]),
+            number if nth == 0 => Value::Real(number),
+            number => Value::Real(number::tidy(number)),
+        });
+        Ok(Domain::Listed(values.collect()))
     }
 }
 

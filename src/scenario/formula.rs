@@ -14,9 +14,6 @@ use crate::params::{Name, Shape, Value};
 use crate::source::Place;
 use crate::text;
 
-/// How many of an axis's levels are looked at to find the type of an outside program's parameter.
-const LEVELS_FOR_TYPE: u32 = 1000;
-
 pub(crate) struct Formula {
     expression: Expression,
     is_yes_no: bool,
@@ -113,27 +110,8 @@ impl Scenario {
         match target.shape.plain() {
             Shape::Flag | Shape::Whole { .. } | Shape::Real => Some(Type::Number),
             Shape::Text | Shape::Choice(_) | Shape::File => Some(Type::Text),
-            Shape::Free => Some(self.type_of_values(target)),
+            Shape::Free => Some(self.free_form_type(target)),
             _ => None,
-        }
-    }
-
-    /// Nothing declares the types of an outside program's parameters, so they are those of the values written.
-    fn type_of_values(&self, target: &Target) -> Type {
-        let mut values: Vec<Value> = target.own.iter().cloned().collect();
-        for axis in &self.axes {
-            for column in axis.columns.iter().filter(|column| column.reaches(&target.address)) {
-                for level in 0..axis.len.min(LEVELS_FOR_TYPE) {
-                    column.apply(level, target.address.section, |address, value| {
-                        values.extend(address.path_to(&target.address).and_then(|path| value.at(path)).cloned());
-                    });
-                }
-            }
-        }
-        match values.iter().filter(|value| matches!(value, Value::Text(_))).count() {
-            0 => Type::Number,
-            texts if texts == values.len() => Type::Text,
-            _ => Type::Either,
         }
     }
 }

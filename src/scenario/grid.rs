@@ -4,7 +4,7 @@
 use super::axis::{Axis, Column};
 use super::selector::Setting;
 use super::target::Address;
-use super::{MOST_POINTS, Scenario};
+use super::{MOST_POINTS, Scenario, free_form};
 use crate::error::{Diagnostic, Result};
 use crate::grid::Grid;
 use crate::model::engine::ModelInstance;
@@ -63,7 +63,7 @@ impl Scenario {
     /// A plain parameter's value at a point with `overrides` on it.
     pub(crate) fn value_at(&self, address: &Address, point: u32, overrides: &[Setting]) -> Option<Value> {
         let part = &self.sections[address.section];
-        let mut found = part.values.as_ref().and_then(|own| own.at(&address.path)).cloned();
+        let mut found = self.own_value(address).cloned();
         self.for_each_setting(address.section, point, overrides, |set, value| {
             if set.overlaps(address) {
                 found = set.path_to(address).and_then(|path| value.at(path)).cloned();
@@ -77,6 +77,16 @@ impl Scenario {
         })
     }
 
+    /// A parameter's value where no axis sets it.
+    pub(crate) fn own_value(&self, address: &Address) -> Option<&Value> {
+        self.index.at(self.sections[address.section].values.as_ref()?, &address.path)
+    }
+
+    /// Whether changing a parameter can change the matches of a section.
+    pub(crate) fn affects(&self, address: &Address, section: usize) -> bool {
+        address.section == section
+    }
+
     /// Calls `set` with each value that a point and `overrides` lay over a section's own, lowest layer first.
     fn for_each_setting(
         &self,
@@ -85,6 +95,10 @@ impl Scenario {
         overrides: &[Setting],
         mut set: impl FnMut(&Address, &Value),
     ) {
+        let mut set = |address: &Address, value: &Value| match self.reals.get(address) {
+            Some(()) => set(address, &free_form::as_real(value)),
+            None => set(address, value),
+        };
         for (axis, level) in self.section_levels(section, point) {
             axis.columns.iter().for_each(|column| column.apply(level, section, &mut set));
         }
@@ -94,7 +108,7 @@ impl Scenario {
     }
 
     pub(crate) fn is_swept(&self, address: &Address) -> bool {
-        self.axes.iter().flat_map(Axis::reach).any(|(reached, _)| reached.overlaps(address))
+        self.columns().any(|column| column.reaches(address))
     }
 
     /// As in `point 3 (economy.capacity = 200, depot = forward)`.

@@ -3,35 +3,104 @@
 use std::collections::HashMap;
 use std::sync::Arc;
 
+use super::address::{Address, AddressMap};
 use super::node::{Entry, Kind, Node, join};
 use super::target::MOST_KEYS;
 use crate::error::{Diagnostic, Error, Result};
 use crate::model::engine::About;
 use crate::params::Shape;
-use crate::source::Source;
+use crate::source::{Place, Source};
 
 const MOST_EXTENDED: usize = 32;
 
-/// The document in `source`, over everything that it extends, with each path spelt out as one key.
-pub(super) fn read(source: &Arc<Source>, models: &[About]) -> Result<Node> {
-    let mut layers = vec![Node::parse(source)?];
-    while let Some(base) = layers.last().and_then(|layer| layer.get("extends")) {
-        if layers.len() > MOST_EXTENDED {
-            let message = format!("`extends` goes round in a circle, or through over {MOST_EXTENDED} files");
-            return Err(Diagnostic::at(&base.place, message).into());
+/// The files of a scenario, from the one that all the others extend to the scenario's own.
+pub(super) struct Layers(Vec<Arc<Source>>);
+
+/// A layer's position among them. A higher one overrides a lower one, and the command line is the highest.
+pub(super) type Layer = usize;
+
+impl Layers {
+    /// The document in `source`, over everything that it extends and under `assignments`: each a command-line option
+    /// and its `PATH=VALUE`.
+    pub fn read(source: &Arc<Source>, assignments: &[(&str, String)], models: &[About]) -> Result<(Self, Node)> {
+        let mut files = vec![Node::parse(source)?];
+        while let Some(base) = files.last().and_then(|file| file.get("extends")) {
+            if files.len() > MOST_EXTENDED {
+                let message = format!("`extends` goes round in a circle, or through over {MOST_EXTENDED} files");
+                return Err(Diagnostic::at(&base.place, message).into());
+            }
+            files.push(Node::parse(&Source::read_named(&base.place, "extends", base.text("extends")?)?)?);
         }
-        layers.push(Node::parse(&Source::read_named(&base.place, "extends", base.text("extends")?)?)?);
+        let layers = Self(files.iter().rev().map(|file| file.place.source.clone()).collect());
+        let mut root = Node { kind: Kind::Table(Vec::new()), place: files[0].place.clone() };
+        for mut file in files.into_iter().rev() {
+            spell_out_paths(&mut file)?;
+            inherit_bands(&root, &mut file);
+            lay(&mut root, file, Rule::Top(models));
+        }
+        for (option, assignment) in assignments {
+            set(&mut root, option, assignment, models)?;
+        }
+        layers.drop_unwanted_bands(&mut root);
+        // The last assignment wins, so a layer's entries must follow all those of the layers below it.
+        if let Some(entries) = root.get_mut("set").and_then(Node::entries_mut) {
+            entries.sort_by_key(|entry| layers.of(&entry.node.place));
+        }
+        Ok((layers, root))
     }
-    let mut root = Node { kind: Kind::Table(Vec::new()), place: layers[0].place.clone() };
-    for mut layer in layers.into_iter().rev() {
-        spell_out_paths(&mut layer)?;
-        lay(&mut root, layer, Rule::Top(models));
+
+    /// The layer in which something is written.
+    pub fn of(&self, place: &Place) -> Layer {
+        self.0.iter().position(|file| Arc::ptr_eq(file, &place.source)).unwrap_or(self.command_line())
     }
-    Ok(root)
+
+    pub fn own_file(&self) -> Layer {
+        self.0.len() - 1
+    }
+
+    pub fn command_line(&self) -> Layer {
+        self.0.len()
+    }
+
+    /// Drops the bands of the files below the one that says `check.inherit_bands = false`.
+    fn drop_unwanted_bands(&self, root: &mut Node) {
+        let Some(flag) = refusal_to_inherit(root) else { return };
+        let lowest_kept = self.of(&flag.place).min(self.own_file());
+        if let Some(Node { kind: Kind::List(bands), .. }) = root.get_mut("expect") {
+            bands.retain(|band| self.of(&band.place) >= lowest_kept);
+        }
+    }
+}
+
+fn refusal_to_inherit(document: &Node) -> Option<&Node> {
+    document.get("check")?.get("inherit_bands").filter(|flag| matches!(flag.kind, Kind::Flag(false)))
+}
+
+/// Puts the bands of the layers `below` before a file's own. Every other array is replaced.
+fn inherit_bands(below: &Node, file: &mut Node) {
+    let mut inherited = match below.get("expect") {
+        Some(Node { kind: Kind::List(bands), .. }) => bands.clone(),
+        _ => return,
+    };
+    if let Some(Node { kind: Kind::List(bands), .. }) = file.get_mut("expect") {
+        inherited.append(bands);
+        *bands = inherited;
+    }
+}
+
+/// Adds the place of each value that the table of a section writes. A table that merges by key is not itself a value.
+pub(super) fn list_written(node: &Node, shape: &Shape, address: Address, written: &mut AddressMap<Place>) {
+    if !(matches!(node.kind, Kind::Table(_)) && shape.merges()) {
+        return written.insert(address, node.place.clone());
+    }
+    for entry in node.entries() {
+        let shape = shape.child(&entry.key).unwrap_or(&Shape::Free);
+        list_written(&entry.node, shape, address.join(std::slice::from_ref(&entry.key)), written);
+    }
 }
 
 /// Lays one `PATH=VALUE` from the command line over the document.
-pub(super) fn set(root: &mut Node, option: &str, assignment: &str, models: &[About]) -> Result<()> {
+fn set(root: &mut Node, option: &str, assignment: &str, models: &[About]) -> Result<()> {
     let (path, value) = assignment.split_once('=').ok_or_else(|| {
         Error::input(format!("{option} {assignment}: expected PATH=VALUE, as in `--set model.parameter=5`"))
     })?;
@@ -106,6 +175,8 @@ impl<'a> Rule<'a> {
                 let model = models.iter().find(|model| model.name == key);
                 model.map_or(Self::Levels(2), |model| Self::Shaped(&model.shape))
             }
+            // A case's own sweep merges by path, as the scenario's does.
+            (Self::Levels(1), "sweep") => Self::Levels(1),
             (Self::Shaped(shape), _) => shape.child(key).map_or(Self::Levels(0), Self::Shaped),
             (Self::Levels(levels), _) => Self::Levels(levels - 1),
         }
@@ -139,7 +210,8 @@ fn spell_out_paths(root: &mut Node) -> Result<()> {
             "cases" => {
                 for axis in table.node.entries_mut().into_iter().flatten() {
                     for case in axis.node.entries_mut().into_iter().flatten() {
-                        flatten(&mut case.node, |entry| entry.dotted)?;
+                        flatten(&mut case.node, |entry| entry.dotted && &*entry.key != "sweep")?;
+                        case.node.get_mut("sweep").map_or(Ok(()), |sweep| flatten(sweep, leads_to_axes))?;
                     }
                 }
             }

@@ -3,13 +3,17 @@
 //! Every value is checked here against its shape, with its place in the file. Whether a point's values
 //! fit together is for its model to say, which [`crate::runner::plan`] asks.
 
+mod address;
+mod assignments;
 pub(crate) mod axis;
 pub(crate) mod band;
 mod blame;
+mod cases;
 pub(crate) mod check;
 pub(crate) mod domain;
 mod expression;
 pub(crate) mod formula;
+mod free_form;
 pub(crate) mod gate;
 mod grid;
 pub(crate) mod layers;
@@ -31,8 +35,10 @@ pub(crate) mod vary;
 use std::path::PathBuf;
 use std::sync::Arc;
 
+use self::address::{AddressMap, AddressSet};
 use self::axis::Axis;
 use self::gate::Gate;
+use self::layers::{Layer, Layers};
 use self::matchups::Matchups;
 use self::node::{Entry, Node};
 use self::run::Run;
@@ -43,7 +49,7 @@ use crate::error::{Diagnostic, Error, Result, both, gather};
 use crate::grid::Grid;
 use crate::model::engine::{self, About, Engine, Section};
 use crate::model::{Declaration, Model};
-use crate::params::{Limits, Param, Shape, Value};
+use crate::params::{KeyIndex, Limits, Param, Shape, Value};
 use crate::source::{Place, Source};
 
 pub(crate) const MOST_POINTS: u32 = 10_000_000;
@@ -98,10 +104,19 @@ pub(crate) struct Scenario {
     pub grid: Grid,
     /// All that `--set` and `[set]` assign. The sections' own values include it.
     pub assigned: Vec<Setting>,
-    /// Every parameter that those assignments replace.
-    pinned: Vec<Address>,
-    /// What of that an axis would undo, and so is set again at every point.
+    /// Every parameter that those assignments hold still, with the layer that says so.
+    pinned: AddressMap<Layer>,
+    /// The pinned values that an axis would undo, and that are therefore set again at every point.
     pins: Vec<Setting>,
+    /// What `[set]` assigns in the files, as opposed to the command line.
+    set_by_files: AddressSet,
+    layers: Layers,
+    /// Where each value in the sections' tables is written.
+    written: AddressMap<Place>,
+    /// The free-form parameters whose whole numbers are made real, as an axis gives them fractions.
+    reals: AddressSet,
+    /// Speeds up the search of large tables among the sections' values.
+    index: KeyIndex,
 }
 
 /// One model's section.
@@ -122,10 +137,7 @@ impl Scenario {
         engines: &[Box<dyn Engine>],
     ) -> Result<Self> {
         let models: Vec<About> = engines.iter().map(|engine| engine.about()).collect();
-        let mut root = layers::read(&source, &models)?;
-        for (option, assignment) in assignments {
-            layers::set(&mut root, option, assignment, &models)?;
-        }
+        let (layers, root) = Layers::read(&source, assignments, &models)?;
         let names: Vec<&str> = models.iter().map(|model| model.name).collect();
         root.allow_keys("", &[&names, &TABLES[..]].concat())?;
         if names.iter().all(|name| root.get(name).is_none()) {
@@ -134,37 +146,43 @@ impl Scenario {
         }
 
         let run = root.get("run").map_or_else(|| Ok(Run::default()), |run| check::read(run, "run"));
-        let sections = engines.iter().zip(models).filter_map(|(engine, about)| {
-            let written = check::check(root.get(about.name)?, about.name, &about.shape, Limits::NONE);
-            Some(written.map(|written| Part::new(about, engine.section(&written))))
+        let present =
+            || engines.iter().zip(&names).filter(|(_, name)| root.get(name).is_some()).map(|(engine, _)| &**engine);
+        let sections = present().map(|engine| {
+            let about = engine.about();
+            let written = check::check(root.nearest(&[about.name.into()]), about.name, &about.shape, Limits::NONE)?;
+            Ok(Part::new(about, engine.section(&written)))
         });
         let ((run, gate), sections) = both(both(run, Gate::read(&root)), gather(sections))?;
-        let (tuning, axes, grid, assigned, pinned, pins) = Default::default();
-        let metrics = metrics::read(&root)?;
+        let described: Vec<Described> = present().map(Described::model).collect();
+        let mut written = AddressMap::default();
+        for (section, Part { about, .. }) in sections.iter().enumerate() {
+            let whole = Address { section, path: Vec::new() };
+            layers::list_written(root.nearest(&[about.name.into()]), &about.shape, whole, &mut written);
+        }
         let mut scenario = Self {
             source,
+            metrics: metrics::read(&root)?,
             root,
             run,
-            metrics,
             gate,
-            tuning,
+            tuning: Tuning::default(),
             matchups: None,
             sections,
-            axes,
-            grid,
-            assigned,
-            pinned,
-            pins,
+            axes: Vec::new(),
+            grid: Grid::default(),
+            assigned: Vec::new(),
+            pinned: AddressMap::default(),
+            pins: Vec::new(),
+            set_by_files: AddressSet::default(),
+            layers,
+            written,
+            reals: AddressSet::default(),
+            index: KeyIndex::default(),
         };
-        let present = engines.iter().zip(names).filter(|(_, name)| scenario.root.get(name).is_some());
-        gather(present.map(|(engine, _)| scenario.refuse_typos(&Described::model(&**engine))))?;
-        scenario.pinned = scenario.apply_assignments()?;
+        gather(described.iter().map(|model| scenario.refuse_typos(model)))?;
+        scenario.apply_assignments(&scenario.table("set")?.to_vec())?;
         scenario.read_axes()?;
-        scenario.axes.iter_mut().for_each(|axis| axis.pin(&scenario.pinned));
-        let has_both_seats = scenario.axes.iter().rev().take(2).all(|seat| seat.len > 1);
-        scenario.matchups.take_if(|_| !has_both_seats);
-        let is_undone = |setting: &&Setting| scenario.is_swept(&setting.address);
-        scenario.pins = scenario.assigned.iter().filter(is_undone).cloned().collect();
         scenario.cross_axes()?;
         scenario.tuning = Tuning::read(&scenario)?;
         Ok(scenario)
@@ -175,19 +193,9 @@ impl Scenario {
         self.root.get(key).map_or(Ok(&[]), |node| node.table(key))
     }
 
-    /// Lays `[set]`, where `--set` goes, over the sections. Returns all that it replaces.
-    fn apply_assignments(&mut self) -> Result<Vec<Address>> {
-        let mut pinned = Vec::new();
-        for entry in self.table("set")?.to_vec() {
-            for (setting, reach) in self.assign(&entry.key, &entry.place, &entry.node)? {
-                self.sections[setting.address.section].section.set(&setting.address.path, &setting.value);
-                self.assigned.retain(|earlier| !reach.iter().any(|reached| reached.holds(&earlier.address)));
-                self.assigned.push(setting);
-                pinned.extend(reach);
-            }
-            self.sections.iter_mut().for_each(Part::read_values);
-        }
-        Ok(pinned)
+    /// The index of a model's section.
+    fn section_named(&self, name: &str) -> Option<usize> {
+        self.sections.iter().position(|part| part.about.name == name)
     }
 
     fn read_axes(&mut self) -> Result<()> {
@@ -205,13 +213,18 @@ impl Scenario {
         }
         // `[set]` was read before there were cases, which a `*` in it must not pass over either.
         let mut starred = self.table("set")?.iter().filter(|entry| entry.key.contains('*'));
-        starred.try_for_each(|entry| self.targets(&entry.key, &entry.place).map(drop))
+        starred.try_for_each(|entry| self.targets(&entry.key, &entry.place).map(drop))?;
+
+        self.pin_axes();
+        let has_both_seats = self.axes.iter().rev().take(2).all(|seat| seat.len > 1);
+        self.matchups.take_if(|_| !has_both_seats);
+        self.settle_number_types();
+        Ok(())
     }
 
     /// Whether something was written in a file that this one extends.
     pub(crate) fn inherits(&self, place: &Place) -> bool {
-        let base = |source: &Arc<Source>| Node::parse(source).ok()?.get("extends")?.place.named_file();
-        std::iter::successors(base(&self.source), base).any(|source| Arc::ptr_eq(&source, &place.source))
+        self.layers.of(place) < self.layers.own_file()
     }
 
     /// Every file that the scenario reads, its own first.

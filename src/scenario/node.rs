@@ -47,12 +47,7 @@ impl Node {
         }
         let document = Document::parse(source.text()).map_err(|error| {
             let place = Place::new(source, error.span().unwrap_or(0..0));
-            let rest = &source.text()[place.first_line_of_span().start..];
-            let comma = rest.trim_start_matches(|c: char| c.is_ascii_digit()).strip_prefix(',');
-            let decimal_comma = comma.is_some_and(|rest| rest.starts_with(|c: char| c.is_ascii_digit()));
-            Diagnostic::at(&place, format!("not valid TOML: {}", error.message())).help(
-                decimal_comma.then(|| "write numbers with a decimal point and no separators, as in 1200.5".into()),
-            )
+            Diagnostic::at(&place, format!("not valid TOML: {}", error.message())).help(syntax_hint(&place))
         })?;
         from_item(document.as_item(), &Place::new(source, 0..0))
     }
@@ -127,6 +122,23 @@ impl Entry {
     pub fn unknown(&self, path: &str, known: &[&str]) -> Error {
         let message = format!("unknown key `{}`", join(path, &self.key));
         Diagnostic::at(&self.place, message).help(suggest(&self.key, known)).into()
+    }
+}
+
+/// The likely cause of a syntax error, if it is a common one.
+fn syntax_hint(error: &Place) -> Option<String> {
+    let (before, after) = error.source.text().split_at(error.first_line_of_span().start);
+    let is_digit = |letter: char| letter.is_ascii_digit();
+    let line_before = before.rsplit('\n').next().unwrap_or_default();
+    let in_string = line_before.rsplit_once('"').map(|(_, inside)| inside);
+    if after.trim_start_matches(is_digit).strip_prefix(',').is_some_and(|rest| rest.starts_with(is_digit)) {
+        Some("write numbers with a decimal point and no separators, as in 1200.5".into())
+    } else if in_string.is_some_and(|inside| inside.contains('\\') || after.starts_with('\\'))
+        || line_before.contains("\\\"")
+    {
+        Some(crate::source::BACKSLASH_HINT.into())
+    } else {
+        None
     }
 }
 

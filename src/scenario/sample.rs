@@ -43,7 +43,7 @@ impl Axis {
             // With four values to a slice, rounding leaves a point in its own.
             let distinct = (4 * points.next_power_of_two()).max(100);
             let levels = move |point| Some(range.at_share(method.share(point, points, dimension), distinct));
-            Column::turning(selector, points, Box::new(levels), Vec::new())
+            Column::setting(selector, points, Box::new(levels), Vec::new())
         });
         let (name, place) = ("sample".into(), table.place.clone());
         Ok(Self { name, kind: AxisKind::Sample, place, len: points, columns: columns.collect() })

@@ -20,42 +20,42 @@ pub(crate) struct Saved {
 impl Scenario {
     /// What it takes to play the same matches again. The gate and the tuner's tables play none.
     pub(crate) fn save(&self, seeds: u32) -> Saved {
-        let (mut document, mut inputs) = (DocumentMut::new(), Inputs::default());
+        let (mut document, mut writer) = (DocumentMut::new(), Writer::new(self));
         let mut run = Table::new();
         run["seeds"] = i64::from(seeds).into();
         run["first_seed"] = self.run.first_seed.into();
         for key in ["only", "points", "timeline_s", "precision", "allow_failures", "repeatable", "watch"] {
             let is_dropped = key == "precision" && self.run.precision.is_none();
             if let Some(node) = self.root.get("run").and_then(|run| run.get(key)).filter(|_| !is_dropped) {
-                run[key] = inputs.node(node).into();
+                run[key] = writer.node(node).into();
             }
         }
         document["run"] = run.into();
         for section in &self.sections {
-            let values = section.values.as_ref().map(|values| inputs.value(values));
+            let values = section.values.as_ref().map(|values| writer.value(values));
             document[section.about.name] = unfold(values.unwrap_or(InlineTable::new().into()), 2);
         }
         for (key, depth) in [("sample", 2), ("cases", 2), ("sweep", 1), ("matchups", 1), ("derived", 1), ("metrics", 2)]
         {
             if let Some(node) = self.root.get(key) {
-                document[key] = unfold(inputs.node(node), depth);
+                document[key] = unfold(writer.node(node), depth);
             }
         }
         if !self.pins.is_empty() {
-            let pins = self.pins.iter().map(|pin| (self.name_of(&pin.address), inputs.value(&pin.value)));
+            let pins = self.pins.iter().map(|pin| (self.name_of(&pin.address), writer.value(&pin.value)));
             document["set"] = pins.collect::<Table>().into();
         }
         let lines = self.source.text().lines().take_while(|line| line.starts_with('#'));
         let heading: String = lines.filter(|line| !line.starts_with("#:")).flat_map(|line| [line, "\n"]).collect();
-        Saved { heading, toml: document.to_string(), inputs: inputs.into_files() }
+        Saved { heading, toml: document.to_string(), inputs: writer.into_files() }
     }
 
     /// What decides a tuning and is not saved: `[tune]`, the files that it names, and what `--set` holds still.
     pub(crate) fn tuning_as_text(&self) -> String {
-        let mut inputs = Inputs::default();
-        let table = self.root.get("tune").map(|table| inputs.node(table).to_string());
+        let mut writer = Writer::new(self);
+        let table = self.root.get("tune").map(|table| writer.node(table).to_string());
         let held = self.assigned.iter().map(|setting| self.name_of(&setting.address));
-        table.into_iter().chain(held).chain(inputs.0.iter().map(|(_, file)| file.text().into())).collect()
+        table.into_iter().chain(held).chain(writer.files.iter().map(|(_, file)| file.text().into())).collect()
     }
 }
 
@@ -73,21 +73,29 @@ fn unfold(value: toml_edit::Value, depth: u8) -> Item {
     table.into()
 }
 
-/// The files met while writing a scenario, each with its path under `inputs/`.
-#[derive(Default)]
-struct Inputs(Vec<(String, Arc<Source>)>);
+/// Turns values back into TOML, and collects the files that they name.
+struct Writer {
+    /// Each with its path under `inputs/`.
+    files: Vec<(String, Arc<Source>)>,
+    /// Numbers are written as they were spelt, since a free-form parameter may take `1.10` as text.
+    keeps_spelling: bool,
+}
 
-impl Inputs {
+impl Writer {
+    fn new(scenario: &Scenario) -> Self {
+        Self { files: Vec::new(), keeps_spelling: scenario.program().is_some() || scenario.root.get("data").is_some() }
+    }
+
     fn path_for(&mut self, file: &Arc<Source>) -> String {
         let name = file.path.file_name().unwrap_or_default();
-        let mut namesakes = self.0.iter().filter(|(_, other)| other.path.file_name() == Some(name));
+        let mut namesakes = self.files.iter().filter(|(_, other)| other.path.file_name() == Some(name));
         if let Some((path, _)) = namesakes.clone().find(|(_, other)| other == file) {
             return path.clone();
         }
         // A file keeps its name, which a cell may show, so namesakes go in folders of their own.
         let folder = namesakes.next().map_or(String::new(), |_| format!("{}/", namesakes.count() + 2));
         let path = format!("{folder}{}", name.to_string_lossy());
-        self.0.push((path.clone(), file.clone()));
+        self.files.push((path.clone(), file.clone()));
         path
     }
 
@@ -102,6 +110,12 @@ impl Inputs {
     fn node(&mut self, node: &Node) -> toml_edit::Value {
         match &node.kind {
             Kind::Flag(flag) => (*flag).into(),
+            Kind::Whole(_) | Kind::Real(_)
+                if self.keeps_spelling
+                    && let Ok(number) = node.place.text().parse() =>
+            {
+                number
+            }
             Kind::Whole(whole) => (*whole).into(),
             Kind::Real(real) => (*real).into(),
             Kind::Text(text) => node.place.named_file().map_or_else(|| (&**text).into(), |file| self.reference(&file)),
@@ -115,7 +129,7 @@ impl Inputs {
     /// Each file as it was saved, unless it names others, as a table of points may name maps.
     fn into_files(mut self) -> Vec<(String, Vec<u8>)> {
         let mut files = Vec::new();
-        while let Some((path, file)) = self.0.get(files.len()).cloned() {
+        while let Some((path, file)) = self.files.get(files.len()).cloned() {
             let (mut text, mut copied) = (String::new(), 0);
             let up = if path.contains('/') { "../" } else { "" };
             for (span, named) in file.named_files() {

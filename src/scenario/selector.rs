@@ -1,4 +1,4 @@
-//! Something to turn: the parameters that one path names, set to a value or scaled by it.
+//! The parameters that one path names, which are all set to one value or scaled by it.
 
 use super::node::Node;
 use super::target::{Address, Target};
@@ -7,6 +7,9 @@ use crate::error::{Diagnostic, Result};
 use crate::number;
 use crate::params::{Limits, Shape, Value};
 use crate::source::Place;
+
+/// The unit of a column whose values scale the scenario's own.
+pub(crate) const FACTOR_UNIT: &str = "times";
 
 #[derive(Debug, Clone)]
 pub(crate) struct ParamSelector {
@@ -76,10 +79,10 @@ impl ParamSelector {
     }
 
     pub fn unit(&self) -> &'static str {
-        if self.scales { "times" } else { self.targets[0].unit }
+        if self.scales { FACTOR_UNIT } else { self.targets[0].unit }
     }
 
-    /// What turning it to a checked value sets.
+    /// The settings that give it a checked value.
     pub fn settings(&self, value: &Value, place: &Place) -> impl Iterator<Item = Setting> {
         self.targets.iter().map(move |target| Setting {
             address: target.address.clone(),
@@ -88,6 +91,7 @@ impl ParamSelector {
         })
     }
 
+    /// What one target gets when the selector has a checked value.
     pub fn value_for(&self, target: &Target, value: &Value) -> Value {
         let Some(mut number) = value.number() else { return value.clone() };
         if self.scales {
@@ -96,19 +100,9 @@ impl ParamSelector {
         }
         match target.shape.plain() {
             Shape::Whole { .. } => Value::Whole(number.round() as i64),
-            Shape::Free if !self.scales => value.clone(),
+            Shape::Free if !self.scales && !matches!(target.own, Some(Value::Real(_))) => value.clone(),
             Shape::Free if matches!(target.own, Some(Value::Whole(_))) => Value::Whole(number.round() as i64),
             _ => Value::Real(number),
         }
-    }
-}
-
-impl Scenario {
-    /// What `path = node` sets, in a case or from `--set`, and what that replaces.
-    pub(super) fn assign(&self, path: &str, place: &Place, node: &Node) -> Result<Vec<(Setting, Vec<Address>)>> {
-        let (selector, node) = ParamSelector::read(self, path, place, node)?;
-        let value = selector.check(node)?;
-        let reaches = selector.targets.iter().map(|target| target.reach(&value));
-        Ok(selector.settings(&value, &node.place).zip(reaches).collect())
     }
 }

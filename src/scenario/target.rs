@@ -1,9 +1,10 @@
-//! Finds the parameters that a path names.
+//! Finds the parameters that a path names, and checks values for them.
 
+pub(crate) use super::address::Address;
 use super::axis::{Axis, AxisKind};
 use super::node::Node;
-use super::typos::is_slip;
-use super::{Scenario, check, path};
+use super::typos::is_typo;
+use super::{Scenario, check, free_form, path};
 use crate::error::{Diagnostic, Result, suggest};
 use crate::params::{Limits, Name, Shape, Value};
 use crate::source::Place;
@@ -11,28 +12,8 @@ use crate::source::Place;
 /// In one path. Only an outside program's parameters can nest this deep.
 pub(super) const MOST_KEYS: usize = 32;
 
-/// One parameter of one section.
-#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord)]
-pub(crate) struct Address {
-    pub section: usize,
-    pub path: Vec<Name>,
-}
-
-impl Address {
-    /// Whether `other` is this parameter, or a part of it.
-    pub fn holds(&self, other: &Self) -> bool {
-        self.section == other.section && other.path.starts_with(&self.path)
-    }
-
-    /// The keys that lead from this parameter to `inner`, if it holds it.
-    pub fn path_to<'a>(&self, inner: &'a Self) -> Option<&'a [Name]> {
-        self.holds(inner).then(|| &inner.path[self.path.len()..])
-    }
-
-    pub fn overlaps(&self, other: &Self) -> bool {
-        self.holds(other) || other.holds(self)
-    }
-}
+/// In a larger table, many names differ by one letter, so a new one is not taken for a typo.
+const MOST_KEYS_CHECKED_FOR_TYPOS: usize = 1000;
 
 /// A parameter, with what may be written for it.
 #[derive(Debug, Clone)]
@@ -50,8 +31,14 @@ pub(crate) struct Target {
 }
 
 impl Target {
+    /// The value that `node` gives it, or what is wrong with that.
     pub fn check(&self, node: &Node) -> Result<Value> {
-        check::check(node, &self.name, &self.shape, self.limits)
+        match (&self.shape, &self.own) {
+            (Shape::Free, Some(own)) => {
+                check::check(&free_form::typed_like(own, node, &self.name)?, &self.name, &self.shape, self.limits)
+            }
+            _ => check::check(node, &self.name, &self.shape, self.limits),
+        }
     }
 
     pub fn is_whole(&self) -> bool {
@@ -60,19 +47,23 @@ impl Target {
 
     /// What writing `value` here replaces, given that tables merge by key.
     pub fn reach(&self, value: &Value) -> Vec<Address> {
-        fn collect(address: Address, shape: &Shape, value: &Value, reached: &mut Vec<Address>) {
-            let Some(entries) = matches!(value, Value::Table(_)).then(|| value.entries()).filter(|_| shape.merges())
-            else {
-                return reached.push(address);
-            };
-            for (key, value) in entries {
-                let path = [&address.path[..], std::slice::from_ref(key)].concat();
-                collect(Address { path, ..address }, shape.child(key).unwrap_or(&Shape::Free), value, reached);
+        self.parts(value).into_iter().map(|(address, _)| address).collect()
+    }
+
+    /// Each address that writing `value` here replaces, with its new value.
+    pub(super) fn parts<'a>(&self, value: &'a Value) -> Vec<(Address, &'a Value)> {
+        fn collect<'a>(address: Address, shape: &Shape, value: &'a Value, parts: &mut Vec<(Address, &'a Value)>) {
+            if !(matches!(value, Value::Table(_)) && shape.merges()) {
+                return parts.push((address, value));
+            }
+            for (key, value) in value.entries() {
+                let shape = shape.child(key).unwrap_or(&Shape::Free);
+                collect(address.join(std::slice::from_ref(key)), shape, value, parts);
             }
         }
-        let mut reached = Vec::new();
-        collect(self.address.clone(), &self.shape, value, &mut reached);
-        reached
+        let mut parts = Vec::new();
+        collect(self.address.clone(), &self.shape, value, &mut parts);
+        parts
     }
 
     /// Itself if its own value is a number, or else each number inside it.
@@ -80,32 +71,44 @@ impl Target {
         match self.own.as_ref().map(Value::number) {
             None => Vec::new(),
             Some(Some(_)) => vec![self],
-            Some(None) => self.keys().iter().filter_map(|key| self.child(key)).flat_map(Self::numbers).collect(),
+            Some(None) => self.children().into_iter().flat_map(Self::numbers).collect(),
         }
     }
 
-    fn child(&self, key: &str) -> Option<Self> {
-        let mut child = Self {
+    /// The parameter under `key`, whose own value is `own`.
+    pub(super) fn child(&self, key: &Name, own: Option<&Value>) -> Option<Self> {
+        let field = self.shape.field(key);
+        Some(Self {
+            address: self.address.join(std::slice::from_ref(key)),
             name: format!("{}.{}", self.name, path::spell_key(key)),
             shape: self.shape.child(key)?.clone(),
-            own: self.own.as_ref().and_then(|own| own.child(key)).cloned(),
+            limits: field.map_or(self.limits, |field| field.limits),
+            unit: field.map_or(self.unit, |field| field.unit),
+            own: own.cloned(),
             is_part: matches!((self.shape.plain(), self.shape.interior()), (Shape::OneValue(_), Shape::Named { .. })),
-            address: self.address.clone(),
-            ..*self
-        };
-        child.address.path.push(key.into());
-        if let Some(field) = self.shape.field(key) {
-            (child.limits, child.unit) = (field.limits, field.unit);
-        }
-        Some(child)
+        })
     }
 
-    /// The keys that stand here in the scenario, or could.
-    fn keys(&self) -> Vec<String> {
+    /// The parameters directly inside it.
+    pub(super) fn children(&self) -> Vec<Self> {
+        self.entries().into_iter().filter_map(|(key, own)| self.child(&key, own)).collect()
+    }
+
+    fn keys(&self) -> Vec<Name> {
+        self.entries().into_iter().map(|(key, _)| key).collect()
+    }
+
+    /// The keys that stand here in the scenario, or could, with their values.
+    fn entries(&self) -> Vec<(Name, Option<&Value>)> {
         match (self.shape.interior(), &self.own) {
-            (Shape::Record(fields), _) => fields.iter().map(|field| field.key.into()).collect(),
-            (_, Some(Value::List(items))) => (1..=items.len()).map(|nth| nth.to_string()).collect(),
-            (_, own) => own.iter().flat_map(Value::entries).map(|(key, _)| key.to_string()).collect(),
+            (Shape::Record(fields), own) => fields
+                .iter()
+                .map(|field| (field.key.into(), own.as_ref().and_then(|own| own.child(field.key))))
+                .collect(),
+            (_, Some(Value::List(items))) => {
+                (1..).zip(&**items).map(|(nth, item)| (nth.to_string().into(), Some(item))).collect()
+            }
+            (_, own) => own.iter().flat_map(Value::entries).map(|(key, value)| (key.clone(), Some(value))).collect(),
         }
     }
 }
@@ -118,28 +121,30 @@ impl Scenario {
 
     /// [`Self::targets`], for a path that is already split.
     pub(super) fn targets_at(&self, keys: &[Name], place: &Place) -> Result<Vec<Target>> {
-        let path = path::spell(keys);
-        let refuse = |help: String| Diagnostic::at(place, format!("unknown parameter `{path}`")).help(help);
-        let keys: Vec<&str> = keys.iter().map(|key| &**key).collect();
+        let path = || path::spell(keys);
+        let refuse = |help: String| Diagnostic::at(place, format!("unknown parameter `{}`", path())).help(help);
         if keys.len() > MOST_KEYS {
             return Err(Diagnostic::at(place, format!("this path is over the limit of {MOST_KEYS} keys")).into());
         }
-        let sections = (0..self.sections.len()).map(|section| self.root_target(section));
-        let mut found: Vec<Target> = sections.filter(|root| keys[0] == "*" || keys[0] == root.name).collect();
+        let is_star = |key: &Name| &**key == "*";
+        let mut found: Vec<Target> =
+            self.sections().filter(|root| is_star(&keys[0]) || *keys[0] == root.name).collect();
         if found.is_empty() {
-            return Err(refuse(self.help_with_section(&keys)).into());
+            return Err(refuse(self.help_with_section(keys)).into());
         }
-        for (depth, &key) in keys.iter().enumerate().skip(1) {
-            let (is_last, after_star) = (depth + 1 == keys.len(), keys[..depth].contains(&"*"));
-            if let Some(name) = found.iter().filter(|_| key == "*").find_map(|parent| self.added_by_a_case(parent)) {
-                let message = format!("`{path}`: `*` would pass over `{name}`, which only a case adds");
+        for (depth, key) in keys.iter().enumerate().skip(1) {
+            if let Some(name) = found.iter().filter(|_| is_star(key)).find_map(|parent| self.added_by_a_case(parent)) {
+                let message = format!("`{}`: `*` would pass over `{name}`, which only a case adds", path());
                 let help = format!("give it a table of its own, as [{name}], so that every point has it");
                 return Err(Diagnostic::at(place, message).help(help).into());
             }
-            let step = |parent: &Target| -> Vec<Target> {
-                let named = if key == "*" { parent.keys() } else { vec![key.into()] };
-                let children = named.iter().filter_map(|key| parent.child(key));
-                children.filter(|child| self.can_reach(parent, child, is_last, after_star)).collect()
+            let is_last = depth + 1 == keys.len();
+            let after_star = keys[..depth].iter().any(is_star);
+            let step = |parent: &Target| {
+                let mut children =
+                    if is_star(key) { parent.children() } else { Vec::from_iter(self.child(parent, key)) };
+                children.retain(|child| self.can_reach(parent, child, is_last, after_star));
+                children
             };
             let children: Vec<Target> = found.iter().flat_map(step).collect();
             if children.is_empty() {
@@ -150,18 +155,23 @@ impl Scenario {
         Ok(found)
     }
 
-    /// The path of something that a case puts in a table of names, and that the section lacks.
-    fn added_by_a_case(&self, parent: &Target) -> Option<String> {
-        let cases = self.axes.iter().filter(|axis| axis.kind == AxisKind::Cases);
-        let made = cases.flat_map(Axis::reach).filter(|(made, _)| parent.address.holds(made));
-        let mut added = made.filter_map(|(made, _)| parent.child(made.path.get(parent.address.path.len())?));
-        let is_named = matches!(parent.shape.interior(), Shape::Named { .. });
-        added.find(|child| is_named && child.own.is_none()).map(|child| child.name)
+    pub(super) fn child(&self, parent: &Target, key: &Name) -> Option<Target> {
+        parent.child(key, parent.own.as_ref().and_then(|own| self.index.child(own, key)))
     }
 
-    fn root_target(&self, section: usize) -> Target {
-        let part = &self.sections[section];
-        Target {
+    /// The path of something that a case puts in a table of names, and that the section lacks.
+    fn added_by_a_case(&self, parent: &Target) -> Option<String> {
+        if !matches!(parent.shape.interior(), Shape::Named { .. }) {
+            return None;
+        }
+        let cases = self.axes.iter().filter(|axis| axis.kind == AxisKind::Cases);
+        let keys = cases.flat_map(Axis::reach).filter_map(|(made, _)| parent.address.path_to(made)?.first());
+        keys.filter_map(|key| self.child(parent, key)).find(|child| child.own.is_none()).map(|child| child.name)
+    }
+
+    /// Each section as a whole.
+    pub(super) fn sections(&self) -> impl Iterator<Item = Target> {
+        self.sections.iter().enumerate().map(|(section, part)| Target {
             address: Address { section, path: Vec::new() },
             name: part.about.name.into(),
             shape: part.about.shape.clone(),
@@ -169,41 +179,45 @@ impl Scenario {
             unit: "",
             own: part.values.clone(),
             is_part: false,
-        }
+        })
     }
 
-    /// A path may add a name only where a misspelling could not pass unnoticed as a new thing.
+    /// Whether a path may step from `parent` to `child`. It may add a name only where a misspelling would not pass
+    /// unnoticed as a new thing: `combat.aliens.brute.hp` is an error unless `brute` is defined.
     fn can_reach(&self, parent: &Target, child: &Target, is_last: bool, after_star: bool) -> bool {
         let key = child.address.path.last().map_or("", |key| key);
         let made_by_a_case = || self.axes.iter().any(|axis| axis.reach().any(|(made, _)| child.address.holds(made)));
         match parent.shape.interior() {
             Shape::Record(_) => true,
             _ if child.own.is_some() => true,
-            Shape::Named { entry, .. } if !after_star && !key.is_empty() => {
-                is_last || !entry.merges() || made_by_a_case()
-            }
-            Shape::Free if !after_star && !key.is_empty() && !matches!(parent.own, Some(Value::List(_))) => {
-                !parent.keys().iter().any(|known| is_slip(known, key))
+            _ if after_star || key.is_empty() => false,
+            Shape::Named { entry, .. } => is_last || !entry.merges() || made_by_a_case(),
+            Shape::Free if !matches!(parent.own, Some(Value::List(_))) => {
+                let known = parent.own.as_ref().map_or(&[][..], Value::entries);
+                known.len() > MOST_KEYS_CHECKED_FOR_TYPOS || !known.iter().any(|(known, _)| is_typo(known, key))
             }
             _ => false,
         }
     }
 
-    fn help_with_section(&self, keys: &[&str]) -> String {
-        let names = || self.sections.iter().map(|section| section.about.name);
-        let roots = (0..self.sections.len()).map(|section| self.root_target(section));
-        match roots.into_iter().find(|root| root.keys().iter().any(|key| key == keys[0])) {
-            Some(root) => format!("did you mean `{}.{}`?", root.name, keys.join(".")),
-            None if super::TABLES.contains(&keys[0]) => {
-                format!("only a model's parameters can go here; [{}] holds for the whole run", keys[0])
+    fn help_with_section(&self, keys: &[Name]) -> String {
+        let first = &*keys[0];
+        match self.sections().find(|section| section.keys().contains(&keys[0])) {
+            Some(section) => format!("did you mean `{}.{}`?", section.name, path::spell(keys)),
+            None if super::TABLES.contains(&first) => {
+                format!("only a model's parameters can go here; [{first}] holds for the whole run")
             }
-            None => format!("the scenario has no [{}] section; {}", keys[0], suggest(keys[0], names())),
+            None => {
+                let names = self.sections.iter().map(|section| section.about.name);
+                format!("the scenario has no [{first}] section; {}", suggest(first, names))
+            }
         }
     }
 }
 
 fn help_with_key(parent: &Target, key: &str) -> String {
-    let (name, keys) = (&parent.name, parent.keys());
+    let name = &parent.name;
+    let keys: Vec<String> = parent.keys().iter().map(|key| path::spell_key(key).into()).collect();
     match parent.shape.interior() {
         Shape::Named { .. } if key != "*" => {
             format!("`{name}` has no `{key}`, and a new one needs a table of its own; {}", suggest(key, keys))

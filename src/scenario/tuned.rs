@@ -1,5 +1,6 @@
 //! `tuned.toml`: the user's own file with new values in it, ready to run from another folder.
 
+use std::ops::Range;
 use std::path::{Component, Path, PathBuf};
 
 use toml_edit::{DocumentMut, InlineTable, Item, Table};
@@ -17,6 +18,10 @@ impl Scenario {
         for (span, file) in self.source.named_files().into_iter().rev() {
             text.replace_range(span, &path_from(dir, &file.path).to_string());
         }
+        if let Some(schema) = schema_path(&text) {
+            let moved = relative_path(dir, &self.source.beside(&text[schema.clone()]));
+            text.replace_range(schema, &moved);
+        }
         let mut document: DocumentMut =
             text.parse().map_err(|why| Error::Failed(format!("cannot rewrite {}: {why}", self.source.name())))?;
         let baseline = document.get("check").and_then(|check| check.get("baseline")?.as_str());
@@ -27,10 +32,11 @@ impl Scenario {
             self.put_option(&mut document, path.trim(), dir);
         }
 
-        let from_options = self.assigned.iter().filter(|setting| setting.place.source.name().starts_with("--"));
+        let from_options =
+            self.assigned.iter().filter(|setting| self.layers.of(&setting.place) == self.layers.command_line());
         let settings: Vec<&Setting> = from_options.chain(settings).collect();
         for setting in &settings {
-            let (keys, value) = self.spot_for(setting, &settings);
+            let (keys, value) = self.where_to_write(setting, &settings);
             let keys: Vec<&str> = keys.iter().map(|key| &**key).collect();
             put(document.as_item_mut(), &keys, value.to_toml(&mut |file| path_from(dir, &file.0.path)));
         }
@@ -56,14 +62,9 @@ impl Scenario {
     }
 
     /// Where in a file to write what, so that one of `all` the settings takes effect and nothing else changes.
-    fn spot_for(&self, setting: &Setting, all: &[&Setting]) -> (Vec<Name>, Value) {
+    fn where_to_write(&self, setting: &Setting, all: &[&Setting]) -> (Vec<Name>, Value) {
         let (Address { section, path }, part) = (&setting.address, &self.sections[setting.address.section]);
-        let is_set = |other: &Setting| other.address.overlaps(&setting.address);
-        let in_set_table = self.table("set").is_ok_and(|entries| {
-            let in_files = entries.iter().filter(|entry| !entry.place.source.name().starts_with("--"));
-            let mut assigned = in_files.filter_map(|entry| self.assign(&entry.key, &entry.place, &entry.node).ok());
-            assigned.any(|settings| settings.iter().any(|(other, _)| is_set(other)))
-        });
+        let in_set_table = self.set_by_files.overlaps(&setting.address);
         let is_written = |key: &Name| self.root.get(part.about.name).is_some_and(|table| table.get(key).is_some());
         let drops_defaults = path.first().is_some_and(|key| !is_written(key) && part.section.starts_afresh_with(key));
         if self.is_swept(&setting.address) || in_set_table || drops_defaults {
@@ -118,8 +119,21 @@ fn put(item: &mut Item, keys: &[&str], mut value: toml_edit::Value) {
     put(&mut item[key], rest, value);
 }
 
-/// The path that leads from the folder `dir` to `file`, which need not exist.
+/// Where the comments that open a file have a `#:schema` line with a relative path.
+fn schema_path(text: &str) -> Option<Range<usize>> {
+    let mut opening = text.lines().take_while(|line| line.starts_with('#') || line.trim().is_empty());
+    let path = opening.find_map(|line| line.strip_prefix("#:schema "))?.trim();
+    let start = path.as_ptr().addr() - text.as_ptr().addr();
+    let is_relative = !path.is_empty() && !path.contains(':') && !Path::new(path).has_root();
+    is_relative.then_some(start..start + path.len())
+}
+
 fn path_from(dir: &Path, file: &Path) -> toml_edit::Value {
+    relative_path(dir, file).into()
+}
+
+/// The path that leads from the folder `dir` to `file`, which need not exist.
+pub(crate) fn relative_path(dir: &Path, file: &Path) -> String {
     // `..` leaves the folder that a link leads to, so links are followed, as far as the folders exist.
     let real = |path: &Path| -> PathBuf {
         let path = std::path::absolute(path).unwrap_or_else(|_| path.into());
@@ -130,5 +144,5 @@ fn path_from(dir: &Path, file: &Path) -> toml_edit::Value {
     let (dir, file) = (real(dir), real(&file.with_file_name(".")).join(file.file_name().unwrap_or_default()));
     let shared = dir.components().zip(file.components()).take_while(|(ours, theirs)| ours == theirs).count();
     let up = dir.components().skip(shared).map(|_| Component::ParentDir);
-    up.chain(file.components().skip(shared)).collect::<PathBuf>().to_string_lossy().replace('\\', "/").into()
+    up.chain(file.components().skip(shared)).collect::<PathBuf>().to_string_lossy().replace('\\', "/")
 }

@@ -6,7 +6,7 @@ use crate::error::{Diagnostic, Result, gather};
 use crate::params::{Shape, Value};
 
 /// Whether `typed` is `known` but for a letter or its case. Names that differ by a digit are a series.
-pub(super) fn is_slip(known: &str, typed: &str) -> bool {
+pub(super) fn is_typo(known: &str, typed: &str) -> bool {
     let letters = |name: &str| name.replace(|c: char| c.is_ascii_digit(), "").to_lowercase();
     typed.len() >= 4
         && (known.eq_ignore_ascii_case(typed) || strsim::damerau_levenshtein(&letters(known), &letters(typed)) == 1)
@@ -29,7 +29,7 @@ impl Scenario {
             (Shape::Named { blank: Some(blank), .. }, None)
                 if blank.entries().iter().any(|(key, _)| entry.node.get(key).is_none()) && !needs_keys(shape) =>
             {
-                let meant = defaults.entries().iter().find(|(known, _)| is_slip(known, &entry.key));
+                let meant = defaults.entries().iter().find(|(known, _)| is_typo(known, &entry.key));
                 let Some((known, _)) = meant.filter(|_| !self.uses(&entry.key)) else { return Ok(()) };
                 let message = format!("`{}` is new, and nothing uses it", join(path, &entry.key));
                 Err(Diagnostic::at(&entry.place, message).help(format!("did you mean `{known}`?")).into())

@@ -1,14 +1,14 @@
 //! A `vary` table, as `[sample]` and `[tune]` have: parameters, each with the values that it may take.
 
 use super::Scenario;
-use super::domain::Domain;
+use super::domain::{Domain, is_log, log_between};
 use super::node::{Entry, join};
 use super::selector::ParamSelector;
 use crate::error::{Diagnostic, Result, gather};
 use crate::params::Value;
 
 /// Beyond this, no affordable number of matches says much about each.
-const MOST_KNOBS: usize = 100;
+const MOST_RANGES: usize = 100;
 
 /// One key of a `vary` table.
 #[derive(Debug, Clone)]
@@ -17,6 +17,8 @@ pub(crate) struct ParamRange {
     pub domain: Domain,
     /// The user chose its values, by a list, `step` or `count`, rather than giving only two ends.
     pub is_spaced: bool,
+    /// It has `log = true`: equal ratios, not equal differences, are equal shares of it.
+    pub is_log: bool,
 }
 
 impl ParamRange {
@@ -28,8 +30,8 @@ impl ParamRange {
         if entries.is_empty() {
             let help = format!("under [{path}], write lines such as \"model.parameter\" = {{ from = 1, to = 5 }}");
             return Err(Diagnostic::at(&node.place, format!("`{path}` names no parameter")).help(help).into());
-        } else if let Some(entry) = entries.get(MOST_KNOBS) {
-            let message = format!("`{path}` is over the limit of {MOST_KNOBS} parameters");
+        } else if let Some(entry) = entries.get(MOST_RANGES) {
+            let message = format!("`{path}` is over the limit of {MOST_RANGES} parameters");
             return Err(Diagnostic::at(&entry.place, message).into());
         }
         gather(entries.iter().map(|entry| Self::read(scenario, entry)))
@@ -42,7 +44,11 @@ impl ParamRange {
         if is_spaced {
             domain.len_as_axis(&selector, node)?;
         }
-        Ok(Self { selector, domain, is_spaced })
+        // The key may come from a file that this one extends, and the values from this one.
+        let is_key_inherited = !std::sync::Arc::ptr_eq(&entry.place.source, &node.place.source);
+        let selector =
+            if is_key_inherited { ParamSelector { place: node.place.clone(), ..selector } } else { selector };
+        Ok(Self { selector, domain, is_spaced, is_log: is_log(node) })
     }
 
     /// How many values it has, unless it takes any real number.
@@ -58,6 +64,17 @@ impl ParamRange {
     /// tell `distinct` evenly spaced ones apart.
     pub fn at_share(&self, share: f64, distinct: u32) -> Value {
         match self.domain {
+            Domain::Between(from, to) if from < to && self.is_log => {
+                let number = log_between([from, to], share);
+                let gap = number * libm::log(to / from) / f64::from(distinct);
+                Value::Real(to_places(number, -libm::log10(gap).floor() as i32).clamp(from, to))
+            }
+            // A logarithmic range is in steps only if it is every whole number between its ends.
+            Domain::Steps(ref steps) if self.is_log => {
+                let first = steps.at(0).number().unwrap_or(1.0);
+                let number = log_between([first - 0.5, first + steps.len as f64 - 0.5], share).round();
+                steps.at(((number - first) as u64).min(steps.len - 1))
+            }
             Domain::Between(from, to) if from < to => {
                 let places = -libm::log10((to - from) / f64::from(distinct)).floor();
                 Value::Real(to_places(from + share * (to - from), places as i32).clamp(from, to))

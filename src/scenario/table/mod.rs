@@ -109,7 +109,7 @@ impl Draft {
         let len = values.len() as u32;
         let levels: Levels = Box::new(move |level| values[level as usize].clone());
         match heading.selector {
-            Some(selector) => Column::turning(selector, len, levels, spans),
+            Some(selector) => Column::setting(selector, len, levels, spans),
             None => Column::labels(LABEL, &heading.place, levels),
         }
     }

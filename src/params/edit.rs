@@ -1,0 +1,103 @@
+//! Quick look-ups and changes in large values. A table is a list, in which finding each of many keys would take
+//! quadratic time.
+
+use std::collections::HashMap;
+use std::sync::{Arc, Mutex};
+
+use indexmap::IndexMap;
+
+use super::{Name, Value, position};
+
+/// A table with up to this many keys is quicker to search than to index.
+const SMALL_TABLE: usize = 32;
+
+/// Finds keys in tables, and indexes each large table when it is first searched.
+#[derive(Default)]
+pub(crate) struct KeyIndex {
+    /// By the table's address in memory.
+    tables: Mutex<HashMap<usize, IndexedTable>>,
+}
+
+struct IndexedTable {
+    /// Held so that no other table gets its address.
+    _entries: Arc<[(Name, Value)]>,
+    positions: HashMap<Name, usize>,
+}
+
+impl KeyIndex {
+    /// As [`Value::child`].
+    pub fn child<'a>(&self, value: &'a Value, key: &str) -> Option<&'a Value> {
+        let at = self.position(value, key)?;
+        value.entries().get(at).map(|(_, child)| child).or(value.items().get(at))
+    }
+
+    /// As [`Value::at`].
+    pub fn at<'a>(&self, value: &'a Value, path: &[Name]) -> Option<&'a Value> {
+        path.iter().try_fold(value, |value, key| self.child(value, key))
+    }
+
+    /// Which entry of a table, or item of an array, a key names.
+    pub fn position(&self, value: &Value, key: &str) -> Option<usize> {
+        match value {
+            Value::List(items) => position(key).filter(|at| *at < items.len()),
+            Value::Table(entries) if entries.len() > SMALL_TABLE => {
+                let mut tables = crate::lock(&self.tables);
+                let table = tables.entry(entries.as_ptr().addr()).or_insert_with(|| IndexedTable {
+                    _entries: entries.clone(),
+                    positions: entries.iter().map(|(name, _)| name.clone()).zip(0..).collect(),
+                });
+                table.positions.get(key).copied()
+            }
+            _ => value.entries().iter().position(|(name, _)| &**name == key),
+        }
+    }
+}
+
+/// A value that is being changed in many places. Only the tables and arrays on the way to a change are unpacked.
+pub(crate) enum Editor {
+    Packed(Value),
+    Table(IndexMap<Name, Self>),
+    List(Vec<Self>),
+}
+
+impl Editor {
+    pub fn new(value: Value) -> Self {
+        Self::Packed(value)
+    }
+
+    /// Lays `value` over what is at `path`, making tables on the way. Tables merge by key, and anything else is
+    /// replaced.
+    pub fn set(&mut self, path: &[Name], value: &Value) {
+        match (path, value) {
+            ([key, rest @ ..], _) => self.child(key).into_iter().for_each(|child| child.set(rest, value)),
+            ([], Value::Table(entries)) if matches!(self, Self::Table(_) | Self::Packed(Value::Table(_))) => {
+                entries.iter().for_each(|(key, value)| self.set(std::slice::from_ref(key), value));
+            }
+            ([], _) => *self = Self::Packed(value.clone()),
+        }
+    }
+
+    /// What is under `key`. A table gains the key if it lacks it, and an array does not grow.
+    fn child(&mut self, key: &Name) -> Option<&mut Self> {
+        match self {
+            Self::Table(entries) => return Some(entries.entry(key.clone()).or_insert(Self::Table(IndexMap::new()))),
+            Self::List(items) => return items.get_mut(position(key)?),
+            Self::Packed(Value::List(items)) => *self = Self::List(items.iter().cloned().map(Self::Packed).collect()),
+            Self::Packed(other) => {
+                let entries = other.entries().iter().map(|(key, value)| (key.clone(), Self::Packed(value.clone())));
+                *self = Self::Table(entries.collect());
+            }
+        }
+        self.child(key)
+    }
+
+    pub fn finish(self) -> Value {
+        match self {
+            Self::Packed(value) => value,
+            Self::Table(entries) => {
+                Value::Table(entries.into_iter().map(|(key, value)| (key, value.finish())).collect())
+            }
+            Self::List(items) => Value::List(items.into_iter().map(Self::finish).collect()),
+        }
+    }
+}

@@ -1,0 +1,147 @@
+//! `[set]` and `--set`: values that hold at every point, whatever the axes say.
+//!
+//! They hold only against the layers up to their own. A file's own values and axes beat a `[set]` that it inherits.
+
+use super::address::{Address, AddressMap, AddressSet};
+use super::axis::Axis;
+use super::layers::Layer;
+use super::node::Entry;
+use super::selector::{ParamSelector, Setting};
+use super::{Scenario, path};
+use crate::error::Result;
+use crate::params::{Editor, KeyIndex, Name, Shape, Value};
+
+/// Settings that the sections do not have yet. Giving a section new values takes time in proportion to its size, so
+/// they are saved up until an entry needs to see them.
+#[derive(Default)]
+struct Pending {
+    settings: Vec<Setting>,
+    addresses: AddressSet,
+}
+
+impl Scenario {
+    /// Lays entries of `[set]` over the scenario's own values, in order.
+    pub(super) fn apply_assignments(&mut self, entries: &[Entry]) -> Result<()> {
+        let mut pending = Pending::default();
+        for entry in entries {
+            if self.reads_any_of(&pending.addresses, &path::split(&entry.key)) {
+                self.set_own_values(&std::mem::take(&mut pending).settings);
+            }
+            let settings = self.read_assignment(entry).or_else(|_| {
+                self.set_own_values(&std::mem::take(&mut pending).settings);
+                self.read_assignment(entry)
+            })?;
+            pending.addresses.extend(settings.iter().map(|setting| setting.address.clone()));
+            pending.settings.extend(settings.iter().cloned());
+            self.assigned.extend(settings);
+        }
+        self.set_own_values(&pending.settings);
+
+        let mut later = AddressSet::default();
+        self.assigned.reverse();
+        self.assigned.retain(|setting| {
+            let is_replaced = later.holds(&setting.address);
+            later.extend((!matches!(setting.value, Value::Table(_))).then(|| setting.address.clone()));
+            !is_replaced
+        });
+        self.assigned.reverse();
+        Ok(())
+    }
+
+    /// Whether the parameters that a path names may overlap any of `addresses`.
+    fn reads_any_of(&self, addresses: &AddressSet, keys: &[Name]) -> bool {
+        let before_star = keys[1..].iter().take_while(|key| &***key != "*").cloned().collect();
+        match self.section_named(&keys[0]) {
+            Some(section) => addresses.overlaps(&Address { section, path: before_star }),
+            None => true,
+        }
+    }
+
+    /// The settings of one entry, less what a higher layer writes. It pins all that it names.
+    fn read_assignment(&mut self, entry: &Entry) -> Result<Vec<Setting>> {
+        let (selector, node) = ParamSelector::read(self, &entry.key, &entry.place, &entry.node)?;
+        let value = selector.check(node)?;
+        let layer = self.layers.of(&entry.node.place);
+        let mut settings = Vec::new();
+        for (target, setting) in selector.targets.iter().zip(selector.settings(&value, &node.place)) {
+            let parts = target.parts(&setting.value);
+            parts.iter().for_each(|(address, _)| self.pinned.insert(address.clone(), layer));
+            self.set_by_files.extend((layer < self.layers.command_line()).then(|| setting.address.clone()));
+            let is_beaten = |address: &Address| self.is_written_above(layer, address);
+            if !parts.iter().any(|(address, _)| is_beaten(address)) {
+                settings.push(setting);
+                continue;
+            }
+            let kept = parts.into_iter().filter(|(address, _)| !is_beaten(address));
+            settings.extend(kept.map(|(address, value)| Setting {
+                address,
+                value: value.clone(),
+                place: node.place.clone(),
+            }));
+        }
+        Ok(settings)
+    }
+
+    /// Whether a section's table writes a parameter, or a part of it, in a layer above this one.
+    pub(super) fn is_written_above(&self, layer: Layer, address: &Address) -> bool {
+        self.written.overlapping(address).any(|(_, place)| self.layers.of(place) > layer)
+    }
+
+    /// Changes the values that the scenario has where no axis sets them.
+    pub(super) fn set_own_values(&mut self, settings: &[Setting]) {
+        for (index, part) in self.sections.iter_mut().enumerate() {
+            let mut settings = settings.iter().filter(|setting| setting.address.section == index).peekable();
+            if settings.peek().is_none() {
+                continue;
+            }
+            if let (Shape::Free, Some(values)) = (&part.about.shape, part.values.take()) {
+                let mut values = Editor::new(values);
+                settings.for_each(|setting| values.set(&setting.address.path, &setting.value));
+                part.section.set(&[], &values.finish());
+            } else {
+                settings.for_each(|setting| part.section.set(&setting.address.path, &setting.value));
+            }
+            part.read_values();
+            self.index = KeyIndex::default();
+        }
+    }
+
+    /// Whether an assignment holds a parameter still against an axis in this layer.
+    pub(super) fn is_pinned_against(&self, layer: Layer, address: &Address) -> bool {
+        self.pinned.holding(address).any(|(_, pinned_in)| *pinned_in >= layer)
+    }
+
+    /// Makes the assignments hold against the axes, except where a higher layer sweeps or tunes what they set.
+    pub(super) fn pin_axes(&mut self) {
+        let mut varied_in: AddressMap<Layer> = AddressMap::default();
+        let mut varied: Vec<(Layer, Address)> = self.axes.iter().flat_map(|axis| self.reach_by_layer(axis)).collect();
+        varied.extend(self.tuned_targets().map(|(entry, target)| (self.layers.of(&entry.node.place), target.address)));
+        varied.sort();
+        varied.into_iter().for_each(|(layer, address)| varied_in.insert(address, layer));
+        self.pinned.retain(|address, pinned_in| varied_in.overlapping(address).all(|(_, layer)| layer <= pinned_in));
+
+        self.axes.iter_mut().for_each(|axis| axis.pin(&self.pinned));
+        let undone = self.pinned.iter().filter(|address| self.is_swept(address));
+        let pins = undone.filter_map(|address| {
+            let value = self.own_value(address)?.clone();
+            Some(Setting { address: address.clone(), value, place: self.root.place.clone() })
+        });
+        self.pins = pins.collect();
+    }
+
+    /// What an axis sets, each with the layer that says so.
+    fn reach_by_layer(&self, axis: &Axis) -> Vec<(Layer, Address)> {
+        let table = self.root.get("run").and_then(|run| run.get("points")).filter(|_| axis.is_table());
+        let writes = axis.columns.iter().flat_map(|column| column.writes());
+        let layer_of = |place| self.layers.of(table.map_or(place, |table| &table.place));
+        writes.map(|(address, place)| (layer_of(place), address.clone())).collect()
+    }
+
+    /// The parameters that `[tune.vary]` names, each with its entry. A mistake in one is reported when that is read.
+    pub(super) fn tuned_targets(&self) -> impl Iterator<Item = (&Entry, super::target::Target)> {
+        let entries = self.root.get("tune").and_then(|tune| tune.get("vary")).map_or(&[][..], |vary| vary.entries());
+        entries.iter().flat_map(|entry| {
+            self.targets(&entry.key, &entry.place).unwrap_or_default().into_iter().map(move |target| (entry, target))
+        })
+    }
+}
