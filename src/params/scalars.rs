@@ -5,7 +5,7 @@ use std::sync::Arc;
 use super::{Name, Param, Shape, Value};
 use crate::source::Source;
 
-/// A text file that a scenario names. It is read before the model sees it, and copied to the results.
+/// A file that a scenario names. It is read before the model sees it, and copied to the results.
 #[derive(Debug, Clone, PartialEq)]
 pub struct InputFile(pub(crate) Arc<Source>);
 
@@ -13,6 +13,11 @@ impl InputFile {
     /// The file's text, with `\n` for every line ending.
     pub fn text(&self) -> &str {
         self.0.text()
+    }
+
+    /// The file as it was saved.
+    pub fn bytes(&self) -> &[u8] {
+        &self.0.bytes
     }
 
     pub(crate) fn file_name(&self) -> String {
