@@ -7,8 +7,8 @@ use clap::{Args, ValueEnum};
 use super::Outcome;
 use super::terminal;
 use crate::error::Result;
-use crate::report::export::{semicolon, workbook};
-use crate::results::{Folder, Results};
+use crate::report::export::{Tables, semicolon, workbook};
+use crate::results::Folder;
 
 /// Write a results folder's tables for a spreadsheet, into that folder
 ///
@@ -16,7 +16,7 @@ use crate::results::{Folder, Results};
 #[derive(Args)]
 #[command(after_help = "Example:\n  balance-sim export results/capacity_ore --format xlsx")]
 pub(super) struct Export {
-    /// The folder that `run` or `merge` wrote
+    /// The folder that `run`, `merge`, `check`, `compare`, `tune` or `sensitivity` wrote
     dir: PathBuf,
     /// What to write
     #[arg(long, value_enum, default_value_t = Format::Xlsx)]
@@ -34,14 +34,15 @@ enum Format {
 impl Export {
     pub fn run(self) -> Result<Outcome> {
         let mut folder = Folder::reopen(&self.dir)?;
-        let results = Results::of(&folder)?.allowing_deleted_matches();
+        let tables = Tables::of(&folder)?;
+        tables.partial_notice().iter().for_each(|notice| terminal::say(format!("note: {notice}")));
         let paths = match self.format {
             Format::Xlsx => {
-                let (path, notes) = workbook::export(&results, &mut folder)?;
+                let (path, notes) = workbook::export(&tables, &mut folder)?;
                 notes.iter().for_each(|note| terminal::say(format!("note: {note}")));
                 vec![path]
             }
-            Format::CsvSemicolon => semicolon::export(&results, &mut folder)?,
+            Format::CsvSemicolon => semicolon::export(&tables, &mut folder)?,
         };
         paths.iter().try_for_each(|path| terminal::print(format!("Wrote {}\n", path.display())))?;
         Ok(Outcome::Done)

@@ -1,7 +1,8 @@
 //! Matchups as text, and the sentences that the terminal and the report share about them.
 
+use super::notes::{at, joined};
 use super::overview::{WIDEST_LINE, show_interval, show_mean};
-use super::table::{table, wrapped_table};
+use super::table::{table, wrapped, wrapped_table};
 use crate::number::{count, percent};
 use crate::results::Sweep;
 use crate::study::matchups::{Estimate, MatchupTable, Matchups, Verdict};
@@ -16,27 +17,31 @@ const MOST_NAMED: usize = 6;
 const LONGEST_NAME: usize = 30;
 
 pub(super) fn text(sweep: &Sweep, matchups: &Matchups) -> String {
-    let score = one_line(&sweep.metrics[matchups.score].name);
     let mut paragraphs = Vec::new();
     for table in matchups.tables.iter().take(MOST_TABLES) {
-        let setting = if table.setting.is_empty() { String::new() } else { format!(", at {}", table.setting) };
         if table.contestants.len() <= MOST_CONTESTANTS {
-            paragraphs.push(format!(
-                "Each row's score against each column, over both seats ({score}){setting}\n{}",
-                matrix(table)
-            ));
+            paragraphs.push(format!("{}\n{}", title(sweep, matchups.score, table), matrix(table)));
             paragraphs.push(ratings(sweep, table));
         } else {
-            paragraphs
-                .push(format!("Highest and lowest against the field ({score}){setting}\n{}", ratings(sweep, table)));
+            paragraphs.push(format!(
+                "Highest and lowest against the field{}\n{}",
+                at(&table.setting),
+                ratings(sweep, table)
+            ));
         }
-        paragraphs.push(conclusions(table).iter().map(|sentence| format!("{sentence}\n")).collect());
+        paragraphs.push(conclusions(table).iter().map(|sentence| wrapped(sentence, WIDEST_LINE)).collect());
     }
     if matchups.tables.len() > MOST_TABLES {
         let more = count((matchups.tables.len() - MOST_TABLES) as u64, "more table");
         paragraphs.push(format!("`ratings.csv` and `matchups.csv` have {more}.\n"));
     }
     paragraphs.join("\n")
+}
+
+/// The title of a table's matrix.
+pub(crate) fn title(sweep: &Sweep, score: usize, table: &MatchupTable) -> String {
+    let score = one_line(&sweep.metrics[score].name);
+    format!("Each row's score against each column, from {score} over both seats{}", at(&table.setting))
 }
 
 /// The contestants from the highest score against the field to the lowest, with those that have none last.
@@ -102,21 +107,20 @@ pub(crate) fn conclusions(table: &MatchupTable) -> Vec<String> {
     let mut sentences = Vec::new();
     match &names_where(&|one| ratings[one].is_tied_with_best)[..] {
         [] => {}
-        [only] => sentences.push(format!("{only} is the strongest against the field.")),
+        [only] => sentences.push(format!("Strongest against the field: {only}.")),
         all if all.len() == ratings.len() => {
             sentences.push("No contestant is clearly stronger against the field than another.".into())
         }
         [best, tied @ ..] => {
-            sentences.push(format!("{best} is the strongest against the field, tied with {}.", in_words(tied)))
+            sentences.push(format!("Strongest against the field: {best}, tied with {}.", in_words(tied)))
         }
     }
     if let [dominant] = &names_where(&|one| ratings[one].verdict == Some(Verdict::Dominant))[..] {
-        sentences.push(format!("{dominant} is dominant: it beats every other."));
+        sentences.push(format!("One is dominant, and beats every other: {dominant}."));
     }
-    match &names_where(&|one| ratings[one].verdict == Some(Verdict::NeverPicked))[..] {
-        [] => {}
-        [only] => sentences.push(format!("{only} is never picked by well-informed players.")),
-        several => sentences.push(format!("{} are never picked by well-informed players.", in_words(several))),
+    let never_picked = names_where(&|one| ratings[one].verdict == Some(Verdict::NeverPicked));
+    if !never_picked.is_empty() {
+        sentences.push(format!("Well-informed players never pick {}.", in_words(&never_picked)));
     }
     if let Some(cycle) = &table.standings.cycle {
         let names: Vec<String> = cycle.iter().map(|one| name(table, *one)).collect();
@@ -161,9 +165,4 @@ pub(crate) fn cycle_in_words(names: &[impl AsRef<str>]) -> String {
 fn in_words(names: &[String]) -> String {
     let (named, others) = names.split_at(names.len().min(MOST_NAMED));
     joined(named.iter().cloned().chain((!others.is_empty()).then(|| count(others.len() as u64, "other"))).collect())
-}
-
-fn joined(mut parts: Vec<String>) -> String {
-    let last = parts.pop().unwrap_or_default();
-    if parts.is_empty() { last } else { format!("{} and {last}", parts.join(", ")) }
 }

@@ -85,10 +85,6 @@ fn missing(sweep: &Sweep, name: &str, gaps: &Gaps) -> String {
     if gaps.always.count == u64::from(sweep.points) {
         return format!("`{name}` is missing in every match.");
     }
-    let places = |points: &PointSet| match points.first[..] {
-        [only] => format!("point {}", only + 1),
-        _ => list(points),
-    };
     let always = format!("every match at {}", places(&gaps.always));
     let greatest = percent(gaps.greatest_share);
     let often = match gaps.often.count {
@@ -101,13 +97,30 @@ fn missing(sweep: &Sweep, name: &str, gaps: &Gaps) -> String {
     format!("`{name}` is missing in {extent}. Its mean leaves those matches out.")
 }
 
-/// The points that are tied with a leader, as in `2 points (4, 7)` or `at least 3,296 points (2, 3, ...)`.
+/// The points that are tied with a leader, as in `point 4` or `3,296 points (2, 3, ...), 12 of them within noise`.
 pub(crate) fn tied_points(ties: &Ties) -> Option<String> {
     let points = PointSet { count: ties.equal - 1 + ties.within_noise, first: ties.tied.clone() };
     let bound = if ties.may_have_more { "at least " } else { "" };
-    match points.first[..] {
-        [] => None,
-        [only] if points.count == 1 => Some(format!("{bound}point {}", only + 1)),
-        _ => Some(format!("{bound}{}", list(&points))),
-    }
+    let how = match ties.within_noise {
+        0 => String::new(),
+        all if all == points.count => ", within noise".into(),
+        some => format!(", {some} of them within noise"),
+    };
+    (points.count > 0).then(|| format!("{bound}{}{how}", places(&points)))
+}
+
+/// As [`list`], but a single point is `point 7`.
+fn places(points: &PointSet) -> String {
+    if points.count == 1 { format!("point {}", points.first[0] + 1) } else { list(points) }
+}
+
+/// What ends the title of something that holds at one setting of the other axes, if there are any.
+pub(super) fn at(setting: &str) -> String {
+    if setting.is_empty() { String::new() } else { format!(", at {setting}") }
+}
+
+/// As in `a, b and c`.
+pub(super) fn joined(mut parts: Vec<String>) -> String {
+    let last = parts.pop().unwrap_or_default();
+    if parts.is_empty() { last } else { format!("{} and {last}", parts.join(", ")) }
 }

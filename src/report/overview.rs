@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use indicatif::HumanCount;
 
-use super::table::table;
+use super::table::{table, wrapped};
 use super::{matchups, matrix, notes};
 use crate::error::Result;
 use crate::model::Metric;
@@ -33,15 +33,13 @@ pub(crate) fn overview(results: &Results, findings: &Findings) -> Result<String>
     if sweep.ignores_seed {
         parts.push("The game ignored its seed, so each figure rests on one match and has no interval.\n".into());
     }
+    let overview = Overview { results, findings };
     if let Some(rated) = &findings.matchups {
         parts.push(matchups::text(sweep, rated));
-        return Ok(parts.join("\n"));
-    }
-    let overview = Overview { results, findings };
-    if sweep.points <= MOST_LISTED {
+    } else if sweep.points <= MOST_LISTED {
         parts.extend(overview.every_point()?);
     } else {
-        for ranking in &findings.headlines {
+        for ranking in overview.rankings() {
             parts.push(overview.ends(ranking)?);
         }
     }
@@ -65,7 +63,9 @@ pub(super) fn show_interval(low: f64, high: f64, is_share: bool) -> String {
 /// The headlines among the categories, or else the first few.
 fn shown_categories(sweep: &Sweep) -> impl Iterator<Item = &Metric> {
     let has_headline = sweep.categories.iter().any(|category| category.headline);
-    sweep.categories.iter().filter(move |category| category.headline || !has_headline).take(MOST_CATEGORIES)
+    // The matchups are what a tournament is for, so only a headline joins them.
+    let shows_all = !has_headline && sweep.matchups.is_none();
+    sweep.categories.iter().filter(move |category| category.headline || shows_all).take(MOST_CATEGORIES)
 }
 
 /// A column of a table, with a cell for each point.
@@ -106,6 +106,14 @@ struct Overview<'a> {
 }
 
 impl Overview<'_> {
+    /// The rankings of all points, but for metrics whose matrices mark the best of each row. A weapon's time against
+    /// an imp and another's against a boss are not worth ranking together.
+    fn rankings(&self) -> impl Iterator<Item = &Ranking> {
+        let marked = matrix::shown(self.findings).iter().map(|matrix| matrix.metric);
+        let marked: Vec<usize> = marked.filter(|metric| self.results.sweep.metrics[*metric].better.is_some()).collect();
+        self.findings.headlines.iter().filter(move |ranking| !marked.contains(&ranking.metric))
+    }
+
     /// Every headline metric at every point, in as few tables as fit the terminal.
     fn every_point(&self) -> Result<Vec<String>> {
         let points = self.first_points()?;
@@ -121,7 +129,7 @@ impl Overview<'_> {
         }
         let mut parts: Vec<String> = tables.iter().map(|columns| lay_out(columns, None)).collect();
         let mut bests = String::new();
-        for ranking in self.findings.headlines.iter().filter(|ranking| ranking.places().count() > 1) {
+        for ranking in self.rankings().filter(|ranking| ranking.places().count() > 1) {
             let metric = &self.results.sweep.metrics[ranking.metric];
             if let Some(ties) = ranking.best(metric) {
                 bests += &self.leader("Best", metric, ties)?;
@@ -169,12 +177,11 @@ impl Overview<'_> {
         Ok(text)
     }
 
-    /// As in `Best ttk_s: point 3 (rocket), tied with points 1 and 5.`
+    /// As in `Best ttk_s: point 3 (rocket), tied with point 5, within noise.`
     fn leader(&self, end: &str, metric: &Metric, ties: &Ties) -> Result<String> {
         let leader = describe_point(&self.results.sweep, ties.leader, &self.results.cells_at(ties.leader)?);
-        let others = notes::tied_points(ties).map_or(String::new(), |points| format!(",\n  tied with {points}"));
-        let sentence = format!("{end} {}: {leader}{others}.\n", metric.name);
-        Ok(if sentence.chars().count() <= WIDEST_LINE { sentence.replace(",\n  ", ", ") } else { sentence })
+        let others = notes::tied_points(ties).map_or(String::new(), |points| format!(", tied with {points}"));
+        Ok(wrapped(&format!("{end} {}: {leader}{others}.", metric.name), WIDEST_LINE))
     }
 
     /// The columns that say which point a row is, from the axes that are shown, and how many of its matches failed.

@@ -39,6 +39,19 @@ pub(crate) fn wrapped_table(header: &[String], rows: &[Vec<String>], width: usiz
     blocks.iter().map(block).collect::<Vec<_>>().join("\n")
 }
 
+/// A sentence in lines of up to `width` characters, with all but the first indented.
+pub(crate) fn wrapped(sentence: &str, width: usize) -> String {
+    let mut lines: Vec<String> = Vec::new();
+    for word in sentence.split(' ') {
+        match lines.last_mut() {
+            Some(line) if line.chars().count() + word.chars().count() < width => *line += &format!(" {word}"),
+            Some(_) => lines.push(format!("  {word}")),
+            None => lines.push(word.into()),
+        }
+    }
+    lines.join("\n") + "\n"
+}
+
 /// Whether a cell is a number, perhaps with a remark in brackets before it or a mark after it, or stands for none.
 fn is_figure(cell: &str) -> bool {
     let figure = cell.rsplit(") ").next().unwrap_or(cell).trim_end_matches(['%', '*', '~', ' ']);

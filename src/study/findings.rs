@@ -144,7 +144,8 @@ impl Findings {
         notes.extend(alarms.map(|(metric, points)| Note::Alarm { metric, points }));
         let mut asides = Vec::new();
         for (metric, gaps) in gaps.into_iter().enumerate().filter(|(_, gaps)| *gaps != Gaps::default()) {
-            let is_headline = headlines.iter().any(|ranking| ranking.metric == metric);
+            let is_score = sweep.matchups.as_deref() == Some(&*sweep.metrics[metric].name);
+            let is_headline = is_score || headlines.iter().any(|ranking| ranking.metric == metric);
             if is_headline { &mut notes } else { &mut asides }.push(Note::Missing { metric, gaps });
         }
 

@@ -2,6 +2,7 @@
 //!
 //! Each combination of the other axes has a matrix of its own. Nothing is averaged.
 
+use std::cmp::{Ordering, Reverse};
 use std::collections::BTreeMap;
 
 use super::naming::{level_name, name_on_axes};
@@ -48,11 +49,11 @@ pub(crate) enum Mark {
     TiedWithBest,
 }
 
-/// An option that another is at least as good as everywhere, and clearly better than somewhere.
+/// Options that another is at least as good as everywhere, and clearly better than somewhere.
 pub(crate) struct Dominated {
     /// The matrix's `column_axis`, or its `row_axis` if the rows are names too.
     pub axis: usize,
-    pub option: String,
+    pub options: Vec<String>,
     pub by: String,
     /// Whether the other's lead is beyond noise wherever it has one.
     pub is_sure: bool,
@@ -70,9 +71,11 @@ struct Point {
 pub(crate) fn matrices(results: &Results, comparer: &mut Comparer, most_points: u64) -> Result<Vec<Matrix>> {
     let sweep = &results.sweep;
     let mut metrics = sweep.headlines();
-    // The score of `[matchups]` has a matrix of its own, over both seats.
-    let is_score = |metric: usize| sweep.matchups.as_deref() == Some(&*sweep.metrics[metric].name);
-    metrics.retain(|&metric| !is_score(metric) && crossable_axes(sweep, metric).len() >= 2);
+    if let Some(score) = &sweep.matchups {
+        // The score has a matrix of its own, over both seats. It also stands in for a headline where none is marked.
+        metrics.retain(|&metric| sweep.metrics[metric].headline && sweep.metrics[metric].name != **score);
+    }
+    metrics.retain(|&metric| crossable_axes(sweep, metric).len() >= 2);
     metrics.truncate(MOST_METRICS);
     if metrics.is_empty() || sweep.grid() > most_points {
         return Ok(Vec::new());
@@ -149,6 +152,11 @@ fn read_points(results: &Results, metrics: &[usize]) -> Result<Vec<Point>> {
 }
 
 impl Matrix {
+    /// The cells of the points that were played.
+    pub fn played(&self) -> impl Iterator<Item = &Cell> {
+        self.cells.iter().flatten().flatten()
+    }
+
     /// Lays out the `nth` of what some points measured. Levels at which none was played are left out.
     fn arrange(
         sweep: &Sweep,
@@ -201,54 +209,76 @@ impl Matrix {
     fn find_dominated(&mut self, comparer: &mut Comparer, better: Better) -> Result<()> {
         let column = |column: usize| self.cells.iter().map(|row| row[column]).collect();
         let columns: Vec<Vec<Option<Cell>>> = (0..self.columns.len()).map(column).collect();
-        let mut sides = vec![(self.column_axis, &self.columns, &columns)];
+        self.dominated = dominated_among(self.column_axis, &self.columns, &columns, comparer, better)?;
         if self.rows.iter().any(|row| is_name(row)) {
-            sides.push((self.row_axis, &self.rows, &self.cells));
-        }
-        for (axis, names, options) in sides.into_iter().filter(|(_, names, _)| names.len() <= MOST_OPTIONS) {
-            // Any option may be set against any other in any cell.
-            let confidence = Confidence::among((options.len() * (options.len() - 1) / 2 * options[0].len()) as u64);
-            for (name, option) in names.iter().zip(options) {
-                let mut found = None;
-                for (by, other) in names.iter().zip(options) {
-                    let Some(is_sure) = dominates(other, option, comparer, better, &confidence)? else { continue };
-                    if is_sure || found.is_none() {
-                        found = Some(Dominated { axis, option: name.clone(), by: by.clone(), is_sure });
-                    }
-                    if is_sure {
-                        break;
-                    }
-                }
-                self.dominated.extend(found);
-            }
+            self.dominated.extend(dominated_among(self.row_axis, &self.rows, &self.cells, comparer, better)?);
         }
         Ok(())
     }
 }
 
-/// `None` unless `leader` is at least as good as `other` in every cell and clearly better in one. Else whether it is
-/// clearly better in every cell in which the two differ.
-fn dominates(
-    leader: &[Option<Cell>],
-    other: &[Option<Cell>],
+/// Names each dominated level of an axis once, under as few dominating levels as is easy. Each has a line of cells.
+fn dominated_among(
+    axis: usize,
+    names: &[String],
+    lines: &[Vec<Option<Cell>>],
     comparer: &mut Comparer,
     better: Better,
-    confidence: &Confidence,
-) -> Result<Option<bool>> {
-    let mut leads = Vec::new();
-    for cells in leader.iter().zip(other) {
-        let (Some(Cell { measured: leading, .. }), Some(Cell { measured: trailing, .. })) = cells else {
-            return Ok(None);
-        };
-        match comparer.merit(leading, better).zip(comparer.merit(trailing, better)) {
-            Some((leading_merit, trailing_merit)) if leading_merit > trailing_merit => leads.push((leading, trailing)),
-            Some((leading_merit, trailing_merit)) if leading_merit == trailing_merit => {}
-            _ => return Ok(None),
+) -> Result<Vec<Dominated>> {
+    if lines.len() > MOST_OPTIONS {
+        return Ok(Vec::new());
+    }
+    // Any option may be set against any other in any cell.
+    let confidence = Confidence::among((lines.len() * (lines.len() - 1) / 2 * lines[0].len()) as u64);
+    let mut leaders: Vec<usize> = (0..lines.len()).collect();
+    leaders.sort_by_cached_key(|&leader| {
+        Reverse(lines.iter().filter(|other| leads(&lines[leader], other, comparer, better).is_some()).count())
+    });
+    // The dominated options, by whether that is unsure and by the place of the other among `leaders`.
+    let mut groups: BTreeMap<(bool, usize), Vec<String>> = BTreeMap::new();
+    for (name, line) in names.iter().zip(lines) {
+        let mut group = None;
+        for (place, &leader) in leaders.iter().enumerate() {
+            let leads = leads(&lines[leader], line, comparer, better).unwrap_or_default();
+            let mut clear_leads = 0;
+            for [leading, trailing] in &leads {
+                clear_leads += usize::from(comparer.is_ahead(leading, trailing, better, &confidence)?);
+            }
+            if clear_leads > 0 && clear_leads == leads.len() {
+                group = Some((false, place));
+                break;
+            } else if clear_leads > 0 {
+                group.get_or_insert((true, place));
+            }
+        }
+        if let Some(group) = group {
+            groups.entry(group).or_default().push(name.clone());
         }
     }
-    let mut clear_leads = 0;
-    for (leading, trailing) in &leads {
-        clear_leads += usize::from(comparer.is_ahead(leading, trailing, better, confidence)?);
+    let dominated = groups.into_iter().map(|((is_unsure, place), options)| Dominated {
+        axis,
+        options,
+        by: names[leaders[place]].clone(),
+        is_sure: !is_unsure,
+    });
+    Ok(dominated.collect())
+}
+
+/// The pairs of cells in which `leader` has the better mean. `None` unless it is as good as `other` in all the rest.
+fn leads<'a>(
+    leader: &'a [Option<Cell>],
+    other: &'a [Option<Cell>],
+    comparer: &Comparer,
+    better: Better,
+) -> Option<Vec<[&'a PointStats; 2]>> {
+    let mut leads = Vec::new();
+    for (leading, trailing) in leader.iter().zip(other) {
+        let [leading, trailing] = [&leading.as_ref()?.measured, &trailing.as_ref()?.measured];
+        match comparer.merit(leading, better)?.partial_cmp(&comparer.merit(trailing, better)?)? {
+            Ordering::Greater => leads.push([leading, trailing]),
+            Ordering::Equal => {}
+            Ordering::Less => return None,
+        }
     }
-    Ok((clear_leads > 0).then_some(clear_leads == leads.len()))
+    Some(leads)
 }

@@ -7,81 +7,124 @@ use rust_xlsxwriter::{
     XlsxError,
 };
 
-use super::workbook::{SUMMARY, columns_of};
-use super::{Cell, read};
+use super::shading::columns_of;
+use super::tables::{Cell, TableFile, Tables};
 use crate::report::chart::{COLOURS, Measure, colour};
-use crate::results::{Results, Table};
+use crate::results::Sweep;
 use crate::scenario::axis::AxisKind;
+use crate::study::naming;
 use crate::text::shorten;
 
+/// The sheet that the charts draw on.
+const SUMMARY: &str = "summary";
 const MOST_METRICS: usize = 8;
 const MOST_SERIES: usize = COLOURS.len();
 const MOST_CATEGORIES: u32 = 60;
 const SIZE_PX: [u32; 2] = [720, 400];
+const GAP_PX: u32 = 20;
 
 /// How the summary's rows are drawn: against the last axis that varies, as its levels are consecutive rows.
 struct Layout {
     kind: ChartType,
-    /// The column along the bottom, and what it holds.
+    /// The column along the bottom.
     column: u16,
+    /// What that column holds.
     across: Measure,
-    /// Each one's first and last row.
+    /// The first and last row of each series.
     series: Vec<[u32; 2]>,
     /// The names of the columns before that one, if they tell several series apart.
     naming: Option<String>,
+    /// The last of those columns.
+    naming_end: u16,
     /// Whether each metric is ever missing.
     has_gaps: Vec<bool>,
 }
 
-pub(super) fn draw(results: &Results, sheet: &mut Worksheet) -> Result<(), XlsxError> {
-    let (sweep, layout) = (&results.sweep, Layout::of(results)?);
+pub(super) fn draw(
+    tables: &Tables,
+    summary: &TableFile,
+    sweep: &Sweep,
+    sheet: &mut Worksheet,
+) -> Result<(), XlsxError> {
+    let layout = Layout::of(tables, summary, sweep)?;
     sheet.set_screen_gridlines(false);
     for (nth, index) in (0..).zip(sweep.headlines().into_iter().take(MOST_METRICS)) {
-        let (metric, (mean, missing)) = (&sweep.metrics[index], columns_of(sweep, index));
-        let (missing, top) = (missing.filter(|_| layout.has_gaps[index]), nth * (SIZE_PX[1] + 20));
+        let metric = &sweep.metrics[index];
+        let (mean, missing) = columns_of(sweep, index);
+        let missing = missing.filter(|_| layout.has_gaps[index]);
+        let top = nth * (SIZE_PX[1] + GAP_PX);
         let title = Measure::new(&metric.name, &metric.unit).title;
         let over = if missing.is_some() { " of the matches that have one" } else { "" };
         sheet.insert_chart_with_offset(0, 0, &layout.chart(&format!("Mean {title}{over}"), mean), 0, top)?;
         if let Some(missing) = missing {
             let mut chart = layout.chart(&format!("Share of matches with no {}", metric.name), missing);
             chart.y_axis().set_min(0).set_max(1).set_num_format("0%");
-            sheet.insert_chart_with_offset(0, 0, &chart, SIZE_PX[0] + 20, top)?;
+            sheet.insert_chart_with_offset(0, 0, &chart, SIZE_PX[0] + GAP_PX, top)?;
         }
     }
     Ok(())
 }
 
-impl Layout {
-    fn of(results: &Results) -> io::Result<Self> {
-        let sweep = &results.sweep;
-        let last = sweep.axes.iter().rposition(|axis| axis.levels > 1);
-        let column = last.map_or(0, |last| 1 + sweep.axes[..last].iter().map(|axis| axis.columns.len()).sum::<usize>());
-        let (axis, mut has_gaps) = (last.map(|last| &sweep.axes[last]), vec![false; sweep.metrics.len()]);
-        let shares: Vec<Option<u16>> = (0..sweep.metrics.len()).map(|metric| columns_of(sweep, metric).1).collect();
-        let (mut series, mut is_numeric, mut block) = (Vec::<[u32; 2]>::new(), axis.is_some(), None);
-        let (mut is_rising, mut previous) = (true, f64::NAN);
-        read(results, Table::Summary, |line| {
+/// What one pass over the summary finds out about the column of the axis that is drawn along the bottom.
+struct Survey {
+    /// The first and last row of each run of points that differ only on that axis.
+    series: Vec<[u32; 2]>,
+    is_numeric: bool,
+    /// Whether its numbers rise within each series. A line through levels that are out of order would double back.
+    is_rising: bool,
+    /// Whether each metric is ever missing.
+    has_gaps: Vec<bool>,
+}
+
+impl Survey {
+    fn of(tables: &Tables, summary: &TableFile, sweep: &Sweep, column: usize, levels: u32) -> io::Result<Self> {
+        let missing_columns: Vec<Option<u16>> =
+            (0..sweep.metrics.len()).map(|metric| columns_of(sweep, metric).1).collect();
+        let mut survey = Self {
+            series: Vec::new(),
+            is_numeric: levels > 1,
+            is_rising: true,
+            has_gaps: vec![false; sweep.metrics.len()],
+        };
+        let mut previous_series = None;
+        let mut previous_level = f64::NAN;
+        tables.read(summary, |line| {
             let Ok(point) = line.record[0].parse::<u32>() else { return Ok(()) };
-            let (row, this) = (line.number as u32, Some((point - 1) / axis.map_or(1, |axis| axis.levels)));
-            match series.last_mut().filter(|_| block == this) {
-                Some([_, end]) => *end = row,
-                None => series.push([row; 2]),
-            }
+            let row = line.number as u32;
+            let series = Some((point - 1) / levels);
             let level = line.record[column].parse().unwrap_or(f64::NAN);
-            // A line through levels that are out of order would double back.
-            is_rising &= block != this || level > previous;
-            (block, previous) = (this, level);
-            is_numeric &= matches!(line.cells().nth(column), Some(Cell::Number(_)));
-            for (has_gaps, share) in has_gaps.iter_mut().zip(&shares) {
-                *has_gaps |= share.is_some_and(|share| &line.record[share.into()] != "0");
+            match survey.series.last_mut().filter(|_| series == previous_series) {
+                Some([_, last]) => {
+                    *last = row;
+                    survey.is_rising &= level > previous_level;
+                }
+                None => survey.series.push([row; 2]),
+            }
+            previous_series = series;
+            previous_level = level;
+            survey.is_numeric &= matches!(line.cells().nth(column), Some(Cell::Number(_)));
+            for (has_gaps, missing) in survey.has_gaps.iter_mut().zip(&missing_columns) {
+                *has_gaps |= missing.is_some_and(|missing| !["0", ""].contains(&&line.record[missing.into()]));
             }
             Ok(())
         })?;
+        Ok(survey)
+    }
+}
+
+impl Layout {
+    fn of(tables: &Tables, summary: &TableFile, sweep: &Sweep) -> io::Result<Self> {
+        let last_varying = sweep.axes.iter().rposition(|axis| axis.levels > 1);
+        let column = last_varying.map_or(0, |axis| 1 + naming::columns_of(sweep, axis).start);
+        let axis = last_varying.map(|axis| &sweep.axes[axis]);
+        let Survey { series, is_numeric, is_rising, has_gaps } =
+            Survey::of(tables, summary, sweep, column, axis.map_or(1, |axis| axis.levels))?;
+        let rows = series.last().map_or(1, |[_, last]| *last);
         let is_few = series.len() <= MOST_SERIES;
-        let is_whole = series.len() == 1 || u64::from(sweep.points) == sweep.grid();
+        let is_whole = series.len() == 1 || u64::from(rows) == sweep.grid();
         let kind = match axis {
             Some(axis) if is_rising && is_few && axis.kind == AxisKind::Sweep => ChartType::ScatterStraightWithMarkers,
-            _ if !is_numeric && is_few && is_whole && sweep.points <= MOST_CATEGORIES => ChartType::Column,
+            _ if !is_numeric && is_few && is_whole && rows <= MOST_CATEGORIES => ChartType::Column,
             _ => ChartType::Scatter,
         };
         let named = axis.and_then(|axis| axis.columns.first()).filter(|_| is_numeric || kind == ChartType::Column);
@@ -89,9 +132,10 @@ impl Layout {
             kind,
             column: named.map_or(0, |_| column as u16),
             across: named.map_or(Measure::new("point", ""), |(name, unit)| Measure::new(name, unit)),
-            naming: (is_few && series.len() > 1)
+            naming: (is_few && series.len() > 1 && column > 1)
                 .then(|| sweep.columns().take(column - 1).collect::<Vec<_>>().join(", ")),
-            series: if is_few { series } else { vec![[1, sweep.points]] },
+            naming_end: column.saturating_sub(1) as u16,
+            series: if is_few && last_varying.is_some() { series } else { vec![[1, rows]] },
             has_gaps,
         })
     }
@@ -108,7 +152,7 @@ impl Layout {
             let series = chart.add_series().set_categories((SUMMARY, first, self.column, last, self.column));
             series.set_values((SUMMARY, first, values, last, values));
             if self.naming.is_some() {
-                series.set_name(&ChartRange::new_from_range(SUMMARY, first, 1, first, self.column - 1));
+                series.set_name(&ChartRange::new_from_range(SUMMARY, first, 1, first, self.naming_end));
             }
             let (mut fill, mut marker) = (ChartSolidFill::new(), ChartMarker::new());
             fill.set_color(colour(nth));

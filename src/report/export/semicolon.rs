@@ -4,26 +4,30 @@ use std::fs::File;
 use std::io::{self, BufWriter, Write};
 use std::path::PathBuf;
 
-use super::{Cell, read};
+use super::tables::{Cell, TableFile, Tables};
 use crate::cell;
 use crate::error::Result;
-use crate::results::{Folder, Results, Table};
+use crate::results::Folder;
 
 /// Without it, Excel takes the file for its system's old code page.
 const BYTE_ORDER_MARK: &str = "\u{feff}";
 
 /// Writes `summary.semicolon.csv` and so on, and returns their paths.
-pub(crate) fn export(results: &Results, folder: &mut Folder) -> Result<Vec<PathBuf>> {
-    let name = |table: Table| table.file().replace(".csv", ".semicolon.csv");
-    results.sweep.tables().try_for_each(|table| folder.check_exportable(&name(table)))?;
-    results.verify(results.sweep.tables())?;
-    results.sweep.tables().map(|table| folder.export(&name(table), |file| convert(results, table, file))).collect()
+///
+/// A CSV has no place for a remark, so those of an unfinished run say so in their names.
+pub(crate) fn export(tables: &Tables, folder: &mut Folder) -> Result<Vec<PathBuf>> {
+    let mark = if tables.partial_notice().is_some() { ".partial" } else { "" };
+    let name = |table: &TableFile| format!("{}{mark}.semicolon.csv", table.stem());
+    tables.files.iter().try_for_each(|table| folder.check_exportable(&name(table)))?;
+    tables.files.iter().try_for_each(|table| tables.verify(table))?;
+    tables.files.iter().map(|table| folder.export(&name(table), |file| convert(tables, table, file))).collect()
 }
 
-fn convert(results: &Results, table: Table, file: &File) -> io::Result<()> {
-    let (mut out, mut row) = (BufWriter::with_capacity(1 << 16, file), Vec::new());
+fn convert(tables: &Tables, table: &TableFile, file: &File) -> io::Result<()> {
+    let mut out = BufWriter::with_capacity(1 << 16, file);
+    let mut row = Vec::new();
     out.write_all(BYTE_ORDER_MARK.as_bytes())?;
-    read(results, table, |line| {
+    tables.read(table, |line| {
         row.clear();
         for cell in line.cells() {
             match cell {

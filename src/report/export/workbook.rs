@@ -1,135 +1,198 @@
-//! `results.xlsx`: a sheet for each table, one of charts and one of the scenario.
+//! `results.xlsx`: a sheet for each table and one of the scenario. A sweep also has its charts and matrices.
 
-use std::fs::File;
-use std::io::{self, BufRead, BufReader};
+use std::borrow::Cow;
+use std::fs::{self, File};
+use std::io::{self, BufRead, BufReader, Read};
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::PathBuf;
 
 use indicatif::HumanCount;
-use rust_xlsxwriter::{
-    ConditionalFormat2ColorScale, ConditionalFormatFormula, ConditionalFormatType, Format, Workbook, Worksheet,
-    XlsxError, row_col_to_cell,
-};
+use rust_xlsxwriter::{Format, Workbook, Worksheet, XlsxError};
 
-use super::{Cell, Line, charts, leading_columns, read};
+use super::matrices::Matrices;
+use super::tables::{Cell, Line, TableFile, Tables};
+use super::{charts, shading};
 use crate::cell;
 use crate::error::{Error, Result};
-use crate::report::chart::MOSTLY_MISSING;
-use crate::results::{Folder, Results, Sweep, Table};
-use crate::text::shorten;
+use crate::results::{Folder, SCENARIO, Table};
+use crate::study::matchups;
 
 const FILE: &str = "results.xlsx";
-pub(super) const SUMMARY: &str = "summary";
-const SHEETS: [(Table, &str); 4] = [
-    (Table::Summary, SUMMARY),
-    (Table::Stats, "statistics"),
-    (Table::Matches, "matches"),
-    (Table::Timeline, "timeline"),
-];
 
-/// The format's limits.
+/// The limits of the format.
 const MOST_ROWS: usize = 1_048_576;
 const MOST_COLUMNS: usize = 16_384;
-const LONGEST_TEXT: usize = 32_767;
+const LONGEST_TEXT_UTF16: usize = 32_767;
 /// At up to 50 bytes a cell, this keeps a sheet within the 4 GB that a plain zip file holds.
 const MOST_CELLS: usize = 80_000_000;
 /// A sheet in memory takes about 200 bytes a cell, so a larger one goes by way of a temporary file.
 const MOST_CELLS_IN_MEMORY: usize = 200_000;
-/// Columns are as wide as the longest cell in this many rows.
+/// Columns are as wide as the longest cell in this many rows, up to so many letters.
 const ROWS_MEASURED: u64 = 200;
+const WIDEST_COLUMN: usize = 60;
 /// More frozen columns than this would fill the window.
 const MOST_FROZEN: usize = 4;
 
-struct Sheet {
-    table: Table,
-    name: &'static str,
+/// All that goes into the workbook.
+struct Contents<'a> {
+    tables: &'a Tables,
+    sheets: Vec<TableSheet<'a>>,
+    matrices: Option<Matrices<'a>>,
+    /// A comparison has none.
+    scenario: Option<String>,
+}
+
+struct TableSheet<'a> {
+    file: &'a TableFile,
     cells: usize,
     /// Why the table is left out, if it is.
-    excuse: Option<String>,
+    left_out: Option<String>,
 }
 
-pub(crate) fn export(results: &Results, folder: &mut Folder) -> Result<(PathBuf, Vec<String>)> {
+/// Writes the workbook. Returns its path, and a sentence for each table that it leaves out.
+pub(crate) fn export(tables: &Tables, folder: &mut Folder) -> Result<(PathBuf, Vec<String>)> {
     folder.check_exportable(FILE)?;
-    let (sheets, scenario) = (plan(results)?, results.scenario()?);
-    results.verify(sheets.iter().filter(|sheet| sheet.excuse.is_none()).map(|sheet| sheet.table))?;
+    let sheets = tables.files.iter().map(|file| TableSheet::plan(tables, file)).collect::<Result<Vec<_>>>()?;
+    sheets.iter().filter(|sheet| sheet.left_out.is_none()).try_for_each(|sheet| tables.verify(sheet.file))?;
+    let has_ratings = tables.files.iter().any(|file| matchups::FILES.contains(&&*file.name));
+    let matrices = tables.results.as_ref().map(|results| Matrices::of(results, has_ratings)).transpose()?.flatten();
+    let path = tables.dir.join(SCENARIO);
+    let scenario = folder.manifest.files.contains_key(SCENARIO).then(|| fs::read_to_string(&path));
+    let contents =
+        Contents { tables, sheets, matrices, scenario: scenario.transpose().map_err(Error::reading(&path))? };
     let path = folder.export(FILE, |file| {
         // The library panics when it cannot write a temporary file.
-        let written = catch_unwind(AssertUnwindSafe(|| write(results, &sheets, &scenario, file)));
+        let written = catch_unwind(AssertUnwindSafe(|| contents.write(file)));
         written.map_err(|_| io::Error::other("the disk may be full"))?.map_err(io::Error::other)
     })?;
-    Ok((path, sheets.into_iter().filter_map(|sheet| sheet.excuse).collect()))
+    Ok((path, contents.sheets.into_iter().filter_map(|sheet| sheet.left_out).collect()))
 }
 
-/// Decides which tables fit. One that does not is left out whole, as part of a table would pass for all of it.
-fn plan(results: &Results) -> Result<Vec<Sheet>> {
-    let sheets = SHEETS.into_iter().filter(|(table, _)| results.sweep.has(*table)).map(|(table, name)| {
-        let path = results.dir.join(table.file());
-        let [rows, columns] = File::open(&path).and_then(measure).map_err(Error::reading(&path))?;
-        let why = if rows > MOST_ROWS || columns > MOST_COLUMNS {
-            Some(format!(
-                "a sheet holds {} rows and {} columns",
-                HumanCount(MOST_ROWS as u64),
-                HumanCount(MOST_COLUMNS as u64)
-            ))
-        } else if rows * columns > MOST_CELLS {
-            Some(format!("a sheet is limited to {} cells", HumanCount(MOST_CELLS as u64)))
+fn sheet_name(file: &TableFile) -> &str {
+    if file.table == Some(Table::Stats) { "statistics" } else { file.stem() }
+}
+
+impl<'a> TableSheet<'a> {
+    /// A table that does not fit is left out whole, as part of it would pass for all of it.
+    fn plan(tables: &Tables, file: &'a TableFile) -> Result<Self> {
+        let [rows, columns] =
+            tables.open(file).and_then(measure).map_err(Error::reading(&tables.dir.join(&file.name)))?;
+        let [most_rows, most_columns, most_cells] =
+            [MOST_ROWS, MOST_COLUMNS, MOST_CELLS].map(|most| HumanCount(most as u64));
+        let reason = if rows > MOST_ROWS || columns > MOST_COLUMNS {
+            Some(format!("a sheet holds {most_rows} rows and {most_columns} columns"))
         } else {
-            None
+            (rows * columns > MOST_CELLS).then(|| format!("a sheet is limited to {most_cells} cells"))
         };
-        let excuse =
-            why.map(|why| format!("The {name} table is left out, as {why}. All of it is in {}.", table.file()));
-        Ok(Sheet { table, name, cells: rows * columns, excuse })
-    });
-    sheets.collect()
+        let sentence =
+            |reason| format!("The {} table is left out, as {reason}. All of it is in {}.", sheet_name(file), file.name);
+        Ok(Self { file, cells: rows * columns, left_out: reason.map(sentence) })
+    }
 }
 
 /// A table's rows, counted no further than is too many, and its columns. No cell holds a line break.
-fn measure(file: File) -> io::Result<[usize; 2]> {
-    let (mut reader, mut header, mut rows) = (BufReader::new(file), Vec::new(), 1);
+fn measure(table: impl Read) -> io::Result<[usize; 2]> {
+    let mut reader = BufReader::new(table);
+    let mut header = Vec::new();
     reader.read_until(b'\n', &mut header)?;
+    let mut rows = 1;
     while rows <= MOST_ROWS && reader.skip_until(b'\n')? > 0 {
         rows += 1;
     }
     Ok([rows, csv::Reader::from_reader(&header[..]).byte_headers()?.len()])
 }
 
-fn write(results: &Results, sheets: &[Sheet], scenario: &str, file: &File) -> Result<(), XlsxError> {
-    let mut workbook = Workbook::new();
-    workbook.set_zip_compression_level(2);
-    workbook.set_tempdir(&results.dir)?;
-    for Sheet { table, name, cells, excuse } in sheets {
-        let is_large = excuse.is_none() && *cells > MOST_CELLS_IN_MEMORY;
+impl Contents<'_> {
+    fn write(&self, file: &File) -> Result<(), XlsxError> {
+        let mut workbook = Workbook::new();
+        workbook.set_zip_compression_level(2);
+        workbook.set_tempdir(&self.tables.dir)?;
+        if let Some(notice) = self.tables.partial_notice() {
+            let sheet = workbook.add_worksheet().set_name("partial")?.set_tab_color("#e69f00");
+            write_text(sheet, 0, 0, &notice, Some(&Format::new().set_bold()))?;
+        }
+        for sheet in &self.sheets {
+            self.write_table(&mut workbook, sheet)?;
+            if let Some(matrices) = self.matrices.as_ref().filter(|_| sheet.file.table == Some(Table::Summary)) {
+                matrices.write(workbook.add_worksheet().set_name("matrices")?)?;
+            }
+        }
+        if let Some(scenario) = &self.scenario {
+            let sheet = workbook.add_worksheet().set_name("scenario")?.set_column_width(0, 120)?;
+            let code = Format::new().set_font_name("Consolas").set_quote_prefix();
+            (0..).zip(scenario.lines()).try_for_each(|(row, line)| write_text(sheet, row, 0, line, Some(&code)))?;
+        }
+        workbook.save_to_writer(file)
+    }
+
+    fn write_table(
+        &self,
+        workbook: &mut Workbook,
+        TableSheet { file, cells, left_out }: &TableSheet,
+    ) -> Result<(), XlsxError> {
+        let is_large = left_out.is_none() && *cells > MOST_CELLS_IN_MEMORY;
         let sheet = if is_large { workbook.add_worksheet_with_constant_memory()? } else { workbook.add_worksheet() };
-        sheet.set_name(*name)?;
-        if let Some(excuse) = excuse {
-            sheet.write_string(0, 0, excuse)?;
-            continue;
+        sheet.set_name(sheet_name(file))?;
+        if let Some(sentence) = left_out {
+            return write_text(sheet, 0, 0, sentence, None);
         }
-        let mut filler = Filler { sheet, widths: Vec::new(), last_row: 0 };
-        read(results, *table, |line| filler.add(line).map_err(io::Error::other))?;
-        filler.finish(&results.sweep)?;
-        if *table == Table::Summary {
-            colour(sheet, &results.sweep)?;
-            charts::draw(results, workbook.add_worksheet().set_name("charts")?)?;
+        let mut writer = TableWriter { sheet, widths: Vec::new(), last_row: 0 };
+        self.tables.read(file, |line| writer.add(line).map_err(io::Error::other))?;
+        let last_row = writer.last_row;
+        let sweep = self.tables.results.as_ref().filter(|_| file.table.is_some()).map(|results| &results.sweep);
+        // A sweep's rows are named by `point` and the axes.
+        writer.finish(1 + sweep.map_or(0, |sweep| sweep.columns().count()))?;
+        if let Some(sweep) =
+            sweep.filter(|sweep| file.table == Some(Table::Summary) && !sweep.metrics.is_empty() && last_row > 0)
+        {
+            shading::shade(sheet, sweep, last_row)?;
+            charts::draw(self.tables, file, sweep, workbook.add_worksheet().set_name("charts")?)?;
         }
+        Ok(())
     }
-    let (sheet, code) =
-        (workbook.add_worksheet().set_name("scenario")?, Format::new().set_font_name("Consolas").set_quote_prefix());
-    sheet.set_column_width(0, 120)?;
-    for (row, line) in (0..).zip(scenario.lines()) {
-        sheet.write_string_with_format(row, 0, shorten(line, LONGEST_TEXT), &code)?;
-    }
-    workbook.save_to_writer(file)
 }
 
-struct Filler<'a> {
+pub(super) fn heading_format() -> Format {
+    Format::new().set_bold().set_background_color("#eef2f6").set_quote_prefix()
+}
+
+/// Writes a cell of text, cut to what a cell holds.
+pub(super) fn write_text(
+    sheet: &mut Worksheet,
+    row: u32,
+    column: u16,
+    text: &str,
+    format: Option<&Format>,
+) -> Result<(), XlsxError> {
+    let text = fit_to_cell(text);
+    match format {
+        Some(format) => sheet.write_string_with_format(row, column, text, format).map(drop),
+        None => sheet.write_string(row, column, text).map(drop),
+    }
+}
+
+/// Excel counts a cell's length in UTF-16 units, of which an emoji takes two.
+fn fit_to_cell(text: &str) -> Cow<'_, str> {
+    const ELLIPSIS: &str = "...";
+    if text.len() <= LONGEST_TEXT_UTF16 || text.encode_utf16().count() <= LONGEST_TEXT_UTF16 {
+        return text.into();
+    }
+    let mut units = ELLIPSIS.len();
+    let fits = |letter: &char| {
+        units += letter.len_utf16();
+        units <= LONGEST_TEXT_UTF16
+    };
+    text.chars().take_while(fits).chain(ELLIPSIS.chars()).collect()
+}
+
+struct TableWriter<'a> {
     sheet: &'a mut Worksheet,
     /// Of each column, in letters.
     widths: Vec<usize>,
     last_row: u32,
 }
 
-impl Filler<'_> {
+impl TableWriter<'_> {
     fn add(&mut self, line: &Line) -> Result<(), XlsxError> {
         let row = line.number as u32;
         self.last_row = row;
@@ -141,56 +204,27 @@ impl Filler<'_> {
         }
         for (column, cell) in (0..).zip(line.cells()) {
             match cell {
-                Cell::Empty => continue,
-                Cell::Number(text) => self.sheet.write_number(row, column, text.parse().unwrap_or(f64::NAN))?,
-                Cell::Text(text) => {
-                    let text = shorten(text, LONGEST_TEXT);
-                    if row == 0 {
-                        let heading = Format::new().set_bold().set_background_color("#eef2f6").set_quote_prefix();
-                        self.sheet.write_string_with_format(row, column, text, &heading)?
-                    } else if cell::harmless(&text) != text {
-                        // The prefix keeps it text even once its cell has been edited.
-                        self.sheet.write_string_with_format(row, column, text, &Format::new().set_quote_prefix())?
-                    } else {
-                        self.sheet.write_string(row, column, text)?
-                    }
+                Cell::Empty => {}
+                Cell::Number(text) => {
+                    self.sheet.write_number(row, column, text.parse().unwrap_or(f64::NAN))?;
                 }
-            };
+                Cell::Text(text) if row == 0 => write_text(self.sheet, row, column, text, Some(&heading_format()))?,
+                Cell::Text(text) => {
+                    // The prefix keeps what looks like a formula as text, even once its cell has been edited.
+                    let format = (cell::harmless(text) != text).then(|| Format::new().set_quote_prefix());
+                    write_text(self.sheet, row, column, text, format.as_ref())?;
+                }
+            }
         }
         Ok(())
     }
 
-    fn finish(self, sweep: &Sweep) -> Result<(), XlsxError> {
+    /// Sets the widths and the filter, and freezes the header and the first `naming_columns`.
+    fn finish(self, naming_columns: usize) -> Result<(), XlsxError> {
         for (column, width) in (0..).zip(&self.widths) {
-            self.sheet.set_column_width(column, (*width).min(60) as f64)?;
+            self.sheet.set_column_width(column, (*width).min(WIDEST_COLUMN) as f64)?;
         }
-        let leading = leading_columns(sweep).count();
-        self.sheet.set_freeze_panes(1, if leading <= MOST_FROZEN { leading as u16 } else { 1 })?;
-        self.sheet.autofilter(0, 0, self.last_row, self.widths.len() as u16 - 1).map(drop)
+        self.sheet.set_freeze_panes(1, if naming_columns <= MOST_FROZEN { naming_columns as u16 } else { 1 })?;
+        self.sheet.autofilter(0, 0, self.last_row, self.widths.len().saturating_sub(1) as u16).map(drop)
     }
-}
-
-/// The summary's columns of a metric's mean, and of its missing share if it has one.
-pub(super) fn columns_of(sweep: &Sweep, metric: usize) -> (u16, Option<u16>) {
-    let first = leading_columns(sweep).count() + 1;
-    let earlier = || sweep.metrics[..metric].iter().filter(|earlier| earlier.optional).count();
-    ((first + metric) as u16, sweep.metrics[metric].optional.then(|| (first + sweep.metrics.len() + earlier()) as u16))
-}
-
-/// Shades the summary's means blue and its missing shares orange. A mean that is mostly missing is grey.
-fn colour(sheet: &mut Worksheet, sweep: &Sweep) -> Result<(), XlsxError> {
-    let scale = |colour| ConditionalFormat2ColorScale::new().set_minimum_color("#ffffff").set_maximum_color(colour);
-    let grey = Format::new().set_background_color("#d5dae0").set_font_color("#56606b").set_italic();
-    for (mean, missing) in (0..sweep.metrics.len()).map(|metric| columns_of(sweep, metric)) {
-        if let Some(missing) = missing {
-            let rule = format!("={}>{MOSTLY_MISSING}", row_col_to_cell(1, missing));
-            let lost = ConditionalFormatFormula::new().set_rule(&*rule).set_format(&grey).set_stop_if_true(true);
-            sheet.add_conditional_format(1, mean, sweep.points, mean, &lost)?;
-            let number = ConditionalFormatType::Number;
-            let shares = scale("#e69f00").set_minimum(number, 0).set_maximum(number, 1);
-            sheet.add_conditional_format(1, missing, sweep.points, missing, &shares)?;
-        }
-        sheet.add_conditional_format(1, mean, sweep.points, mean, &scale("#7cc0ea"))?;
-    }
-    Ok(())
 }
