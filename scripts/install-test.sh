@@ -1,10 +1,10 @@
 #!/usr/bin/env bash
 # Installs the tool as users do, and goes from `init` to a report in an empty folder.
 #
-#   scripts/install-test.sh [--profile dev|release] [crate] [git] [wheel]
+#   scripts/install-test.sh [--profile dev|release] [wheel] [crate] [git]
 #
-# With no names it tries all three. The git install sees only what is committed. The default profile, dev, reuses the
-# dependencies that `cargo test` built and leaves this crate unoptimised, so that each install takes seconds.
+# With no names it tries all three. The git install sees only what is committed. With the default profile, dev, all
+# three reuse what `cargo test` built: the wheel its executable, and the other two its dependencies.
 set -euo pipefail
 cd "$(dirname "$0")/.."
 
@@ -13,12 +13,14 @@ if [[ ${1:-} == --profile ]]; then
     profile=$2
     shift 2
 fi
-if (($# == 0)); then set -- crate git wheel; fi
+if (($# == 0)); then set -- wheel crate git; fi
 
 scratch=$(mktemp -d)
 trap 'rm -rf "$scratch"' EXIT
 export CARGO_TARGET_DIR=${CARGO_TARGET_DIR:-$PWD/target}
-build=(--quiet --locked --profile "$profile" --config profile.dev.package.balance-sim.opt-level=0)
+build=(--quiet --locked --profile "$profile")
+# `cargo install` compiles this crate again from another folder, which is quickest with no optimisation.
+install=(cargo install "${build[@]}" --config profile.dev.package.balance-sim.opt-level=0)
 
 # Each of these functions leaves the executable in $1/bin.
 install_crate() {
@@ -26,11 +28,11 @@ install_crate() {
     mkdir "$scratch/source"
     tar -xzf "$CARGO_TARGET_DIR/package/balance-sim-$(cargo pkgid | sed 's/.*[#@]//').crate" \
         -C "$scratch/source" --strip-components=1 --touch
-    cargo install "${build[@]}" --root "$1" --path "$scratch/source"
+    "${install[@]}" --root "$1" --path "$scratch/source"
 }
 
 install_git() {
-    cargo install "${build[@]}" --root "$1" --git "file://$PWD" --rev "$(git rev-parse HEAD)" balance-sim
+    "${install[@]}" --root "$1" --git "file://$PWD" --rev "$(git rev-parse HEAD)" balance-sim
 }
 
 install_wheel() {
