@@ -2,8 +2,9 @@
 //!
 //! The library never prints, exits or handles a signal. It reports [`Event`]s, and stops when its [`CancelToken`] says so.
 
+use std::fmt::{self, Display};
 use std::num::NonZero;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
@@ -53,6 +54,38 @@ pub enum Event<'a> {
         /// Where the earlier results are now.
         to: &'a Path,
     },
+    /// A line of the log of an outside program whose match is being traced.
+    GameLog {
+        /// The line, with no control characters.
+        line: &'a str,
+    },
+    /// A model can play the scenario, but something in it is probably not meant.
+    Warning {
+        /// What the model says.
+        text: &'a str,
+    },
+    /// An outside program failed on a match twice. The study goes on without it. Only the first is reported.
+    MatchFailed {
+        /// The match's seed.
+        seed: u64,
+        /// Why the second attempt failed.
+        cause: &'a str,
+    },
+    /// The folder's stored matches will be reused, although no `run.watch` says what the game is made of. These checks
+    /// found no change to the game, and neither did that of the command line.
+    Checked {
+        /// How many files that the command line names were compared.
+        files: usize,
+        /// How many stored matches were played again, unless that is left until each is needed.
+        matches: Option<u64>,
+    },
+    /// The folder has stored matches, which will not be reused.
+    NotReused(&'a NotReused),
+    /// A file of the game changed while matches were being played, so some may come from each version.
+    ChangedWhilePlaying {
+        /// The file.
+        file: &'a Path,
+    },
     /// An outside program failed on a match, and then played it at the second attempt. Only the first is reported.
     Retried {
         /// The match's seed.
@@ -60,6 +93,42 @@ pub enum Event<'a> {
         /// Why the first attempt failed.
         cause: &'a str,
     },
+}
+
+/// Why stored matches cannot be reused. It displays as a clause.
+#[derive(Debug, Clone, PartialEq)]
+#[non_exhaustive]
+pub enum NotReused {
+    /// They are a finished run's, and the scenario has no `run.watch` to show that the game is the same.
+    Unwatched,
+    /// The program's command line, or a metric's pattern, is different.
+    CommandLine,
+    /// This file of the game has other contents, or is new.
+    File(PathBuf),
+    /// A file that the game was made of is gone, or is no longer named.
+    FileGone,
+    /// A stored match came out differently when it was played again.
+    Reply {
+        /// The match's point, in words.
+        point: String,
+        /// The match's seed.
+        seed: u64,
+    },
+    /// The executable that holds the Rust models is another.
+    Build,
+}
+
+impl Display for NotReused {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        match self {
+            Self::Unwatched => f.write_str("no `run.watch` says what the game is made of, and it may have changed"),
+            Self::CommandLine => f.write_str("the program's command line, or a metric's `pattern`, has changed"),
+            Self::File(file) => write!(f, "{} has changed, or is new", file.display()),
+            Self::FileGone => f.write_str("a file that the game was made of is gone, or is no longer named"),
+            Self::Reply { point, seed } => write!(f, "the program now gives other results at {point}, seed {seed}"),
+            Self::Build => f.write_str("they come from another build of the tool"),
+        }
+    }
 }
 
 pub(crate) type Listener = Arc<dyn Fn(Event) + Send + Sync>;

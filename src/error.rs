@@ -59,6 +59,14 @@ impl Error {
         self
     }
 
+    /// Adds a hint to each mistake.
+    pub(crate) fn with_help(mut self, help: &str) -> Self {
+        if let Self::Input(diagnostics) = &mut self {
+            diagnostics.iter_mut().for_each(|diagnostic| diagnostic.help.push(help.into()));
+        }
+        self
+    }
+
     /// The status that the process exits with.
     pub fn exit_code(&self) -> u8 {
         match self {

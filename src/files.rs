@@ -1,8 +1,9 @@
 //! Writing a file so that nothing is lost: it appears whole or not at all, and never in place of an input.
 
 use std::fs::{self, File};
-use std::io::{self, BufWriter, Write};
+use std::io::{self, BufRead, BufReader, BufWriter, Read, Write};
 use std::path::{Path, PathBuf};
+use std::time::SystemTime;
 
 use crate::error::{Diagnostic, Error, Result};
 
@@ -95,4 +96,37 @@ pub(crate) fn refuse_output_over(option: &str, output: &Path, inputs: &[PathBuf]
     };
     let message = format!("{option} {}: {why}", output.display());
     Err(Diagnostic::new(message).help(format!("give {option} another file name")).into())
+}
+
+/// A reader with a buffer that suits large files.
+pub(crate) fn buffered<R: Read>(reader: R) -> BufReader<R> {
+    BufReader::with_capacity(1 << 16, reader)
+}
+
+/// Hands `take` all that a reader gives, a buffer at a time.
+pub(crate) fn for_each_chunk(mut reader: impl BufRead, mut take: impl FnMut(&[u8])) -> io::Result<()> {
+    while let chunk @ [_, ..] = reader.fill_buf()? {
+        take(chunk);
+        let length = chunk.len();
+        reader.consume(length);
+    }
+    Ok(())
+}
+
+/// A hash of a file's contents.
+pub(crate) fn hash(file: File) -> io::Result<u64> {
+    let mut hash = xxhash_rust::xxh3::Xxh3Default::new();
+    for_each_chunk(buffered(file), |chunk| hash.update(chunk)).map(|()| hash.digest())
+}
+
+/// A cheap sign of whether a file has been written to.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub(crate) struct FileStamp {
+    length: u64,
+    pub modified: SystemTime,
+}
+
+pub(crate) fn stamp(path: &Path) -> Option<FileStamp> {
+    let metadata = path.metadata().ok()?;
+    Some(FileStamp { length: metadata.len(), modified: metadata.modified().ok()? })
 }

@@ -8,6 +8,7 @@ mod cell;
 mod cli;
 mod context;
 mod error;
+mod executable;
 mod external;
 mod files;
 mod grid;
@@ -28,7 +29,7 @@ mod text;
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
 pub use cli::Cli;
-pub use context::{CancelToken, Event};
+pub use context::{CancelToken, Event, NotReused};
 pub use error::{Diagnostic, Error};
 pub use model::Model;
 pub use scenario::prepare;

@@ -13,8 +13,7 @@ use crate::number::count;
 use crate::report::gate::GateReport;
 use crate::report::junit::junit;
 use crate::report::markdown::markdown;
-use crate::results::{self, Recording, Results, Sweep};
-use crate::runner::Runner;
+use crate::results::{self, Recording, Results};
 use crate::runner::plan::Plan;
 use crate::scenario::Scenario;
 use crate::scenario::band::Band;
@@ -51,7 +50,7 @@ impl Check {
         scenario.run.precision = None;
         let path = self.baseline_path(&scenario)?;
         self.refuse_reports_over(&[Some(&options.play.scenario), path.as_ref()])?;
-        let plan = Plan::whole(scenario, &context)?;
+        let mut plan = Plan::whole(scenario, &context)?;
         let gate = &plan.scenario.gate;
         let tolerances = gate.drift.as_ref().map_or(Ok(Vec::new()), |drift| Tolerance::all(&plan, drift));
         let (bands, tolerances) = both(Band::resolve_all(&gate.bands, &plan), tolerances)?;
@@ -60,9 +59,10 @@ impl Check {
         let bless = self.command("check", &format!("{seeds} --bless"));
         let baseline = path.as_ref().map_or(Ok(None), |path| self.read_baseline(path, &parameters, &bless))?;
 
-        let (dir, sweep) = (experiment.dir(".check"), Sweep::of(&plan, false, None));
-        let recording = Recording { command: "check", dir: &dir, sweep, overwrite: options.overwrite };
-        let (folder, _) = results::record(&Runner::new(&plan, &context), recording)?;
+        let (dir, replay) = (&experiment.dir(".check"), &|point, seed| experiment.replay_command(point, seed));
+        let recording =
+            Recording { command: "check", dir, overwrite: options.overwrite, summary_only: false, shard: None, replay };
+        let folder = results::record(&mut plan, &context, &recording)?.folder;
         let results = Results::of(&folder)?;
         if let Some(path) = path.filter(|_| self.bless) {
             Baseline::write(&path, &results, &parameters, &context)?;

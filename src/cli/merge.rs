@@ -5,9 +5,9 @@ use std::time::Instant;
 
 use clap::Args;
 
+use super::run::Telling;
 use super::{Cli, Outcome};
 use crate::error::{Error, Result, gather};
-use crate::results;
 
 /// Join the shards of a run into the folder that one machine would have written
 #[derive(Args)]
@@ -29,10 +29,9 @@ pub(super) struct Merge {
 
 impl Merge {
     pub fn run(self, cli: Cli) -> Result<Outcome> {
-        let (started, context) = (Instant::now(), cli.simulator(None, self.quiet).context()?);
+        let telling = Telling { started: Instant::now(), quiet: self.quiet, json: false };
         let shards = gather(self.shards.iter().map(|path| expand_wildcards(path)))?.concat();
-        let (mut folder, claim) = results::merge(&shards, &self.out, self.overwrite, &context)?;
-        super::run::conclude(&mut folder, &claim, started, self.quiet)
+        telling.tell(&cli.simulator(None, self.quiet).run_merge(&shards, &self.out, self.overwrite)?, None)
     }
 }
 

@@ -61,6 +61,8 @@ pub(crate) enum Outcome {
     Done = 0,
     /// A check failed, or a target was not met.
     Unmet = 1,
+    /// More matches failed than `run.allow_failures` allows.
+    MatchesFailed = 3,
 }
 
 /// The whole command line, for a set of models.
@@ -94,6 +96,7 @@ impl Cli {
 
     /// Does what the process's arguments ask, and returns the status to exit with.
     pub fn main(self) -> ExitCode {
+        terminal::tell_only_the_first_panic();
         let outcome = match Arguments::parse().command {
             Command::Run(command) => command.run(self),
             Command::Trace(command) => command.run(self),
@@ -120,7 +123,7 @@ impl Cli {
 
     /// The simulator, set to report to the terminal and to stop at Ctrl-C.
     fn simulator(self, threads: Option<usize>, quiet: bool) -> Simulator {
-        progress::attach(self.simulator.threads(threads), quiet)
+        progress::attach(self.simulator.threads(threads).called_as(terminal::program()), quiet)
     }
 
     fn engines(&self) -> Vec<Box<dyn Engine>> {
@@ -132,6 +135,11 @@ impl Cli {
         let unknown = || Diagnostic::new(format!("unknown model `{name}`")).help(suggest(name, names)).into();
         self.engines().into_iter().find(|engine| engine.about().name.eq_ignore_ascii_case(name)).ok_or_else(unknown)
     }
+}
+
+/// The sentence that counts the matches taken from an earlier command.
+fn reused(matches: u64) -> String {
+    format!("Reused {} from the folder.", crate::number::count(matches, "stored match"))
 }
 
 /// Says why nothing is played.

@@ -30,7 +30,11 @@ pub(crate) struct Play {
     /// The longest that the program may take over one match, its start-up included
     #[arg(long, value_name = "SECONDS", default_value = TIME_LIMIT_S, value_parser = seconds, requires = "program")]
     pub time_limit: Duration,
-    /// The program that plays the scenario's `external` section, with its arguments
+    /// A folder to copy into the program's {{dir}} before each match, with the placeholders in its files filled in
+    #[arg(long, value_name = "FOLDER", requires = "program")]
+    pub template: Option<PathBuf>,
+    /// The program that plays the scenario's `external` section, with its arguments. These may hold {{seed}} and
+    /// {{external.PATH}}, or {{requests}} and {{replies}}; and {{dir}}
     #[arg(last = true)]
     pub program: Vec<OsString>,
 }
@@ -54,6 +58,7 @@ pub(crate) struct PlayMany {
 impl Play {
     pub fn experiment(&self, cli: Cli) -> Experiment {
         let experiment = cli.simulator(self.threads, self.quiet).scenario(&self.scenario);
+        let experiment = self.template.iter().fold(experiment, Experiment::template);
         self.set.iter().fold(experiment, Experiment::set).program(&self.program).time_limit(self.time_limit)
     }
 

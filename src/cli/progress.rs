@@ -8,8 +8,8 @@ use indicatif::{HumanCount, HumanDuration, ProgressBar, ProgressState, ProgressS
 
 use super::signals;
 use super::terminal::say;
-use crate::number::percent;
-use crate::{CancelToken, Event, Simulator, lock};
+use crate::number::{count, percent};
+use crate::{CancelToken, Event, NotReused, Simulator, lock};
 
 /// How often a log gets a line of progress.
 const LOG_EVERY: Duration = Duration::from_secs(10);
@@ -24,10 +24,38 @@ pub(super) fn attach(simulator: Simulator, quiet: bool) -> Simulator {
         Event::Played => *lock(&meter) = None,
         Event::Resuming { dir, share } => say(format!("Resuming {} at {}.", dir.display(), percent(share))),
         Event::MovedAside { to } => say(format!("The earlier results moved to {}.", to.display())),
+        Event::GameLog { line } => say(line),
+        Event::Warning { text } => say(format!("note: {text}")),
+        Event::MatchFailed { .. } if quiet => {}
+        Event::MatchFailed { seed, cause } => say(format!("note: a match on seed {seed} failed twice, as {cause}")),
+        Event::Checked { files, matches } => say(describe_checks(files, matches)),
+        Event::NotReused(why @ NotReused::Unwatched) => say(format!(
+            "note: the stored matches are not reused, as {why}. To reuse them, list its files under [run], as in \
+             `watch = [\"game.py\", \"data/**\"]`."
+        )),
+        Event::NotReused(why) => say(format!("note: the stored matches are not reused, as {why}.")),
+        Event::ChangedWhilePlaying { file } => say(format!(
+            "note: {} changed during the run, so the results may mix two versions of the game. The same command plays \
+             them afresh.",
+            file.display()
+        )),
         Event::Retried { seed, cause } => {
-            say(format!("note: seed {seed} needed a second try, in a fresh worker, as {cause}"));
+            say(format!("note: seed {seed} needed a second try, in a fresh process, as {cause}"));
         }
     })
+}
+
+fn describe_checks(files: usize, matches: Option<u64>) -> String {
+    let replayed = match matches {
+        None => ", and stored matches are played again as a spot check".into(),
+        Some(0) => String::new(),
+        Some(matches) => format!(", and a spot check of {} agreed", count(matches, "stored match")),
+    };
+    format!(
+        "note: checked that the game is the same: its command line and the {} that it names are unchanged{replayed}. A \
+         small change to another file can go unseen; list such files in `run.watch`.",
+        count(files as u64, "file")
+    )
 }
 
 struct Meter {

@@ -26,7 +26,7 @@ impl Report {
     pub fn run(self) -> Result<Outcome> {
         let bytes = |table: &Table| self.dir.join(table.file()).metadata().map_or(0, |file| file.len());
         let is_checked = |table: &Table| *table == Table::Summary || bytes(table) <= MOST_BYTES_CHECKED;
-        let results = Results::open(&self.dir, &[])?.allowing_deleted_matches();
+        let results = Results::open_even_unfinished(&self.dir)?.allowing_deleted_matches();
         results.verify(Table::ALL.into_iter().filter(is_checked))?;
         let path = html::write(&results, &Findings::of(&results)?)?;
         terminal::print(format!("Wrote {}\n", path.display()))?;

@@ -1,6 +1,6 @@
 //! `run`
 
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use clap::Args;
 use indicatif::{DecimalBytes, HumanDuration};
@@ -10,23 +10,22 @@ use super::terminal;
 use super::{Cli, Outcome};
 use crate::error::Result;
 use crate::number::{brief, count};
-use crate::report::html;
-use crate::report::notes::sentence;
-use crate::report::overview::overview;
-use crate::results::{self, Claim, Folder, Recording, Results, Shard, Sweep};
-use crate::runner::Runner;
-use crate::study::findings::{self, Findings};
+use crate::report::{failures, notes, overview::overview};
+use crate::results::{Claim, Shard, Table};
+use crate::simulator::sweep::SweepRun;
+use crate::simulator::{SweepEstimate, SweepOptions, SweepResults};
 use crate::text::quote;
 
 /// Play every point on every seed, and write a results folder
 ///
-/// An interrupted run carries on when the same command is given again.
+/// An interrupted run carries on when the same command is given again. The status is 3 if more matches failed than
+/// run.allow_failures allows.
 #[derive(Args)]
 #[command(after_help = "Example:\n  balance-sim run configs/capacity_ore.toml --set economy.harvesters=5")]
 pub(super) struct Run {
     #[command(flatten)]
     options: PlayMany,
-    /// Check the scenario and estimate the time and disk that it needs, writing nothing
+    /// Check the scenario and estimate the time, disk and memory that it needs, writing nothing
     #[arg(long)]
     dry_run: bool,
     /// Write no matches.csv
@@ -35,72 +34,105 @@ pub(super) struct Run {
     /// Play only the Ith of N even shares, for `merge` to join
     #[arg(long, value_name = "I/N")]
     shard: Option<Shard>,
+    /// Print the results as JSON, with every point's statistics
+    #[arg(long)]
+    json: bool,
+}
+
+/// How to tell the user about a finished folder.
+pub(super) struct Telling {
+    pub started: Instant,
+    pub quiet: bool,
+    pub json: bool,
 }
 
 impl Run {
     pub fn run(self, cli: Cli) -> Result<Outcome> {
-        let (started, options) = (Instant::now(), &self.options);
-        let experiment = options.experiment(cli);
-        let (plan, context) = experiment.plan()?;
-        let (runner, sweep) = (Runner::new(&plan, &context), Sweep::of(&plan, self.summary_only, self.shard));
-        if self.dry_run {
-            return dry_run(&runner, &sweep);
+        let telling = Telling { started: Instant::now(), quiet: self.options.play.quiet, json: self.json };
+        let (experiment, options) =
+            (self.options.experiment(cli), SweepOptions { summary_only: self.summary_only, shard: self.shard });
+        if !self.dry_run {
+            return telling.tell(&experiment.run_sweep(&options)?, self.shard);
         }
-        let suffix = self.shard.map_or(String::new(), |Shard { index, count }| format!(".shard-{index}-of-{count}"));
-        let (dir, overwrite, quiet) = (experiment.dir(&suffix), options.overwrite, options.play.quiet);
-        let (mut folder, claim) = results::record(&runner, Recording { command: "run", dir: &dir, sweep, overwrite })?;
-        drop(runner);
-        context.install(|| conclude(&mut folder, &claim, started, quiet))
+        let estimate = experiment.estimate_sweep(&options)?;
+        if self.json { terminal::print_json(&estimate) } else { terminal::print(describe(&estimate)) }?;
+        estimate.notes.iter().for_each(terminal::say);
+        Ok(Outcome::Done)
     }
 }
 
-fn dry_run(runner: &Runner, sweep: &Sweep) -> Result<Outcome> {
-    let (seconds, bytes) = results::estimate(runner, sweep)?;
+fn describe(estimate: &SweepEstimate) -> String {
+    let SweepEstimate { points, seeds, matches, seconds, .. } = *estimate;
     let time = if seconds < 60.0 {
         format!("{:.1} seconds", seconds.max(0.1))
     } else {
-        HumanDuration(std::time::Duration::from_secs(seconds as u64)).to_string()
+        HumanDuration(Duration::from_secs(seconds as u64)).to_string()
     };
-    let about = if sweep.precision.is_some() { "at most about" } else { "about" };
-    terminal::print(format!(
-        "points   {}\nseeds    {}\nmatches  {}\ntime     {about} {time} on {}\ndisk     {about} {}\n",
-        sweep.points,
-        sweep.seeds,
-        sweep.matches_in(sweep.points),
-        count(runner.context.threads() as u64, "thread"),
-        DecimalBytes(bytes as u64),
-    ))?;
-    findings::left_out(sweep).for_each(|note| terminal::say(sentence(sweep, &note)));
-    Ok(Outcome::Done)
+    let (about, threads) =
+        (if estimate.may_stop_early { "at most about" } else { "about" }, count(estimate.threads as u64, "thread"));
+    let [disk, scratch, memory] =
+        [estimate.disk_bytes, estimate.scratch_bytes, estimate.memory_bytes].map(DecimalBytes);
+    format!(
+        "points   {points}\nseeds    {seeds}\nmatches  {matches}\ntime     {about} {time} on {threads}\ndisk     {about} {disk}\n\
+         scratch  {about} {scratch} more until it finishes\nmemory   {about} {memory}\n"
+    )
 }
 
-/// Tells the user what a finished folder holds.
-pub(super) fn conclude(folder: &mut Folder, claim: &Claim, started: Instant, quiet: bool) -> Result<Outcome> {
-    let dir = folder.dir.display().to_string();
-    if *claim == Claim::Finished {
-        super::say_finished(&folder.dir);
+impl Telling {
+    pub fn tell(&self, SweepRun { results, claim }: &SweepRun, shard: Option<Shard>) -> Result<Outcome> {
+        let dir = results.dir.display();
+        if *claim == Claim::Finished {
+            super::say_finished(&results.dir);
+        }
+        match (&results.tables, shard) {
+            _ if self.json => terminal::print_json(results)?,
+            (Some(tables), _) => terminal::print(overview(&tables.results, &tables.findings)?)?,
+            (None, Some(shard)) => {
+                terminal::print(format!("Shard {shard} is finished in {dir}. `merge` joins the shards.\n"))?
+            }
+            (None, None) => {}
+        }
+        self.say_notes(results)?;
+        let reused = if results.reused_matches == 0 {
+            String::new()
+        } else {
+            format!(" {}", super::reused(results.reused_matches))
+        };
+        match &results.tables {
+            Some(tables) if !self.quiet && *claim != Claim::Finished => {
+                let (matches, points) =
+                    (count(results.matches, "match"), count(tables.results.sweep.points.into(), "point"));
+                let seconds = brief((self.started.elapsed().as_secs_f64() * 100.0).ceil() / 100.0);
+                terminal::say(format!("Wrote {matches} at {points} to {dir} in {seconds} s.{reused}"));
+            }
+            _ if !self.quiet && !reused.is_empty() => terminal::say(reused.trim_start()),
+            _ => {}
+        }
+        if let (Claim::Fresh(Some(earlier)), None) = (claim, shard) {
+            terminal::say(format!(
+                "To see what changed: {} compare {} {}",
+                terminal::program(),
+                quote(earlier),
+                quote(&results.dir)
+            ));
+        }
+        Ok(if results.points_over_allowance.is_empty() { Outcome::Done } else { Outcome::MatchesFailed })
     }
-    if let Some(shard) = folder.manifest.sweep.as_ref().and_then(|sweep| sweep.shard) {
-        terminal::print(format!("Shard {shard} is finished in {dir}. `merge` joins the shards.\n"))?;
-        return Ok(Outcome::Done);
+
+    fn say_notes(&self, results: &SweepResults) -> Result<()> {
+        let Some(tables) = &results.tables else {
+            if results.failed_matches > 0 {
+                let (matches, list) =
+                    (count(results.failed_matches, "match"), results.dir.join(Table::Failures.file()));
+                terminal::say(format!("note: {matches} failed: see {}.", list.display()));
+            }
+            return Ok(());
+        };
+        let asides = tables.findings.asides.iter().filter(|_| !self.quiet);
+        for note in tables.findings.notes.iter().chain(asides) {
+            terminal::say(format!("note: {}", notes::sentence(&tables.results.sweep, note)));
+        }
+        failures::first(&tables.results)?.into_iter().for_each(terminal::say);
+        Ok(())
     }
-    let results = Results::of(folder)?;
-    let findings = Findings::of(&results)?;
-    findings.write_tables(folder)?;
-    terminal::print(overview(&results, &findings)?)?;
-    if *claim != Claim::Finished || !folder.dir.join(results::REPORT).exists() {
-        html::write(&results, &findings)?;
-    }
-    let notes = findings.notes.iter().chain(findings.asides.iter().filter(|_| !quiet));
-    notes.for_each(|note| terminal::say(format!("note: {}", sentence(&results.sweep, note))));
-    if !quiet && *claim != Claim::Finished {
-        let (matches, points) = (count(findings.matches, "match"), count(results.sweep.points.into(), "point"));
-        let seconds = brief((started.elapsed().as_secs_f64() * 100.0).ceil() / 100.0);
-        terminal::say(format!("Wrote {matches} at {points} to {dir} in {seconds} s."));
-    }
-    if let Claim::Fresh(Some(earlier)) = claim {
-        let command = format!("{} compare {} {}", terminal::program(), quote(earlier), quote(&folder.dir));
-        terminal::say(format!("To see what changed: {command}"));
-    }
-    Ok(Outcome::Done)
 }

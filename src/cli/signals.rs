@@ -2,12 +2,18 @@
 //!
 //! A second SIGTERM changes nothing, as `timeout` sends two. SIGHUP is left alone, so that `nohup` can ignore it.
 
-use std::sync::atomic::AtomicBool;
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::sync::{Arc, Once};
+use std::thread;
+use std::time::Duration;
 
 use signal_hook::{consts, flag};
 
+use super::terminal;
 use crate::CancelToken;
+
+/// How long a command may take to stop before it says what it is waiting for.
+const PATIENCE: Duration = Duration::from_millis(100);
 
 /// Starts to turn signals into cancellation. Until this is called they end the process, as there is no work to keep.
 pub(super) fn listen(cancel: &CancelToken) {
@@ -20,8 +26,19 @@ pub(super) fn listen(cancel: &CancelToken) {
             let _ = flag::register(signal, asked_before.clone());
             let _ = flag::register_usize(signal, cancel.0.clone(), signal as usize);
         }
+        let cancel = cancel.clone();
+        let _ = thread::Builder::new().spawn(move || explain_waiting(&cancel));
         // A file-size limit then fails the write, as a full disk does, instead of killing the process.
         #[cfg(unix)]
         let _ = flag::register(consts::SIGXFSZ, Arc::default());
     });
+}
+
+/// A signal handler cannot print, so this thread does.
+fn explain_waiting(cancel: &CancelToken) {
+    while cancel.0.load(Relaxed) == 0 {
+        thread::sleep(PATIENCE);
+    }
+    thread::sleep(PATIENCE);
+    terminal::say("Stopping: waiting for the matches being played to end. Ctrl-C again stops at once, and loses them.");
 }

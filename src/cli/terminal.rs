@@ -1,18 +1,41 @@
 //! Talking to the user: results on stdout, progress and messages on stderr.
 
-use std::io::{ErrorKind, Write};
+use std::io::{self, BufWriter, ErrorKind, StdoutLock, Write};
 use std::path::Path;
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
 use crate::error::{Error, Result};
 use crate::text::quote_program;
 
-/// Writes results. A reader that has gone, as `head` does, is no failure.
+/// Writes results.
 pub(crate) fn print(text: impl AsRef<[u8]>) -> Result<()> {
-    let mut stdout = std::io::stdout().lock();
-    match stdout.write_all(text.as_ref()).and_then(|()| stdout.flush()) {
+    print_with(|stdout| stdout.write_all(text.as_ref()))
+}
+
+/// Writes a typed result as JSON, without holding all of the text.
+pub(crate) fn print_json(result: &impl serde::Serialize) -> Result<()> {
+    print_with(|stdout| {
+        serde_json::to_writer_pretty(&mut *stdout, result).map_err(Into::into).and_then(|()| writeln!(stdout))
+    })
+}
+
+/// A reader that has gone, as `head` does, is no failure.
+fn print_with(write: impl FnOnce(&mut BufWriter<StdoutLock>) -> io::Result<()>) -> Result<()> {
+    let mut stdout = BufWriter::new(io::stdout().lock());
+    match write(&mut stdout).and_then(|()| stdout.flush()) {
         Err(cause) if cause.kind() != ErrorKind::BrokenPipe => Err(Error::writing(Path::new("standard output"))(cause)),
         _ => Ok(()),
     }
+}
+
+/// A model's panic is a failed match, and a run may have thousands. The first shows where in the source it is.
+pub(crate) fn tell_only_the_first_panic() {
+    let (usual, has_panicked) = (std::panic::take_hook(), AtomicBool::new(false));
+    std::panic::set_hook(Box::new(move |panic| {
+        if !has_panicked.swap(true, Relaxed) {
+            usual(panic);
+        }
+    }));
 }
 
 /// Writes a line of message. Colour is stripped for a log and under `NO_COLOR`.

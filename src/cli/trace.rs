@@ -35,6 +35,9 @@ impl Trace {
         }
         let trace = self.play.experiment(cli).trace(&options)?;
         terminal::print(trace.to_csv())?;
+        if !trace.repeatable {
+            terminal::say("note: this game does not repeat, so this is a new match and not the stored one.");
+        }
         if !self.play.quiet {
             terminal::say(format!("Replayed seed {} at {}.", trace.seed, trace.point_description));
         }

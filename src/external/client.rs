@@ -1,163 +1,129 @@
-//! One thread's end of the conversation: it asks for matches in batches, and tries a failed one again.
+//! One thread's connection to the program. It gives a match that fails a second attempt, in a fresh process.
 
 use std::ops::Range;
 use std::sync::atomic::Ordering::Relaxed;
 
-use super::External;
-use super::protocol::{Columns, Reply, Request};
-use super::worker::Worker;
-use crate::model::Metric;
-use crate::model::engine::{ModelInstance, Prepared, Section};
-use crate::params::{Mistake, Mistakes, Name, Value};
-use crate::{Event, lock};
+use super::transport::{self, Stop, Transport};
+use super::{Match, Program};
+use crate::context::Event;
+use crate::error::Result;
+use crate::lock;
+use crate::model::engine::Failure;
 
-/// The most that is asked for at once. Waking a process costs far more than a quick match does.
-const BATCH_BYTES: usize = 32 << 10;
-const OUT_OF_STEP: &str = "the program wrote more replies than it had requests, so some may stand against the \
-                           wrong match; it must write exactly one line for each line that it reads";
+/// Takes the outcome of each match that a [`Client`] plays. Matches are told by their place among those asked for.
+pub(crate) trait Receiver {
+    /// Takes a reply, or says why it is nonsense.
+    fn reply(&mut self, index: usize, line: &[u8]) -> Result<(), Stop>;
 
-pub(super) struct Client {
-    section: External,
-    own: Value,
-    request: Request,
-    worker: Option<Worker>,
-    /// The seeds that the runner is about to ask for.
-    expected: Range<u64>,
-    /// The seeds of the last batch that have a reply, and a row for each.
-    answered: Range<u64>,
-    rows: Vec<f64>,
-    /// What went wrong with the seed after those, to be dealt with when it is asked for.
-    failure: Option<String>,
-    is_out_of_step: bool,
+    fn failure(&mut self, index: usize, failure: Failure) -> Result<()>;
 }
 
-impl Client {
-    pub fn new(section: External) -> Self {
-        let (request, worker, expected, answered, rows, failure, is_out_of_step) = Default::default();
-        Self {
-            own: section.params.clone(),
-            section,
-            request,
-            worker,
-            expected,
-            answered,
-            rows,
-            failure,
-            is_out_of_step,
-        }
+pub(crate) struct Client<'a> {
+    program: &'a Program,
+    /// None until it is needed.
+    transport: Option<Box<dyn Transport>>,
+}
+
+impl<'a> Client<'a> {
+    /// A client that takes over an idle worker, if there is one.
+    pub fn new(program: &'a Program) -> Self {
+        Self { program, transport: None }
     }
 
-    /// The metrics of one match: from the last batch, or else from a new one that starts with it.
-    fn row(&mut self, seed: u64) -> Result<&[f64], String> {
-        if !self.answered.contains(&seed) {
-            match self.failure.take() {
-                Some(why) if seed == self.answered.end => self.retry(&why)?,
-                _ => self.start_batch(seed)?,
+    /// A client whose processes have played nothing before.
+    pub fn fresh(program: &'a Program) -> Self {
+        Self { program, transport: Some(transport::new(program)) }
+    }
+
+    /// Plays the matches, and hands each one's reply or failure to `receiver`, in order.
+    pub fn play(&mut self, matches: &[Match], receiver: &mut dyn Receiver) -> Result<()> {
+        let is_batched = self.program.setup.command.is_batched();
+        // The stretches still to play, the next one last.
+        let mut pending = Vec::new();
+        pending.push(0..matches.len());
+        while let Some(mut range) = pending.pop() {
+            if range.len() > 1 && !is_batched && self.program.has_retried.load(Relaxed) {
+                pending.push(range.start + 1..range.end);
+                range.end = range.start + 1;
             }
-        }
-        let width = self.rows.len() / (self.answered.end - self.answered.start) as usize;
-        Ok(&self.rows[(seed - self.answered.start) as usize * width..][..width])
-    }
-
-    fn start_batch(&mut self, seed: u64) -> Result<(), String> {
-        let program = &self.section.program;
-        let is_batch = self.expected.contains(&seed) && !program.has_failed.load(Relaxed);
-        let end = if is_batch { self.expected.end.min(seed + (BATCH_BYTES / self.request.bytes()) as u64) } else { 0 };
-        let worker = self.worker.take().or_else(|| lock(&program.idle).pop());
-        self.answered = seed..seed;
-        self.rows.clear();
-        match self.exchange(worker, end.max(seed + 1)) {
-            Err(why) if self.is_out_of_step => return Err(why),
-            Err(why) if self.answered.is_empty() => return self.retry(&why),
-            outcome => self.failure = outcome.err(),
+            let Some((suspect, cause)) = self.attempt(matches, range.clone(), receiver)? else { continue };
+            // A batch may lose replies that it had not flushed, so the match that killed it can be a later one.
+            let is_to_blame = !is_batched || range.len() == 1;
+            let has_failed = self.play_alone(matches, suspect, is_to_blame.then_some(cause), receiver)?;
+            let rest = suspect + 1..range.end;
+            let middle = if is_to_blame || has_failed { rest.end } else { rest.start.midpoint(rest.end) };
+            pending.extend([middle..rest.end, rest.start..middle]);
         }
         Ok(())
     }
 
-    /// Plays the match after the last one answered, which failed for the reason `why`, in a fresh worker.
-    fn retry(&mut self, why: &str) -> Result<(), String> {
-        self.section.program.context().check_cancelled().map_err(|_| why)?;
-        let (seed, is_first) = (self.answered.end, !self.section.program.has_failed.swap(true, Relaxed));
-        self.exchange(None, seed + 1).map_err(|why| format!("on a second try, in a fresh worker, {why}"))?;
-        if is_first {
-            self.section.program.context().notify(Event::Retried { seed, cause: why });
+    /// Gives one match what is left of its two attempts. Returns whether any attempt at it failed.
+    fn play_alone(
+        &mut self,
+        matches: &[Match],
+        index: usize,
+        first_failure: Option<String>,
+        receiver: &mut dyn Receiver,
+    ) -> Result<bool> {
+        let (alone, setup) = (index..index + 1, &self.program.setup);
+        let first_failure = match first_failure {
+            Some(cause) => Some(cause),
+            None => self.attempt(matches, alone.clone(), receiver)?.map(|(_, cause)| cause),
+        };
+        let Some(first_failure) = first_failure else { return Ok(false) };
+        if let Some((_, cause)) = self.attempt(matches, alone, receiver)? {
+            let mut request = String::new();
+            matches[index].write_line(setup.is_trace, &mut request);
+            request.pop();
+            if !setup.is_trace && !self.program.has_failed.swap(true, Relaxed) {
+                setup.context.notify(Event::MatchFailed { seed: matches[index].seed, cause: &cause });
+            }
+            receiver.failure(index, Failure { cause, log: self.transport().log().tail(), request })?;
+        } else if !self.program.has_retried.swap(true, Relaxed) {
+            setup.context.notify(Event::Retried { seed: matches[index].seed, cause: &first_failure });
         }
-        Ok(())
+        Ok(true)
     }
 
-    /// Extends `answered` to `end`, with this worker or a fresh one, which is kept only if it does well.
-    fn exchange(&mut self, worker: Option<Worker>, end: u64) -> Result<(), String> {
-        let program = &self.section.program;
-        let mut worker = worker.map_or_else(|| program.spawn(), Ok)?;
-        worker.send(self.request.lines(self.answered.end..end));
-        for seed in self.answered.end..end {
-            let read = worker.next_line().and_then(|line| {
-                let reply = Reply::parse(line)?.answering(seed)?;
-                program.columns.get_or_init(|| Columns::of(&reply)).append(&reply, &mut self.rows)
-            });
-            read.map_err(|why| worker.last_words(why))?;
-            self.answered.end += 1;
+    /// Returns the first match in `range` that got no reply, and why.
+    fn attempt(
+        &mut self,
+        matches: &[Match],
+        range: Range<usize>,
+        receiver: &mut dyn Receiver,
+    ) -> Result<Option<(usize, String)>> {
+        if range.is_empty() {
+            return Ok(None);
         }
-        self.is_out_of_step |= self.has_reply(worker.unread());
-        if self.is_out_of_step {
-            return Err(worker.last_words(OUT_OF_STEP.into()));
+        self.program.setup.context.check_cancelled()?;
+        let mut next = range.start;
+        let mut accept = |line: &[u8]| receiver.reply(next, line).map(|()| next += 1);
+        match self.transport().attempt(&matches[range], &mut accept) {
+            Ok(()) => Ok(None),
+            // A signal that was sent to a whole job also reaches the program, and is no fault of the match.
+            Err(Stop::Failed(cause)) => self.program.setup.context.check_cancelled().map(|()| Some((next, cause))),
+            Err(Stop::Error(error)) => Err(error),
         }
-        self.worker = Some(worker);
-        Ok(())
     }
 
-    /// Whether output that nobody asked for would pass for a reply. Anything else cannot be mistaken for one.
-    fn has_reply(&self, unasked: &[u8]) -> bool {
-        let Some(columns) = self.section.program.columns.get() else { return false };
-        unasked.split_inclusive(|byte| *byte == b'\n').any(|line| columns.fit(line))
+    fn transport(&mut self) -> &mut dyn Transport {
+        let idle = || lock(&self.program.idle).pop();
+        &mut **self.transport.get_or_insert_with(|| idle().unwrap_or_else(|| transport::new(self.program)))
+    }
+
+    /// Lets the worker leave, which is the only sure way to learn that its replies kept in step with the requests.
+    pub fn close(&mut self) -> Result<()> {
+        self.transport.iter_mut().try_for_each(|transport| transport.close())
+    }
+
+    /// The log of the last process, once it is closed. Outside a trace, only its end is kept.
+    pub fn log(&mut self) -> Vec<String> {
+        self.transport().log().lines()
     }
 }
 
-impl ModelInstance for Client {
-    fn reset(&mut self) {
-        self.section.params = self.own.clone();
-    }
-
-    fn set(&mut self, path: &[Name], value: &Value) {
-        self.section.set(path, value);
-    }
-
-    fn get(&self, path: &[Name]) -> Option<Value> {
-        self.section.get(path)
-    }
-
-    fn prepare(&mut self) -> Result<Prepared, Mistakes> {
-        if !matches!(self.section.params, Value::Table(_)) {
-            return Err(Mistake::new("", "expected a table of parameters").into());
-        }
-        (self.request, self.answered, self.failure) = (Request::new(&self.section.params), 0..0, None);
-        Ok(Prepared { random: true, duration_s: 0.0 })
-    }
-
-    fn metrics(&mut self, seed: u64) -> Result<Vec<Metric>, String> {
-        self.row(seed)?;
-        Ok(self.section.program.columns.get().map(Columns::metrics).unwrap_or_default())
-    }
-
-    fn expect(&mut self, seeds: Range<u64>) {
-        self.expected = seeds;
-    }
-
-    fn play(&mut self, seed: u64, row: &mut [f64], _: Option<&mut dyn FnMut(f64, f64)>) -> Result<(), String> {
-        row.copy_from_slice(self.row(seed)?);
-        Ok(())
-    }
-
-    fn close(&mut self) -> Result<(), String> {
-        if let Some(mut worker) = self.worker.take() {
-            self.is_out_of_step |= self.has_reply(worker.finish());
-        }
-        if self.is_out_of_step { Err(OUT_OF_STEP.into()) } else { Ok(()) }
-    }
-}
-
-impl Drop for Client {
+impl Drop for Client<'_> {
     fn drop(&mut self) {
-        lock(&self.section.program.idle).extend(self.worker.take());
+        lock(&self.program.idle).extend(self.transport.take());
     }
 }

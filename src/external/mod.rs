@@ -1,111 +1,179 @@
-//! A program as the model: `[external]` holds its parameters, and it plays matches over JSON lines.
+//! An outside program as the model. `[external]` holds its parameters, and the command line names it.
 //!
-//! A match that fails is tried once more in a fresh worker. If it fails again the run ends, so no failure
-//! is averaged in or skipped.
+//! The parts, in the order in which a match meets them:
+//!
+//! - [`section`] holds the parameters at a point, and makes a [`Request`] of them.
+//! - [`command`] reads the command line's placeholders, which choose one of the three ways in [`transport`].
+//! - [`Client`] sends requests that way, and gives a match that fails a second attempt in a fresh [`process`].
+//! - [`reply`] flattens the JSON that comes back, and [`ReplyReader`] turns it into a row.
+//! - [`schema`] gathers the names and types of all replies so far, from which the tables get their [`Columns`].
+//!
+//! A match that fails twice is a [`Failure`](crate::model::engine::Failure), and the run goes on. Only what puts other
+//! matches in doubt, such as a reply that nobody asked for, is an error.
 
 mod client;
+mod command;
+mod log;
+mod placeholders;
 mod process;
-mod protocol;
-mod worker;
+mod process_tree;
+mod reader;
+mod reply;
+mod request;
+mod schema;
+pub(crate) mod scratch;
+mod section;
+mod template;
+mod transport;
 
+use std::any::Any;
 use std::ffi::OsString;
+use std::path::PathBuf;
 use std::sync::atomic::AtomicBool;
-use std::sync::{Arc, Mutex, OnceLock};
+use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
-use indexmap::IndexMap;
-
-use self::client::Client;
-use self::protocol::Columns;
-use self::worker::Worker;
+pub(crate) use self::client::{Client, Receiver};
+use self::command::Command;
+pub(crate) use self::reader::{ReplyReader, ReplyRow};
+pub(crate) use self::request::{Match, Request};
+pub(crate) use self::schema::Columns;
+use self::schema::Schema;
+pub(crate) use self::section::ExternalEngine;
+use self::section::ExternalSection;
+pub(crate) use self::transport::Stop;
+use self::transport::{BatchSizer, Transport};
 use crate::context::Context;
-use crate::error::{Error, Result};
+use crate::error::{Diagnostic, Error, Result};
 use crate::lock;
-use crate::model::engine::{About, Engine, ModelInstance, Section};
-use crate::params::{Name, Shape, Value};
+use crate::model::Declaration;
+use crate::model::engine::Section;
 
 pub(crate) const NAME: &str = "external";
 pub(crate) const DEFAULT_TIME_LIMIT: Duration = Duration::from_secs(30);
 
-/// The program named on the command line, if one is, and what its instances share.
-#[derive(Default)]
-pub(crate) struct Program {
-    command: Vec<OsString>,
+/// How the command line says to start the program.
+#[derive(Debug, Clone)]
+pub(crate) struct Launch {
+    /// The program and its arguments, with their placeholders. Empty if there is no program.
+    pub words: Vec<OsString>,
+    pub template: Option<PathBuf>,
+    pub time_limit: Duration,
+}
+
+impl Default for Launch {
+    fn default() -> Self {
+        Self { words: Vec::new(), template: None, time_limit: DEFAULT_TIME_LIMIT }
+    }
+}
+
+/// What every process of the program needs. It does not change during a study.
+struct Setup {
+    command: Arc<Command>,
     time_limit: Duration,
-    context: Option<Context>,
-    /// Workers that no instance holds. The one that names the metrics waits here to play on.
-    idle: Mutex<Vec<Worker>>,
-    columns: OnceLock<Columns>,
-    /// A worker has failed. Requests then go one at a time, in case it could not take several.
+    declarations: Vec<Declaration>,
+    context: Context,
+    /// Whether this is a `trace`, which asks the game for its log and keeps all of it.
+    is_trace: bool,
+}
+
+/// The outside program of one study, and what its threads share.
+pub(crate) struct Program {
+    setup: Arc<Setup>,
+    schema: Mutex<Schema>,
+    /// Transports that no client holds, so that a worker which one step has started serves the next.
+    idle: Mutex<Vec<Box<dyn Transport>>>,
+    batch_sizer: Arc<Mutex<BatchSizer>>,
+    /// A match has failed and then succeeded alone. The program may be unable to take several requests at once.
+    has_retried: AtomicBool,
     has_failed: AtomicBool,
 }
 
 impl Program {
-    pub fn new(command: &[OsString], time_limit: Duration, context: &Context) -> Arc<Self> {
-        Arc::new(Self { command: command.into(), time_limit, context: Some(context.clone()), ..Self::default() })
+    /// The program that plays `section`, if that is `[external]`. Nothing is started until a match is asked for.
+    pub fn of(
+        section: &dyn Section,
+        declarations: &[Declaration],
+        context: &Context,
+        is_trace: bool,
+    ) -> Option<Result<Self>> {
+        let engine = &(section as &dyn Any).downcast_ref::<ExternalSection>()?.engine;
+        Some(Self::new(engine, declarations, context, is_trace))
     }
 
-    /// Checks that the program starts, if there is one.
-    pub fn start(&self) -> Result<()> {
-        if self.command.is_empty() {
-            return Ok(());
+    fn new(engine: &ExternalEngine, declarations: &[Declaration], context: &Context, is_trace: bool) -> Result<Self> {
+        let command = engine.command.clone().ok_or_else(|| Error::input("[external] needs a program to play it"))?;
+        if let Some(declaration) =
+            declarations.iter().find(|it| it.pattern.is_some()).filter(|_| !command.is_per_match())
+        {
+            let message =
+                format!("`metrics.{}.pattern` needs a program that is started for each match", declaration.name);
+            let help = "put {{seed}} in the program's arguments, or have it write the metric in its reply".to_owned();
+            return Err(Diagnostic::at(&declaration.place, message).help(help).into());
         }
-        self.spawn().map(|worker| lock(&self.idle).push(worker)).map_err(Error::input)
+        let (declarations, context) = (declarations.to_vec(), context.clone());
+        let setup = Arc::new(Setup { command, time_limit: engine.time_limit, declarations, context, is_trace });
+        let (schema, idle, batch_sizer, has_retried, has_failed) = Default::default();
+        Ok(Self { setup, schema, idle, batch_sizer, has_retried, has_failed })
     }
 
-    fn context(&self) -> &Context {
-        self.context.as_ref().expect("a program that is only described plays nothing")
+    pub fn time_limit(&self) -> Duration {
+        self.setup.time_limit
     }
 
-    fn spawn(&self) -> Result<Worker, String> {
-        Worker::spawn(&self.command, self.time_limit, self.context())
-    }
-}
-
-impl Engine for Arc<Program> {
-    fn about(&self) -> About {
-        About {
-            name: NAME,
-            summary: "Your own game, with any parameters. End the command with its program, as in `-- python3 game.py`.",
-            starter_sweep: "\"external.armour\" = [0, 2, 4]",
-            shape: Shape::Free,
-            metrics: Vec::new(),
-            timeline: None,
-            program: Some(self.command.iter().map(|word| word.to_string_lossy().into()).collect()),
-        }
+    /// The columns for all that has been read of the replies so far, and for the metrics named in `wanted`.
+    pub fn columns(&self, wanted: &[String]) -> Columns {
+        lock(&self.schema).columns(&self.setup.declarations, wanted)
     }
 
-    fn section(&self, written: &Value) -> Box<dyn Section> {
-        Box::new(External { program: self.clone(), params: written.clone() })
-    }
-}
-
-#[derive(Clone)]
-struct External {
-    program: Arc<Program>,
-    params: Value,
-}
-
-impl Section for External {
-    fn set(&mut self, path: &[Name], value: &Value) {
-        self.params = self.params.with(path, &laid_over(self.params.at(path), value));
+    /// Whether some reply has had a value for this metric.
+    pub fn has_seen(&self, name: &str) -> bool {
+        lock(&self.schema).has_value_for(name)
     }
 
-    fn get(&self, path: &[Name]) -> Option<Value> {
-        self.params.at(path).cloned()
+    /// The text that a category's code stands for.
+    pub fn text_of(&self, code: f64) -> Arc<str> {
+        lock(&self.schema).text_of(code)
     }
 
-    fn instance(&self) -> Box<dyn ModelInstance> {
-        Box::new(Client::new(self.clone()))
+    /// How many matches to ask for at once, if starting the program is paid for once a batch.
+    pub fn batch_size(&self) -> Option<u64> {
+        self.setup.command.is_batched().then(|| lock(&self.batch_sizer).size())
     }
-}
 
-/// `value` over what is `below` it. Tables merge by key, and anything else is replaced.
-fn laid_over(below: Option<&Value>, value: &Value) -> Value {
-    let (Some(Value::Table(below)), Value::Table(changes)) = (below, value) else { return value.clone() };
-    let mut table: IndexMap<Name, Value> = below.iter().cloned().collect();
-    for (key, value) in changes.iter() {
-        table.insert(key.clone(), laid_over(table.get(key), value));
+    /// The files that the command line names, and those of the template.
+    pub fn named_files(&self) -> Vec<PathBuf> {
+        self.setup.command.named_files()
     }
-    Value::Table(table.into_iter().collect())
+
+    /// The executable that the `PATH` gives for the program's name, if that is a bare name.
+    pub fn executable_on_path(&self) -> Option<PathBuf> {
+        self.setup.command.executable_on_path()
+    }
+
+    /// All but the files' contents that decides the replies: the command line's words, and the metrics' patterns.
+    pub fn description(&self) -> Vec<String> {
+        let patterns =
+            self.setup.declarations.iter().filter_map(|it| Some(format!("{}={}", it.name, it.pattern.as_ref()?)));
+        self.setup.command.words().chain(patterns).collect()
+    }
+
+    /// Fails unless `line` could be the reply to `seed`. It is not held against other replies, and adds no column.
+    pub fn check_reply(&self, line: &[u8], seed: u64) -> Result<(), Stop> {
+        let mut reply = reply::Reply::default();
+        reply.parse(line, &self.setup.declarations)?;
+        Ok(reply.check_seed(seed)?)
+    }
+
+    /// A hash of a reply's values, whatever their order and spelling. None if it is not a reply.
+    pub fn fingerprint(&self, line: &[u8]) -> Option<u64> {
+        let mut reply = reply::Reply::default();
+        reply.parse(line, &self.setup.declarations).ok().map(|()| reply.fingerprint())
+    }
+
+    /// Ends the workers that no client holds. It fails if one had written a reply that nobody asked for.
+    pub fn close(&self) -> Result<()> {
+        let idle = std::mem::take(&mut *lock(&self.idle));
+        idle.into_iter().try_for_each(|mut transport| transport.close())
+    }
 }

@@ -1,7 +1,11 @@
 //! A model with its types erased, which is how everything outside `models` sees one.
 
+use std::any::Any;
+use std::fmt::{self, Display};
 use std::marker::PhantomData;
-use std::ops::Range;
+use std::sync::Arc;
+
+use xxhash_rust::xxh3::Xxh3Default;
 
 use super::{Metric, Metrics, Model, Nobody, Picture, TraceRow};
 use crate::error::{Diagnostic, Error};
@@ -29,10 +33,15 @@ pub(crate) struct About {
 }
 
 /// A model with a scenario's own values.
-pub(crate) trait Section: Send + Sync {
+pub(crate) trait Section: Any + Send + Sync {
     fn set(&mut self, path: &[Name], value: &Value);
     fn get(&self, path: &[Name]) -> Option<Value>;
     fn instance(&self) -> Box<dyn ModelInstance>;
+
+    /// Whether [`ModelInstance::set_files`] reaches a program.
+    fn takes_files(&self) -> bool {
+        false
+    }
 
     /// Whether a scenario that writes a table under `key` gets other defaults for it.
     fn starts_afresh_with(&self, _key: &Name) -> bool {
@@ -48,19 +57,20 @@ pub(crate) trait ModelInstance: Send {
     fn get(&self, path: &[Name]) -> Option<Value>;
     fn prepare(&mut self) -> Result<Prepared, Mistakes>;
 
-    /// The columns that `play` fills. An outside program plays `seed` to find out.
-    fn metrics(&mut self, seed: u64) -> Result<Vec<Metric>, String>;
+    /// Gives an outside program's section the files that its program finds in its scratch folder.
+    fn set_files(&mut self, _files: Files) {}
 
-    /// Hears which seeds are next, so that an outside program can be asked for them together.
-    fn expect(&mut self, _seeds: Range<u64>) {}
+    /// The prepared instance, ready for the runner.
+    fn playable(&mut self) -> Playable<'_>;
 
-    /// Plays one match into `row`, or says why it could not. `timeline` hears the time and size of each
-    /// change in the model's timeline quantity.
-    fn play(&mut self, seed: u64, row: &mut [f64], timeline: Option<&mut dyn FnMut(f64, f64)>) -> Result<(), String>;
+    /// See [`Model::extra_metrics`].
+    fn extra_metrics(&self) -> Vec<Metric> {
+        Vec::new()
+    }
 
-    /// Ends any outside program, or says why none of the matches that it played can be trusted.
-    fn close(&mut self) -> Result<(), String> {
-        Ok(())
+    /// See [`Model::warnings`].
+    fn warnings(&self) -> Vec<String> {
+        Vec::new()
     }
 
     /// The match's events with their times.
@@ -73,6 +83,58 @@ pub(crate) trait ModelInstance: Send {
     }
 }
 
+/// Who plays a section's matches.
+pub(crate) enum Playable<'a> {
+    Rust(&'a mut dyn RustModel),
+    /// An outside program, which has to be sent this.
+    Program(&'a ProgramInput),
+}
+
+pub(crate) trait RustModel {
+    /// Plays one match into `row`, which has the model's fixed metrics and then its extra ones. `timeline` hears the time
+    /// and size of each change in the model's timeline quantity.
+    fn play(&mut self, seed: u64, row: &mut [f64], timeline: Option<&mut dyn FnMut(f64, f64)>);
+}
+
+/// Files by their names, with their contents.
+pub(crate) type Files = Arc<[(String, Vec<u8>)]>;
+
+/// What an outside program gets for a match, besides its seed.
+#[derive(Clone)]
+pub(crate) struct ProgramInput {
+    pub params: Value,
+    pub files: Files,
+}
+
+/// Adds parameters to the hash under which their matches are stored. The order of a table's keys does not count.
+pub(crate) fn hash_parameters(value: &Value, hash: &mut Xxh3Default) {
+    let mut add = |tag: u8, bytes: &[u8]| {
+        hash.update(&[tag]);
+        hash.update(&(bytes.len() as u64).to_le_bytes());
+        hash.update(bytes);
+    };
+    match value {
+        Value::Flag(flag) => add(b'b', &[(*flag).into()]),
+        Value::Whole(whole) => add(b'w', &whole.to_le_bytes()),
+        Value::Real(real) => add(b'r', &real.to_le_bytes()),
+        Value::Text(text) => add(b't', text.as_bytes()),
+        Value::File(file) => add(b'f', &file.0.bytes),
+        Value::List(items) => {
+            add(b'[', &(items.len() as u64).to_le_bytes());
+            items.iter().for_each(|item| hash_parameters(item, hash));
+        }
+        Value::Table(entries) => {
+            add(b'{', &(entries.len() as u64).to_le_bytes());
+            let mut sorted: Vec<_> = entries.iter().collect();
+            sorted.sort_unstable_by_key(|(key, _)| key);
+            for (key, value) in sorted {
+                hash_parameters(&Value::Text(key.clone()), hash);
+                hash_parameters(value, hash);
+            }
+        }
+    }
+}
+
 /// Why a match has no result: its program crashed, hung or replied with nonsense twice, or its model panicked.
 #[derive(Debug, Clone, Default, PartialEq)]
 pub(crate) struct Failure {
@@ -82,6 +144,19 @@ pub(crate) struct Failure {
     pub log: String,
     /// The request line that an outside program was sent.
     pub request: String,
+}
+
+impl Display for Failure {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.write_str(&self.cause)?;
+        if !self.request.is_empty() {
+            write!(f, "\nThe request: {}", crate::text::shorten(&self.request, 500))?;
+        }
+        if !self.log.is_empty() {
+            write!(f, "\nThe end of the game's log:\n  {}", self.log.replace('\n', "\n  "))?;
+        }
+        Ok(())
+    }
 }
 
 #[derive(Debug, Clone, Copy)]
@@ -142,7 +217,13 @@ impl<M: Model> Section for NativeSection<M> {
         // Clones share reference counts, over which threads would fight at every point.
         let own = self.0.get(&[]).map_or_else(|| self.0.clone(), |values| params_of::<M>(&values.unshared()));
         let params = own.clone();
-        Box::new(NativeInstance::<M> { own, params, model: None, scratch: M::Scratch::default() })
+        Box::new(NativeInstance::<M> {
+            own,
+            params,
+            model: None,
+            scratch: M::Scratch::default(),
+            fixed_metrics: M::Metrics::describe().len(),
+        })
     }
 }
 
@@ -151,6 +232,7 @@ struct NativeInstance<M: Model> {
     params: M::Params,
     model: Option<M>,
     scratch: M::Scratch,
+    fixed_metrics: usize,
 }
 
 /// [`Model::prepare`], once every required parameter is known to be there.
@@ -181,20 +263,16 @@ impl<M: Model> ModelInstance for NativeInstance<M> {
         Ok(Prepared { random: model.is_random(), duration_s: model.duration_s() })
     }
 
-    fn metrics(&mut self, _: u64) -> Result<Vec<Metric>, String> {
-        Ok(M::Metrics::describe())
+    fn playable(&mut self) -> Playable<'_> {
+        Playable::Rust(self)
     }
 
-    fn play(&mut self, seed: u64, row: &mut [f64], timeline: Option<&mut dyn FnMut(f64, f64)>) -> Result<(), String> {
-        let model = self.model.as_ref().expect(PREPARED);
-        let metrics = match timeline {
-            None => model.play(seed, &mut self.scratch, &mut Nobody),
-            Some(timeline) => listen(model, seed, &mut self.scratch, &mut |time_s, event| {
-                timeline(time_s, M::timeline_change(&event))
-            }),
-        };
-        metrics.write(row);
-        Ok(())
+    fn extra_metrics(&self) -> Vec<Metric> {
+        self.model.as_ref().expect(PREPARED).extra_metrics()
+    }
+
+    fn warnings(&self) -> Vec<String> {
+        self.model.as_ref().expect(PREPARED).warnings()
     }
 
     fn trace(&mut self, seed: u64) -> Result<Vec<(f64, TraceRow)>, Error> {
@@ -206,6 +284,23 @@ impl<M: Model> ModelInstance for NativeInstance<M> {
     fn draw(&mut self, seed: u64) -> Result<Option<Picture>, Error> {
         let model = self.model.as_ref().expect(PREPARED);
         Ok(model.draw(seed, &events(model, seed, &mut self.scratch)?))
+    }
+}
+
+impl<M: Model> RustModel for NativeInstance<M> {
+    fn play(&mut self, seed: u64, row: &mut [f64], timeline: Option<&mut dyn FnMut(f64, f64)>) {
+        let model = self.model.as_ref().expect(PREPARED);
+        let outcome = match timeline {
+            None => model.play(seed, &mut self.scratch, &mut Nobody),
+            Some(timeline) => listen(model, seed, &mut self.scratch, &mut |time_s, event| {
+                timeline(time_s, M::timeline_change(&event))
+            }),
+        };
+        let (fixed, extra) = row.split_at_mut(self.fixed_metrics);
+        outcome.write(fixed);
+        if !extra.is_empty() {
+            model.write_extra_metrics(&outcome, extra);
+        }
     }
 }
 

@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 
-use serde::{Deserialize, Serialize};
+use serde::Serialize;
 
 use crate::stats::ValueKind;
 
@@ -10,7 +10,7 @@ use crate::stats::ValueKind;
 pub(crate) const MOST_METRICS: usize = 1000;
 
 /// One column of results. Its methods are the rules that follow a type in [`metrics!`](crate::metrics!).
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[derive(Debug, Clone, PartialEq, Serialize)]
 pub struct Metric {
     pub(crate) name: Cow<'static, str>,
     pub(crate) meaning: Cow<'static, str>,
@@ -19,7 +19,6 @@ pub struct Metric {
     pub(crate) yes_no: bool,
     /// It may be a number or yes/no, as an outside program first gave it no value. It gets Wilson's interval
     /// wherever its values are all 0 or 1.
-    #[serde(default)]
     pub(crate) untyped: bool,
     /// A match may have no value for it.
     pub(crate) optional: bool,
@@ -27,14 +26,16 @@ pub struct Metric {
     /// Any value above zero deserves a word at the end of a run.
     pub(crate) alarming: bool,
     /// Which way is good, if one is.
-    #[serde(default)]
     pub(crate) better: Option<Better>,
     /// It is a category, not a number. A row holds the [`crate::text::code`] of its text.
-    #[serde(default)]
     pub(crate) is_text: bool,
+    /// What it counts as when an outside program's reply leaves it out.
+    pub(crate) default: Option<f64>,
+    /// It is an outside program's curve, with this many seconds from one entry to the next.
+    pub(crate) every_s: Option<f64>,
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
+#[derive(Debug, Clone, Copy, PartialEq, Serialize)]
 pub(crate) enum Better {
     Low,
     High,
@@ -54,6 +55,8 @@ impl Metric {
             alarming: false,
             better: None,
             is_text: false,
+            default: None,
+            every_s: None,
         }
     }
 

@@ -3,6 +3,7 @@
 pub(crate) mod chart;
 pub(crate) mod comparison;
 pub(crate) mod export;
+pub(crate) mod failures;
 pub(crate) mod gate;
 pub(crate) mod html;
 pub(crate) mod junit;

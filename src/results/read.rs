@@ -1,12 +1,15 @@
-//! Reads a finished sweep's tables, a row at a time.
+//! Reads a sweep's tables, a row at a time.
 
 use std::collections::BTreeMap;
-use std::fs::File;
 use std::io::{self, BufRead, BufReader, Seek, SeekFrom};
 use std::path::{Path, PathBuf};
 
 use csv::StringRecord;
 
+use super::journal::{self, Recovered};
+use super::partial_tally::PartialTally;
+use super::table_file::{TableFile, TableSource};
+use super::tables::Rows;
 use super::{Folder, Manifest, Sweep, Table};
 use crate::cell;
 use crate::error::{Diagnostic, Error, Result};
@@ -14,28 +17,42 @@ use crate::scenario::save::Saved;
 use crate::source::Source;
 use crate::stats::Stats;
 
-/// A finished, whole sweep.
+/// A sweep's folder, open for reading.
 pub(crate) struct Results {
     pub dir: PathBuf,
     pub manifest: Manifest,
     pub sweep: Sweep,
-    /// If the run is unfinished, how many of its points the tables have. Whatever shows them must say so.
+    /// If the run is unfinished, how many of its points the tables have; the last may lack some matches. Whatever shows
+    /// them must say so.
     pub partial: Option<u32>,
+    /// In the order of [`Table::ALL`].
+    sources: [TableSource; Table::ALL.len()],
 }
 
 impl Results {
-    /// Opens a folder that the user named, and checks that the `needed` tables are as they were written.
+    /// Opens a finished folder that the user named, and checks that the `needed` tables are as they were written.
     pub fn open(dir: &Path, needed: &[Table]) -> Result<Self> {
-        let manifest = Manifest::read(dir)?;
-        let results =
-            Self::new(dir, manifest.ok_or_else(|| Error::input(format!("{} holds no results", dir.display())))?)?;
+        let manifest = read_manifest(dir)?;
+        if !manifest.finished {
+            return Err(Error::input(format!(
+                "{} is unfinished: the command that started it carries on",
+                dir.display()
+            )));
+        }
+        let results = Self::new(dir, manifest)?;
         results.verify(needed.iter().copied())?;
         Ok(results)
     }
 
+    /// Opens a folder that the user named, with as much as it has if it is unfinished.
+    pub fn open_even_unfinished(dir: &Path) -> Result<Self> {
+        Self::new(dir, read_manifest(dir)?)
+    }
+
     /// Checks that those of some tables that the sweep has are as they were written.
     pub fn verify(&self, tables: impl Iterator<Item = Table>) -> Result<()> {
-        for table in tables.filter(|table| self.sweep.has(*table)) {
+        // An unfinished run's tables were checked as it was opened.
+        for table in tables.filter(|table| self.sweep.has(*table) && self.partial.is_none()) {
             let (path, checksum) =
                 (self.dir.join(table.file()), self.manifest.files.get(table.file()).copied().flatten());
             if !checksum.is_some_and(|checksum| checksum.matches(&path)) {
@@ -49,7 +66,7 @@ impl Results {
 
     /// Does without `matches.csv` if it is gone, as people delete it to save room.
     pub fn allowing_deleted_matches(mut self) -> Self {
-        self.sweep.summary_only |= !self.dir.join(Table::Matches.file()).exists();
+        self.sweep.summary_only |= !self.sources[Table::Matches as usize].path.exists();
         self
     }
 
@@ -60,14 +77,68 @@ impl Results {
 
     fn new(dir: &Path, manifest: Manifest) -> Result<Self> {
         let refuse = |why: &str| Err(Error::input(format!("{} {why}", dir.display())));
-        match manifest.sweep.clone() {
-            _ if !manifest.finished => refuse("is unfinished: the command that started it carries on"),
-            None => refuse(&format!("holds the output of `{}`, not a sweep", manifest.command)),
+        let sweep = match manifest.sweep.clone() {
+            None => return refuse(&format!("holds the output of `{}`, not a sweep", manifest.command)),
             Some(Sweep { shard: Some(shard), .. }) => {
-                refuse(&format!("is only shard {shard}: `merge` the shards first"))
+                return refuse(&format!("is only shard {shard}: `merge` the shards first"));
             }
-            Some(sweep) => Ok(Self { dir: dir.into(), manifest, sweep, partial: None }),
+            Some(sweep) => sweep,
+        };
+        let mut results = Self::unchecked(dir, manifest, sweep);
+        if !results.manifest.finished && !results.recover()? {
+            return refuse("is unfinished, and has no matches yet: the command that started it carries on");
         }
+        Ok(results)
+    }
+
+    fn unchecked(dir: &Path, manifest: Manifest, sweep: Sweep) -> Self {
+        let sources =
+            Table::ALL.map(|table| TableSource { path: dir.join(table.file()), length: None, tail: [].into() });
+        Self { dir: dir.into(), manifest, sweep, partial: None, sources }
+    }
+
+    /// A shard that this process has just finished. It has no table with a row for each point.
+    pub fn of_shard(folder: &Folder) -> Result<Self> {
+        let sweep = folder
+            .manifest
+            .sweep
+            .clone()
+            .ok_or_else(|| Error::input(format!("{} is not a shard", folder.dir.display())))?;
+        Ok(Self::unchecked(&folder.dir, folder.manifest.clone(), sweep))
+    }
+
+    /// How many of a shard's matches have a result.
+    pub fn matches_in_shard(&self) -> Result<u64> {
+        if self.sweep.precision.is_none() {
+            return Ok(self.sweep.matches_in(self.sweep.points) - self.sweep.failed_matches);
+        }
+        let (mut values, mut matches) = (crate::files::buffered(self.open_table(Table::Values)?), 0);
+        while let Some(tally) = PartialTally::load(&mut values).map_err(Error::reading(&self.dir))? {
+            matches += tally.matches();
+        }
+        Ok(matches)
+    }
+
+    /// Goes by the last checkpoint of an unfinished run. Returns whether that has any match.
+    fn recover(&mut self) -> Result<bool> {
+        let (Recovered { checkpoint, mut open_point, .. }, mut tails) =
+            (Recovered::find(&self.dir, &self.sweep), Rows::default());
+        open_point.iter_mut().for_each(|tally| self.sweep.write_point(tally, &mut tails));
+        self.sources = Table::ALL.map(|table| TableSource {
+            path: journal::unfinished_path(&self.dir, table),
+            length: Some(checkpoint.table(table).bytes),
+            tail: tails[table as usize][..].into(),
+        });
+        let failures = &self.sources[Table::Failures as usize].path;
+        self.sweep.failed_matches = journal::count_rows(failures, checkpoint.table(Table::Failures).bytes)?;
+        self.partial = Some(checkpoint.points + u32::from(open_point.is_some()));
+        Ok(self.partial > Some(0))
+    }
+
+    /// A table's bytes, header included. Only this knows where an unfinished run has them.
+    pub fn open_table(&self, table: Table) -> Result<TableFile> {
+        let source = &self.sources[table as usize];
+        source.open().map_err(Error::reading(&source.path))
     }
 
     /// How many matches failed at each point that has any failure.
@@ -98,11 +169,11 @@ impl Results {
     /// Rows are in order of point and no cell holds a line break, so this bisects the file.
     pub fn rows_from(&self, table: Table, point: u32) -> Result<Reader<'_>> {
         let path = self.dir.join(table.file());
-        let file = File::open(&path).and_then(|file| seek_point(file, point)).map_err(Error::reading(&path))?;
+        let file = seek_point(self.open_table(table)?, point).map_err(Error::reading(&path))?;
         Ok(self.reader(path, file))
     }
 
-    fn reader(&self, path: PathBuf, file: File) -> Reader<'_> {
+    fn reader(&self, path: PathBuf, file: TableFile) -> Reader<'_> {
         let csv = csv::ReaderBuilder::new().has_headers(false).buffer_capacity(1 << 15).from_reader(file);
         let row = Row { sweep: &self.sweep, record: StringRecord::new(), columns: self.sweep.columns().count() };
         Reader { path, csv, row }
@@ -111,8 +182,8 @@ impl Results {
     /// Finds where each point's rows start in a table, for reading many points in any order.
     pub fn index(&self, table: Table) -> Result<Index<'_>> {
         let path = self.dir.join(table.file());
-        let starts = File::open(&path).and_then(find_starts).map_err(Error::reading(&path))?;
-        Ok(Index { results: self, path, starts })
+        let starts = find_starts(self.open_table(table)?).map_err(Error::reading(&path))?;
+        Ok(Index { results: self, table, path, starts })
     }
 
     /// The scenario as it was run, with the files that it read.
@@ -140,11 +211,15 @@ impl Results {
     }
 }
 
+fn read_manifest(dir: &Path) -> Result<Manifest> {
+    Manifest::read(dir)?.ok_or_else(|| Error::input(format!("{} holds no results", dir.display())))
+}
+
 /// Leaves `file` at the start of the first row whose point is not before `point`.
-fn seek_point(file: File, point: u32) -> io::Result<File> {
-    let (mut low, mut high) = (0, if point == 0 { 0 } else { file.metadata()?.len() });
+fn seek_point(file: TableFile, point: u32) -> io::Result<TableFile> {
+    let (mut low, mut high) = (0, if point == 0 { 0 } else { file.length() });
     let mut reader = BufReader::with_capacity(1024, file);
-    let row_after = |reader: &mut BufReader<File>, offset| {
+    let row_after = |reader: &mut BufReader<TableFile>, offset| {
         reader.seek(SeekFrom::Start(offset))?;
         reader.skip_until(b'\n').map(|skipped| offset + skipped as u64)
     };
@@ -162,8 +237,8 @@ fn seek_point(file: File, point: u32) -> io::Result<File> {
 }
 
 /// Each point of a table, with the offset of its first row.
-fn find_starts(file: File) -> io::Result<Vec<(u32, u64)>> {
-    let (mut reader, mut starts, mut number) = (super::manifest::buffered(file), Vec::new(), Vec::new());
+fn find_starts(file: TableFile) -> io::Result<Vec<(u32, u64)>> {
+    let (mut reader, mut starts, mut number) = (crate::files::buffered(file), Vec::new(), Vec::new());
     let mut offset = reader.skip_until(b'\n')? as u64;
     while reader.read_until(b',', &mut number)? > 0 {
         let point = str::from_utf8(&number).ok().and_then(|number| number.trim_end_matches(',').parse::<u32>().ok());
@@ -179,6 +254,7 @@ fn find_starts(file: File) -> io::Result<Vec<(u32, u64)>> {
 
 pub(crate) struct Index<'a> {
     results: &'a Results,
+    table: Table,
     path: PathBuf,
     starts: Vec<(u32, u64)>,
 }
@@ -186,7 +262,7 @@ pub(crate) struct Index<'a> {
 impl<'a> Index<'a> {
     /// A reader for [`Self::seek`] to place.
     pub fn reader(&self) -> Result<Reader<'a>> {
-        Ok(self.results.reader(self.path.clone(), File::open(&self.path).map_err(Error::reading(&self.path))?))
+        Ok(self.results.reader(self.path.clone(), self.results.open_table(self.table)?))
     }
 
     /// Whether the table has a row of `point`. `matches.csv` has none if all its matches failed.
@@ -205,7 +281,7 @@ impl<'a> Index<'a> {
 
 pub(crate) struct Reader<'a> {
     path: PathBuf,
-    csv: csv::Reader<File>,
+    csv: csv::Reader<TableFile>,
     row: Row<'a>,
 }
 

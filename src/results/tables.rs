@@ -1,24 +1,30 @@
 //! The tables of a sweep: their columns and their rows.
 
+use std::collections::HashMap;
+
 use super::Sweep;
 use super::partial_tally::PartialTally;
-use crate::cell;
-use crate::number;
-use crate::runner::Played;
-use crate::stats::{Curve, Stats};
+use crate::runner::plan::Plan;
+use crate::runner::{Failure, Played};
+use crate::stats::{Curve, Stats, interval};
+use crate::text::shorten;
+use crate::{cell, number};
 
-/// The files that grow as a sweep runs.
+const MOST_REQUEST_CHARACTERS: usize = 2000;
+
+/// The files that grow as a sweep runs. Every row of a CSV starts with `point` and the axes.
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub(crate) enum Table {
     Matches,
     Summary,
     Stats,
     Timeline,
-    /// A shard's pieces, from which `merge` makes the three tables above.
+    /// A shard's partial tallies, from which `merge` makes the tables that have rows for points.
     Values,
-    /// A row for each value of each category at each point: `metric`, `value`, `n`, `share`, `ci_low`, `ci_high`.
+    /// A row for each value of each category at each point: `metric`, `value`, `n`, `share`, `ci_low`, `ci_high`. A share
+    /// is of all the point's matches, and those that have no value get a row with an empty one.
     Shares,
-    /// A row for each failed match: `seed`, `cause`, `log`, `replay`.
+    /// A row for each failed match: `seed`, `cause`, `log`, `replay`, `request`.
     Failures,
 }
 
@@ -40,7 +46,7 @@ impl Sweep {
         match table {
             Table::Matches => !self.summary_only,
             Table::Summary | Table::Stats => self.shard.is_none(),
-            Table::Timeline => self.shard.is_none() && !self.timelines.is_empty(),
+            Table::Timeline => self.shard.is_none() && self.timelines.len() + self.curves.len() > 0,
             Table::Values => self.shard.is_some(),
             Table::Shares => self.shard.is_none() && !self.categories.is_empty(),
             Table::Failures => self.failed_matches > 0,
@@ -51,64 +57,128 @@ impl Sweep {
         Table::ALL.into_iter().filter(|table| self.has(*table))
     }
 
-    pub(super) fn header(&self, table: Table) -> Vec<u8> {
-        let names = self.metrics.iter().map(|metric| metric.name.to_string());
-        let shares = self.metrics.iter().filter_map(|metric| metric.missing_share_column());
-        let own: Vec<String> = match table {
-            Table::Matches => ["seed".into()].into_iter().chain(names).collect(),
-            Table::Summary => ["matches".into()].into_iter().chain(names).chain(shares).collect(),
-            Table::Stats => ["metric"].into_iter().chain(Stats::COLUMNS).map(Into::into).collect(),
-            Table::Timeline => ["metric"].into_iter().chain(Curve::COLUMNS).map(Into::into).collect(),
-            Table::Shares => ["metric", "value", "n", "share", "ci_low", "ci_high"].map(Into::into).into(),
-            Table::Failures => ["seed", "cause", "log", "replay"].map(Into::into).into(),
-            Table::Values => return Vec::new(),
-        };
-        cell::row(["point"].into_iter().chain(self.columns()).chain(own.iter().map(String::as_str)))
+    /// The tables that are written while it is played. That of failures is dropped at the end if it has no row.
+    pub(super) fn growing_tables(&self) -> impl Iterator<Item = Table> {
+        Table::ALL.into_iter().filter(|table| self.has(*table) || *table == Table::Failures)
     }
 
-    /// Appends a row of `matches.csv` for each of a piece's matches.
-    pub(super) fn write_matches(&self, piece: &mut PartialTally, played: &Played, rows: &mut Rows) {
-        if self.summary_only {
+    pub(super) fn header(&self, table: Table) -> Vec<u8> {
+        let names = || self.metrics.iter().map(|metric| &*metric.name);
+        let missing_shares: Vec<String> =
+            self.metrics.iter().filter_map(|metric| metric.missing_share_column()).collect();
+        let own: Vec<&str> = match table {
+            Table::Matches => {
+                ["seed"].into_iter().chain(names()).chain(self.categories.iter().map(|it| &*it.name)).collect()
+            }
+            Table::Summary => {
+                let last = missing_shares
+                    .iter()
+                    .map(String::as_str)
+                    .chain(self.outside_metrics.as_ref().map(|_| "failed_matches"));
+                ["matches"].into_iter().chain(names()).chain(last).collect()
+            }
+            Table::Stats => ["metric"].into_iter().chain(Stats::COLUMNS).collect(),
+            Table::Timeline => {
+                ["metric"].into_iter().chain(Curve::COLUMNS).chain(self.curves.first().map(|_| "n")).collect()
+            }
+            Table::Shares => vec!["metric", "value", "n", "share", "ci_low", "ci_high"],
+            Table::Failures => vec!["seed", "cause", "log", "replay", "request"],
+            Table::Values => return Vec::new(),
+        };
+        cell::row(["point"].into_iter().chain(self.columns()).chain(own))
+    }
+
+    /// Appends a row of `matches.csv` for each match played. `tally` is theirs.
+    pub(super) fn write_matches(&self, plan: &Plan, tally: &mut PartialTally, played: &Played, rows: &mut Rows) {
+        if self.summary_only || played.failure.is_some() {
             return;
         }
-        let out = &mut rows[Table::Matches as usize];
-        let start = out.len();
-        out.reserve(piece.matches() as usize * (piece.prefix.len() + 8) + 6 * played.values.len());
-        for (seed, values) in played.seeds.clone().zip(played.values.chunks_exact(self.metrics.len())) {
-            out.extend_from_slice(&piece.prefix);
+        let (out, width, categories) = (&mut rows[Table::Matches as usize], self.metrics.len(), self.categories.len());
+        let (start, mut texts) = (out.len(), HashMap::new());
+        out.reserve(tally.matches() as usize * (tally.prefix.len() + 8) + 6 * played.values.len());
+        for (nth, seed) in played.seeds.clone().enumerate() {
+            out.extend_from_slice(&tally.prefix);
             number::write_whole(out, seed);
-            write_numbers(out, values);
+            write_numbers(out, &played.values[nth * width..][..width]);
+            for &code in &played.categories[nth * categories..][..categories] {
+                out.push(b',');
+                if !code.is_nan() {
+                    cell::write_text(out, texts.entry(code.to_bits()).or_insert_with(|| plan.text_of(code)));
+                }
+            }
             out.push(b'\n');
         }
-        piece.row_bytes = (out.len() - start) as u64;
+        tally.row_bytes = (out.len() - start) as u64;
+    }
+
+    /// Appends the row of `failures.csv` for a failed match. `tally` is that match's.
+    pub(super) fn write_failure(tally: &mut PartialTally, failure: &Failure, replay: &str, rows: &mut Rows) {
+        let (log, request) = (failure.log.replace('\n', " | "), shorten(&failure.request, MOST_REQUEST_CHARACTERS));
+        let own = cell::row([&tally.seeds.start.to_string(), &failure.cause, &log, replay, &request]);
+        tally.failure_bytes = (tally.prefix.len() + own.len()) as u64;
+        rows[Table::Failures as usize].extend(tally.prefix.iter().chain(&own));
     }
 
     /// Appends what the other tables hold of a point, given all the matches that this folder has of it.
-    pub(super) fn write_point(&self, piece: &mut PartialTally, rows: &mut Rows) {
-        let [_, summary, out, timeline, values, ..] = rows;
+    pub(super) fn write_point(&self, tally: &mut PartialTally, rows: &mut Rows) {
+        let [_, summary, stats, timeline, values, shares, _] = rows;
         if self.shard.is_some() {
-            return piece.store(values);
+            return tally.store(values);
         }
-        summary.extend_from_slice(&piece.prefix);
-        number::write_whole(summary, piece.matches());
-        let mut shares = Vec::new();
-        for (tally, metric) in piece.tallies.iter_mut().zip(&self.metrics) {
-            let stats = tally.stats(metric.kind());
+        self.write_statistics(tally, summary, stats);
+        self.write_timelines(tally, timeline);
+        self.write_shares(tally, shares);
+    }
+
+    fn write_statistics(&self, tally: &mut PartialTally, summary: &mut Vec<u8>, out: &mut Vec<u8>) {
+        summary.extend_from_slice(&tally.prefix);
+        number::write_whole(summary, tally.matches());
+        let mut last_cells = Vec::new();
+        for ((values, &is_exact), metric) in tally.tallies.iter_mut().zip(&tally.exact).zip(&self.metrics) {
+            let stats = match values.stats(metric.kind()) {
+                stats if self.ignores_seed => Stats { ci_low: f64::NAN, ci_high: f64::NAN, ..stats },
+                stats if is_exact => stats.exact(),
+                stats => stats,
+            };
             write_numbers(summary, &[stats.mean]);
-            shares.extend(metric.optional.then(|| stats.missing_share()));
-            out.extend_from_slice(&piece.prefix);
+            last_cells.extend(metric.optional.then(|| stats.missing_share()));
+            out.extend_from_slice(&tally.prefix);
             cell::write_text(out, &metric.name);
             write_repeating(out, &stats.to_cells());
             out.push(b'\n');
         }
-        write_numbers(summary, &shares);
+        last_cells.extend(self.outside_metrics.as_ref().map(|_| tally.failed as f64));
+        write_numbers(summary, &last_cells);
         summary.push(b'\n');
-        for (curve, quantity) in piece.curves.iter().zip(&self.timelines) {
-            for row in curve.rows() {
-                timeline.extend_from_slice(&piece.prefix);
-                cell::write_text(timeline, &quantity.name);
-                write_numbers(timeline, &row);
-                timeline.push(b'\n');
+    }
+
+    fn write_timelines(&self, tally: &PartialTally, out: &mut Vec<u8>) {
+        let mut write = |name: &str, row: [f64; 5], matches: u64| {
+            out.extend_from_slice(&tally.prefix);
+            cell::write_text(out, name);
+            write_numbers(out, &row);
+            write_numbers(out, self.curves.first().map(|_| matches as f64).as_slice());
+            out.push(b'\n');
+        };
+        for (curve, quantity) in tally.curves.iter().zip(&self.timelines) {
+            curve.rows().for_each(|row| write(&quantity.name, row, tally.matches()));
+        }
+        for (series, curve) in tally.series.iter().zip(&self.curves) {
+            series.rows(curve.every_s.unwrap_or(1.0)).for_each(|(row, matches)| write(&curve.name, row, matches));
+        }
+    }
+
+    fn write_shares(&self, tally: &PartialTally, out: &mut Vec<u8>) {
+        for (counts, category) in tally.shares.iter().zip(&self.categories) {
+            let missing = Some(("", tally.matches() - counts.values().sum::<u64>())).filter(|(_, count)| *count > 0);
+            for (text, count) in counts.iter().map(|(text, count)| (&**text, *count)).chain(missing) {
+                let share = count as f64 / tally.matches() as f64;
+                let [low, high] =
+                    if self.ignores_seed { [f64::NAN; 2] } else { interval::wilson(share, tally.matches()) };
+                out.extend(tally.prefix.iter().chain(&cell::opening([&category.name])));
+                cell::write_text(out, text);
+                write_numbers(out, &[count as f64, share, low, high]);
+                out.push(b'\n');
             }
         }
     }

@@ -1,59 +1,105 @@
 //! How long a plan's matches would take, from a moment's play at points spread over its grid.
 
+use std::ops::Range;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use super::Job;
-use super::reuse::Reuse;
+use super::memo::Memos;
+use super::model_slot::Halt;
+use super::plan::Plan;
 use super::worker::WorkerState;
 use crate::error::Result;
-use crate::runner::plan::Plan;
 
+/// About how long each section is played for. No further point is started after four times as long.
 const TIME_A_SECTION: Duration = Duration::from_millis(40);
+/// A match that takes this long is not played a second time, to tell it from the time that it took to prepare.
+const SLOW_MATCH: Duration = Duration::from_millis(500);
+/// The same for a program that plays batches, which has to get to a batch of some size.
+const TIME_FOR_BATCHES: Duration = Duration::from_secs(2);
 
-/// Up to 32 of the plan's points, in an order whose every start is spread over all its axes.
-pub(crate) fn scattered_points(plan: &Plan) -> impl Iterator<Item = u32> {
-    const GOLDEN: f64 = 0.618_033_988_749_895;
-    let count = plan.points.len();
-    (0..count.min(32)).map(move |nth| match count {
-        ..=32 => plan.points[nth],
-        _ => plan.points[((nth as f64 * GOLDEN + 0.5).fract() * count as f64) as usize],
-    })
-}
+/// Plays some seeds of one job, in one section.
+type Play<'a> = &'a mut dyn FnMut(&Job, Range<u64>) -> Result<()>;
 
-/// The seconds that one thread would spend in the models.
+/// The seconds that one thread would spend in the models, over all the plan's points and seeds.
 pub(crate) fn playing_s(plan: &Plan) -> Result<f64> {
-    let reuse = Arc::new(Reuse::new(plan));
-    let mut worker = WorkerState::new(plan, reuse.clone());
-    let mut total_s = 0.0;
-    for section in 0..plan.columns.len() {
-        let (started, mut point_s, mut seen) = (Instant::now(), Vec::new(), Vec::new());
-        for point in scattered_points(plan) {
-            let variant = plan.scenario.variant(section, point);
-            if started.elapsed() < 4 * TIME_A_SECTION && !seen.contains(&variant) {
-                seen.push(variant);
-                point_s.push(time_point(&mut worker, plan, section, point)?);
+    let memos = Arc::new(Memos::new(plan));
+    let (mut worker, mut total_s) = (WorkerState::new(plan, &memos), 0.0);
+    let distinct_points = |section| f64::from(plan.scenario.variants(section).min(plan.points.len() as u32));
+    for model in &mut worker.models {
+        let section = model.section;
+        let point_s = time_points(plan, section, &mut |job, seeds| {
+            let mut rows = vec![0.0; (seeds.end - seeds.start) as usize * plan.metrics.len()];
+            match model.play(job, seeds, &mut rows, &mut Vec::new()) {
+                Err(Halt::Error(error)) => Err(error),
+                Ok(()) | Err(Halt::Failed(..)) => Ok(()),
             }
-        }
-        let variants = if reuse.holds(section) { plan.scenario.variants(section) as usize } else { usize::MAX };
-        total_s += point_s.iter().sum::<f64>() / point_s.len() as f64 * variants.min(plan.points.len()) as f64;
+        })?;
+        total_s += point_s * if memos.holds(section) { distinct_points(section) } else { plan.points.len() as f64 };
+    }
+    if let Some((program, section)) = worker.program.as_mut().zip(plan.outside_section()) {
+        let play = &mut |job: &Job, seeds| {
+            let jobs = [(0, Job { seeds, ..job.clone() })].into();
+            program.start_block(&jobs)?;
+            program.fetch(0, job, jobs[0].1.seeds.clone()).map(drop)
+        };
+        let point_s =
+            if plan.batch_size().is_some() { time_batches(plan, play)? } else { time_points(plan, section, play)? };
+        total_s += point_s * distinct_points(section);
     }
     Ok(total_s)
 }
 
-/// The first match also pays for preparing, so it is counted once and the rest are scaled up.
-fn time_point(worker: &mut WorkerState, plan: &Plan, section: usize, point: u32) -> Result<f64> {
-    let job = Job::new(point, plan.seeds.clone());
-    let (mut next, mut slice, mut elapsed) = (plan.seeds.start, 1, Vec::new());
-    let allowance = TIME_A_SECTION / plan.points.len().min(32) as u32;
-    while next < plan.seeds.end && (elapsed.len() < 2 || elapsed.iter().sum::<Duration>() < allowance) {
-        let seeds = next..plan.seeds.end.min(next + slice);
-        (next, slice) = (seeds.end, slice * 2);
-        worker.clear();
-        let (start, started) = (worker.add_rows(&seeds), Instant::now());
-        worker.play_section(section, &job, seeds, start)?;
-        elapsed.push(started.elapsed());
+/// The mean seconds of one match on one thread.
+pub(crate) fn match_s(plan: &Plan) -> Result<f64> {
+    Ok(playing_s(plan)? / plan.points.len() as f64 / f64::from(plan.seeds_a_point()))
+}
+
+/// The mean seconds that a section takes for all the seeds of a point.
+fn time_points(plan: &Plan, section: usize, play: Play) -> Result<f64> {
+    let (started, mut point_s, mut seen) = (Instant::now(), Vec::new(), Vec::new());
+    for job in plan.scattered_matches() {
+        let variant = plan.scenario.variant(section, job.point);
+        if started.elapsed() < 4 * TIME_A_SECTION && !seen.contains(&variant) {
+            seen.push(variant);
+            point_s.push(time_point(plan, &job, play)?);
+        }
     }
-    let scale = f64::from(plan.seeds_a_point() - 1) / (next - plan.seeds.start - 1).max(1) as f64;
-    Ok(elapsed[0].as_secs_f64() + elapsed[1..].iter().sum::<Duration>().as_secs_f64() * scale)
+    Ok(point_s.iter().sum::<f64>() / point_s.len() as f64)
+}
+
+/// The first match also pays for preparing, so it is counted once and the rest are scaled up. The seeds are those after
+/// the plan's, as some of its own have been played already.
+fn time_point(plan: &Plan, job: &Job, play: Play) -> Result<f64> {
+    let (seeds, allowance) = (u64::from(plan.seeds_a_point()), TIME_A_SECTION / plan.points.len().min(32) as u32);
+    let first = timed(play, job, plan.seeds.end..plan.seeds.end + 1)?;
+    if first > SLOW_MATCH {
+        return Ok(first.as_secs_f64() * seeds as f64);
+    }
+    let (mut played, mut rest) = (1, Duration::ZERO);
+    while played < seeds && (played == 1 || first + rest < allowance) {
+        let until = seeds.min(2 * played + 1);
+        rest += timed(play, job, plan.seeds.end + played..plan.seeds.end + until)?;
+        played = until;
+    }
+    Ok(first.as_secs_f64() + rest.as_secs_f64() * (seeds - 1) as f64 / (played - 1).max(1) as f64)
+}
+
+/// The seconds for all the seeds of a point, at the rate of the largest batch that there is time for.
+fn time_batches(plan: &Plan, play: Play) -> Result<f64> {
+    let (job, started) = (Job::new(plan.points[0], plan.seeds.clone()), Instant::now());
+    let (mut size, mut match_s) = (0, 0.0);
+    let all_matches = plan.points.len() as u64 * u64::from(plan.seeds_a_point());
+    while let Some(next) = plan.batch_size().map(|next| next.min(all_matches)).filter(|next| *next > size)
+        && started.elapsed() < TIME_FOR_BATCHES
+    {
+        size = next;
+        match_s = timed(play, &job, plan.seeds.end..plan.seeds.end + size)?.as_secs_f64() / size as f64;
+    }
+    Ok(match_s * f64::from(plan.seeds_a_point()))
+}
+
+fn timed(play: Play, job: &Job, seeds: Range<u64>) -> Result<Duration> {
+    let started = Instant::now();
+    play(job, seeds).map(|()| started.elapsed())
 }

@@ -12,9 +12,6 @@ use crate::context::Context;
 use crate::error::{Error, Result};
 use crate::lock;
 
-/// How far, in blocks a thread, play may run ahead of a slow block or a slow disk.
-const LEAD: usize = 8;
-
 /// Consecutive matches, from position `start`. Each job has its place among those given.
 #[derive(Default)]
 pub(super) struct Block {
@@ -66,12 +63,12 @@ struct State<J, D> {
 }
 
 impl<J: Iterator<Item = Job>, D, S: FnMut(D) -> Result<()>> Queue<J, D, S> {
-    pub fn new(jobs: J, blocks: Blocks, sink: S, context: &Context) -> Self {
-        let (threads, context) = (context.threads(), context.clone());
+    /// No new block is dealt while `most_waiting` digests wait for an earlier one.
+    pub fn new(jobs: J, blocks: Blocks, most_waiting: usize, sink: S, context: &Context) -> Self {
+        let context = context.clone();
         let (fresh, given_back, waiting) = Default::default();
         let state =
             State { jobs: jobs.enumerate().fuse(), fresh, given_back, playing: 0, waiting, due: 0, failure: None };
-        let most_waiting = if blocks == Blocks::Packed { LEAD * threads } else { threads };
         Self {
             state: Mutex::new(state),
             changed: Condvar::new(),
@@ -154,7 +151,7 @@ impl<J: Iterator<Item = Job>, D, S: FnMut(D) -> Result<()>> Queue<J, D, S> {
         })
     }
 
-    /// A signal comes first, as it also reaches outside programs and makes them fail.
+    /// Cancellation comes first, as a signal may also reach outside programs and make them fail.
     pub fn outcome(self) -> Result<()> {
         self.context.check_cancelled()?;
         lock(&self.state).failure.take().map_or(Ok(()), |(_, error)| Err(error))
@@ -172,5 +169,62 @@ impl<J, D> State<J, D> {
         if self.failure.as_ref().is_none_or(|(earliest, _)| position < *earliest) {
             self.failure = Some((position, error));
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::context::CancelToken;
+
+    type Matches = Vec<(usize, u64)>;
+
+    fn queue(sunk: &Mutex<Matches>) -> Queue<impl Iterator<Item = Job>, Matches, impl FnMut(Matches) -> Result<()>> {
+        let jobs = [Job::new(0, 0..5), Job::new(1, 7..7), Job::new(2, 10..14)].into_iter();
+        let sink = |digest| {
+            lock(sunk).extend(digest);
+            Ok(())
+        };
+        Queue::new(jobs, Blocks::Packed, 8, sink, &Context::new(Some(1), CancelToken::default(), None).unwrap())
+    }
+
+    /// Splits a block into where it starts, its first `played` matches, and the rest.
+    fn play(mut block: Block, played: u64) -> (u64, Matches, Block) {
+        let front = block.split_off_front(played, Blocks::Packed, || None);
+        let matches = front.jobs.iter().flat_map(|(index, job)| job.seeds.clone().map(|seed| (*index, seed)));
+        (front.start, matches.collect(), block)
+    }
+
+    #[test]
+    fn blocks_handed_in_late_or_in_part_reach_the_sink_in_order() {
+        let sunk = Mutex::default();
+        let queue = queue(&sunk);
+        let [first, second, third] = [3, 4, 9].map(|size| queue.take(size).unwrap());
+        for (block, played) in [(third, 9), (second, 1), (first, 3)] {
+            assert!(lock(&sunk).is_empty());
+            let (start, digest, rest) = play(block, played);
+            queue.hand_in(start, digest, rest, None);
+        }
+        assert_eq!(lock(&sunk).len(), 4);
+        while let Some(block) = queue.take(2) {
+            let (start, digest, rest) = play(block, 2);
+            queue.hand_in(start, digest, rest, None);
+        }
+        assert!(queue.outcome().is_ok());
+        assert_eq!(*lock(&sunk), [(0, 0), (0, 1), (0, 2), (0, 3), (0, 4), (2, 10), (2, 11), (2, 12), (2, 13)]);
+    }
+
+    #[test]
+    fn the_earliest_error_ends_the_work_and_nothing_after_it_is_sunk() {
+        let sunk = Mutex::default();
+        let queue = queue(&sunk);
+        let [first, second] = [3, 3].map(|size| queue.take(size).unwrap());
+        for (block, name) in [(second, "later"), (first, "earlier")] {
+            let (start, digest, rest) = play(block, 2);
+            queue.hand_in(start, digest, rest, Some(Error::Failed(name.into())));
+        }
+        assert!(queue.take(1).is_none());
+        assert!(matches!(queue.outcome(), Err(Error::Failed(name)) if name == "earlier"));
+        assert_eq!(*lock(&sunk), [(0, 0), (0, 1)]);
     }
 }

@@ -1,189 +1,129 @@
-//! One thread's instances, and the rows that they fill.
+//! What one thread needs to play matches: a slot for each section, and the rows that they fill.
 
 use std::ops::Range;
-use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Arc;
 
-use super::Job;
-use super::reuse::{Memo, Reuse};
+use super::memo::Memos;
+use super::model_slot::{Halt, ModelSlot};
+use super::outside::ProgramSlot;
+use super::plan::Plan;
+use super::{Failure, Job, Played};
 use crate::error::Result;
-use crate::model::engine::{ModelInstance, Prepared};
 use crate::number;
-use crate::runner::plan::Plan;
-use crate::scenario::selector::Setting;
-use crate::stats::{Curve, Sampling};
+use crate::stats::{Curve, Series};
 
 pub(super) struct WorkerState<'a> {
     plan: &'a Plan,
-    reuse: Arc<Reuse>,
-    slots: Vec<ModelSlot>,
-    values: Vec<f64>,
-    curves: Vec<Curve>,
+    pub models: Vec<ModelSlot<'a>>,
+    pub program: Option<ProgramSlot<'a>>,
+    rows: Rows,
 }
 
-/// A section's instance, with as much as has been worked out for its current values.
-struct ModelSlot {
-    instance: Box<dyn ModelInstance>,
-    /// The variant and overrides that it is for.
-    key: Option<(u32, Option<Arc<[Setting]>>)>,
-    is_configured: bool,
-    prepared: Option<Prepared>,
-    memo: Option<Arc<Memo>>,
-    /// The only match there is, where nothing is random.
-    fixed_row: Vec<f64>,
-    /// The last match's timeline.
-    changes: Vec<f64>,
+/// The matches of one job that have been played since [`WorkerState::clear`]. [`Played`] gives the layout.
+#[derive(Default)]
+pub(super) struct Rows {
+    pub matches: usize,
+    pub values: Vec<f64>,
+    pub categories: Vec<f64>,
+    pub curves: Vec<Curve>,
+    pub series: Vec<Series>,
 }
 
 impl<'a> WorkerState<'a> {
-    pub fn new(plan: &'a Plan, reuse: Arc<Reuse>) -> Self {
-        let slots = plan.scenario.sections.iter().map(|part| ModelSlot {
-            instance: part.section.instance(),
-            key: None,
-            is_configured: false,
-            prepared: None,
-            memo: None,
-            fixed_row: Vec::new(),
-            changes: Vec::new(),
-        });
-        Self { plan, reuse, slots: slots.collect(), values: Vec::new(), curves: Vec::new() }
+    pub fn new(plan: &'a Plan, memos: &Arc<Memos>) -> Self {
+        let sections = (0..plan.columns.len()).filter(|section| plan.outside_section() != Some(*section));
+        let models = sections.map(|section| ModelSlot::new(plan, section, memos.clone())).collect();
+        Self {
+            plan,
+            models,
+            program: plan.outside.as_ref().map(|game| ProgramSlot::new(plan, game)),
+            rows: Rows::default(),
+        }
     }
 
     pub fn clear(&mut self) {
-        self.values.clear();
-        self.curves.clear();
+        self.rows.matches = 0;
+        self.rows.values.clear();
+        self.rows.categories.clear();
+        self.rows.curves.clear();
+        self.rows.series.clear();
     }
 
-    pub fn close(&mut self) -> Result<(), String> {
-        self.slots.iter_mut().try_for_each(|slot| slot.instance.close())
-    }
-
-    /// The first `matches` rows played since `clear`, and their timelines.
-    pub fn results(&self, matches: u64) -> (&[f64], &[Curve]) {
-        (&self.values[..matches as usize * self.plan.metrics.len()], &self.curves)
-    }
-
-    /// Adds a row for each seed.
-    pub fn play(&mut self, job: &Job, seeds: Range<u64>) -> Result<()> {
-        let start = self.add_rows(&seeds);
-        // A failure must not leave part of these matches in the timelines.
-        let curves = self.curves.clone();
-        let played =
-            (0..self.slots.len()).try_for_each(|section| self.play_section(section, job, seeds.clone(), start));
-        played.inspect_err(|_| self.curves = curves)?;
-        self.derive(job, start);
-        Ok(())
-    }
-
-    /// Makes room for the seeds' rows, and returns where they start.
-    pub fn add_rows(&mut self, seeds: &Range<u64>) -> usize {
-        let start = self.values.len();
-        self.values.resize(start + (seeds.end - seeds.start) as usize * self.plan.metrics.len(), 0.0);
-        start
-    }
-
-    /// Fills one section's columns, in the rows from `start`.
-    pub fn play_section(&mut self, section: usize, job: &Job, seeds: Range<u64>, start: usize) -> Result<()> {
-        let (plan, slot) = (self.plan, &mut self.slots[section]);
-        slot.turn_to(plan, &self.reuse, section, job);
-        let mut curve = None;
-        if let Some(nth) = plan.timelines().position(|(followed, _)| followed == section) {
-            let duration_s = slot.prepare(plan, section, job)?.duration_s;
-            let sampling = Sampling { every_s: plan.scenario.run.timeline_s.unwrap_or(duration_s), duration_s };
-            self.curves.resize_with(self.curves.len().max(nth + 1), || Curve::new(sampling));
-            curve = Some((&mut self.curves[nth], sampling));
-        }
-        let (memo, columns) = (slot.memo.clone(), &plan.columns[section]);
-        if memo.is_none() {
-            slot.instance.expect(seeds.clone());
-        }
-        let mut play = |seed: u64, row: &mut [f64]| {
-            let random = slot.prepare(plan, section, job)?.random;
-            let played =
-                catch_unwind(AssertUnwindSafe(|| slot.play(seed, random, row, curve.as_ref().map(|curve| curve.1))));
-            let played = played.unwrap_or_else(|_| Err("the model panicked".into()));
-            played.map_err(|why| plan.scenario.failure(job.point, section, seed, &why))?;
-            curve.iter_mut().for_each(|(curve, _)| curve.add_match(&slot.changes));
-            Ok(())
-        };
-        let rows = self.values[start..].chunks_exact_mut(plan.metrics.len()).map(|row| &mut row[columns.clone()]);
-        match memo {
-            Some(memo) => memo.fill(seeds.zip(rows), play),
-            None => seeds.zip(rows).try_for_each(|(seed, row)| play(seed, row)),
+    /// The rows since [`Self::clear`], which start at `first_seed` of the job with this `index`.
+    pub fn played(&self, index: usize, point: u32, first_seed: u64) -> Played<'_> {
+        let Rows { matches, values, categories, curves, series } = &self.rows;
+        Played {
+            index,
+            point,
+            seeds: first_seed..first_seed + *matches as u64,
+            values,
+            categories,
+            curves,
+            series,
+            failure: None,
         }
     }
 
-    /// Fills the derived columns, in the rows from `start`.
-    fn derive(&mut self, job: &Job, start: usize) {
-        let (plan, width) = (self.plan, self.plan.metrics.len());
-        for (formula, column) in plan.derived.iter().zip(width - plan.derived.len()..) {
-            let mut inputs =
-                formula.parameters(&plan.scenario, job.point, job.overrides.as_deref().unwrap_or_default());
-            for row in self.values[start..].chunks_exact_mut(width) {
-                row[column] = number::round(formula.value_in_row(&mut inputs, row));
+    /// Adds rows for some of `seeds`, from the first. Returns the seed after them, and its failure if that is why it
+    /// stopped there. After an error the rows are as they were.
+    pub fn play(&mut self, index: usize, job: &Job, mut seeds: Range<u64>) -> Result<(u64, Option<Failure>)> {
+        let mut failure = None;
+        if let Some(program) = &mut self.program {
+            (seeds.end, failure) = program.fetch(index, job, seeds.clone())?;
+        }
+        // A panic ends the rows at its seed. Playing those before it again keeps its match out of the timelines.
+        while let Err(halt) = self.play_models(job, seeds.clone()) {
+            match halt {
+                Halt::Failed(seed, panic) => (seeds.end, failure) = (seed, Some(panic)),
+                Halt::Error(error) => return Err(error),
             }
         }
-    }
-}
-
-impl ModelSlot {
-    /// Forgets what was worked out, unless the job gives this section the same values as the last.
-    fn turn_to(&mut self, plan: &Plan, reuse: &Reuse, section: usize, job: &Job) {
-        let variant = plan.scenario.variant(section, job.point);
-        let overrides = job.overrides.as_ref().filter(|all| all.iter().any(|one| one.address.section == section));
-        let is_current = |(current, laid): &(u32, Option<Arc<[Setting]>>)| {
-            *current == variant && laid.as_ref().map(Arc::as_ptr) == overrides.map(Arc::as_ptr)
-        };
-        if !self.key.as_ref().is_some_and(is_current) {
-            let recurs = plan.scenario.variants(section) < plan.scenario.points() || job.overrides.is_some();
-            self.memo = (recurs && overrides.is_none()).then(|| reuse.memo(section, variant)).flatten();
-            (self.key, self.is_configured, self.prepared) = (Some((variant, overrides.cloned())), false, None);
-            self.fixed_row.clear();
+        if let Some(program) = &self.program {
+            program.copy_rows(seeds.clone(), &mut self.rows);
         }
+        let end = self.rows.matches + (seeds.end - seeds.start) as usize;
+        self.derive(job, self.rows.matches..end);
+        self.rows.matches = end;
+        Ok((seeds.end, failure))
     }
 
-    fn configure(&mut self, plan: &Plan, section: usize, job: &Job) {
-        if !std::mem::replace(&mut self.is_configured, true) {
-            plan.scenario.configure(
-                &mut *self.instance,
-                section,
-                job.point,
-                job.overrides.as_deref().unwrap_or_default(),
-            );
+    /// Plays a job on the Rust models alone, and returns the first panic.
+    pub fn play_models_only(&mut self, job: &Job) -> Result<Option<Failure>> {
+        self.clear();
+        match self.play_models(job, job.seeds.clone()) {
+            Ok(()) => Ok(None),
+            Err(Halt::Failed(_, failure)) => Ok(Some(failure)),
+            Err(Halt::Error(error)) => Err(error),
         }
     }
 
-    #[inline]
-    fn prepare(&mut self, plan: &Plan, section: usize, job: &Job) -> Result<Prepared> {
-        if let Some(prepared) = self.prepared {
-            return Ok(prepared);
-        }
-        self.configure(plan, section, job);
-        match self.instance.prepare() {
-            Ok(prepared) => Ok(*self.prepared.insert(prepared)),
-            Err(mistakes) => Err(plan.scenario.refuse(job.point, section, &mistakes.0, &*self.instance)),
-        }
+    /// Adds a row for each seed, with the columns of the Rust models filled in; or else adds nothing.
+    fn play_models(&mut self, job: &Job, seeds: Range<u64>) -> Result<(), Halt> {
+        let Rows { values, curves, .. } = &mut self.rows;
+        let (start, curves_before) = (values.len(), curves.clone());
+        values.resize(start + (seeds.end - seeds.start) as usize * self.plan.metrics.len(), 0.0);
+        let mut models = self.models.iter_mut().filter(|_| !seeds.is_empty());
+        models.try_for_each(|model| model.play(job, seeds.clone(), &mut values[start..], curves)).inspect_err(|_| {
+            values.truncate(start);
+            *curves = curves_before;
+        })
     }
 
-    /// Plays one match. This is where a metric leaves its model, and so where it is rounded.
-    #[inline]
-    fn play(&mut self, seed: u64, random: bool, row: &mut [f64], sampling: Option<Sampling>) -> Result<(), String> {
-        if !self.fixed_row.is_empty() {
-            row.copy_from_slice(&self.fixed_row);
-            return Ok(());
+    /// Fills the derived columns of these rows.
+    fn derive(&mut self, job: &Job, rows: Range<usize>) {
+        let (plan, width, texts) = (self.plan, self.plan.metrics.len(), self.plan.categories().len());
+        let mut joined = Vec::new();
+        for (formula, column) in plan.derived.iter().zip(width - plan.derived.len()..) {
+            let mut inputs = formula.parameters(&plan.scenario, job.point, job.overrides());
+            for nth in rows.clone() {
+                let row = &mut self.rows.values[nth * width..][..width];
+                // A formula counts its columns from the categories, which come before the metrics.
+                if texts > 0 {
+                    joined.clear();
+                    joined.extend(self.rows.categories[nth * texts..][..texts].iter().chain(&*row));
+                }
+                row[column] = number::round(formula.value_in_row(&mut inputs, if texts > 0 { &joined } else { row }));
+            }
         }
-        if let Some(sampling) = sampling {
-            self.changes.clear();
-            self.changes.resize(sampling.samples(), 0.0);
-            let mut record = |time_s, change| self.changes[sampling.first_at_or_after(time_s)] += change;
-            self.instance.play(seed, row, Some(&mut record))?;
-        } else {
-            self.instance.play(seed, row, None)?;
-        }
-        row.iter_mut().for_each(|value| *value = number::round(*value));
-        if !random {
-            self.fixed_row.extend_from_slice(row);
-        }
-        Ok(())
     }
 }

@@ -51,12 +51,6 @@ impl Scenario {
         mistakes.iter().all(|mistake| mistake.spares_sweep && self.swept_at(point, &mistake.address(section)).is_some())
     }
 
-    /// The error for a match that could not be played.
-    pub(crate) fn failure(&self, point: u32, section: usize, seed: u64, why: &str) -> Error {
-        let (model, point) = (self.sections[section].about.name, self.describe_point(point));
-        Error::Failed(format!("[{model}] failed at {point}, seed {seed}: {why}"))
-    }
-
     /// Where the value that an axis gives to `address` at a point is written, if one does.
     fn swept_at(&self, point: u32, address: &Address) -> Option<Place> {
         self.columns_at(point).find_map(|(column, level)| column.place_of(level, address))

@@ -1,7 +1,7 @@
 //! The `[metrics]` table: what a scenario says about the metrics of its models, and how to read an outside program's.
 
-use super::node::{Node, join};
-use super::{Described, check};
+use super::node::{Kind, Node, join};
+use super::{Described, Scenario, check};
 use crate::error::{Diagnostic, Result, gather};
 use crate::model::{Better, Declaration};
 use crate::params::{Name, Named};
@@ -56,4 +56,26 @@ pub(crate) fn read(root: &Node) -> Result<Vec<Declaration>> {
         let (name, place) = (entry.key.clone(), entry.place.clone());
         Ok(Declaration { name, place, unit, about, headline, better, pattern, default, every_s })
     }))
+}
+
+impl Scenario {
+    /// The metrics that its formulas, bands and other keys name, apart from its derived ones.
+    pub(crate) fn named_metrics(&self) -> Vec<String> {
+        let at = |path: &[&str]| path.iter().try_fold(&self.root, |node, key| node.get(key));
+        let bands = [at(&["expect"]), at(&["tune", "targets"])].into_iter().flat_map(items);
+        let keys = bands
+            .map(|band| band.get("metric"))
+            .chain([at(&["run", "precision", "metric"]), at(&["matchups", "score"])]);
+        let named =
+            keys.flatten().filter_map(|node| node.text("").ok()).filter(|name| at(&["derived", name]).is_none());
+        named.map(String::from).chain(self.metrics_named_in_derived()).collect()
+    }
+}
+
+/// The items of an array, or none if it is absent.
+pub(crate) fn items(list: Option<&Node>) -> &[Node] {
+    match list.map(|list| &list.kind) {
+        Some(Kind::List(items)) => items,
+        _ => &[],
+    }
 }

@@ -38,10 +38,26 @@ crate::params! {
     }
 }
 
+/// `run.allow_failures`: the share of a point's matches that may fail.
+#[derive(Debug, Clone, Copy)]
+pub(crate) struct Allowance {
+    pub percent: f64,
+}
+
+impl Allowance {
+    /// Whether it allows so many `failed` matches among `all` those of a point.
+    pub fn allows(self, failed: u64, all: u64) -> bool {
+        failed as f64 * 100.0 <= self.percent * all as f64 * (1.0 + f64::EPSILON)
+    }
+}
+
 impl Run {
-    /// Whether `run.allow_failures` allows so many `failed` matches among `all` those of a point.
-    pub(crate) fn allows_failures(&self, failed: u64, all: u64) -> bool {
+    pub(crate) fn allowance(&self) -> Allowance {
         let (Margin::Percent(percent) | Margin::Absolute(percent)) = self.allow_failures.unwrap_or_default();
-        failed as f64 * 100.0 <= percent * all as f64
+        Allowance { percent }
+    }
+
+    pub(crate) fn allows_failures(&self, failed: u64, all: u64) -> bool {
+        self.allowance().allows(failed, all)
     }
 }

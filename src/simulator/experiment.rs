@@ -7,10 +7,11 @@ use std::time::Duration;
 use super::Simulator;
 use crate::context::Context;
 use crate::error::{Diagnostic, Result};
-use crate::external::{self, Program};
+use crate::external::{self, ExternalEngine, Launch};
 use crate::runner::plan::Plan;
 use crate::scenario::Scenario;
 use crate::source::Source;
+use crate::text::quote;
 
 /// A scenario file and the options to study it with. [`Simulator::scenario`] makes one.
 ///
@@ -22,16 +23,15 @@ pub struct Experiment {
     pub(crate) path: PathBuf,
     pub(crate) assignments: Vec<String>,
     pub(crate) seeds: Option<u64>,
-    pub(crate) program: Vec<OsString>,
-    pub(crate) time_limit: Duration,
+    launch: Launch,
     out: Option<PathBuf>,
     pub(crate) overwrite: bool,
 }
 
 impl Experiment {
     pub(super) fn new(simulator: Simulator, path: PathBuf) -> Self {
-        let (assignments, seeds, program, out, overwrite) = Default::default();
-        Self { simulator, path, assignments, seeds, program, time_limit: external::DEFAULT_TIME_LIMIT, out, overwrite }
+        let (assignments, seeds, launch, out, overwrite) = Default::default();
+        Self { simulator, path, assignments, seeds, launch, out, overwrite }
     }
 
     /// Sets a value over the scenario and its axes, as in `"economy.capacity=400"`.
@@ -46,13 +46,21 @@ impl Experiment {
     }
 
     /// Names the program that plays the `[external]` section, and its arguments.
-    pub fn program(self, words: impl IntoIterator<Item: Into<OsString>>) -> Self {
-        Self { program: words.into_iter().map(Into::into).collect(), ..self }
+    pub fn program(mut self, words: impl IntoIterator<Item: Into<OsString>>) -> Self {
+        self.launch.words = words.into_iter().map(Into::into).collect();
+        self
+    }
+
+    /// Copies this folder into the program's `{{dir}}` before each match, with its placeholders filled in.
+    pub fn template(mut self, dir: impl Into<PathBuf>) -> Self {
+        self.launch.template = Some(dir.into());
+        self
     }
 
     /// The longest that the program may take over one match; 30 seconds by default.
-    pub fn time_limit(self, time_limit: Duration) -> Self {
-        Self { time_limit, ..self }
+    pub fn time_limit(mut self, time_limit: Duration) -> Self {
+        self.launch.time_limit = time_limit;
+        self
     }
 
     /// Writes to this folder, in place of one under `results/` that is named after the scenario.
@@ -71,11 +79,10 @@ impl Experiment {
         let assignments: Vec<_> =
             sets.chain(self.seeds.map(|seeds| ("--seeds", format!("run.seeds={seeds}")))).collect();
         let context = self.simulator.context()?;
-        let program = Program::new(&self.program, self.time_limit, &context);
-        let scenario =
-            Scenario::read(Source::read(&self.path)?, &assignments, &self.simulator.engines(program.clone()))?;
+        let engines = self.simulator.engines(ExternalEngine::new(&self.launch)?);
+        let scenario = Scenario::read(Source::read(&self.path)?, &assignments, &engines)?;
         self.refuse_lone_program_or_section(&scenario)?;
-        program.start()?;
+        external::scratch::remove_abandoned();
         Ok((scenario, context))
     }
 
@@ -92,8 +99,44 @@ impl Experiment {
         self.out.clone().unwrap_or_else(|| Path::new("results").join(name))
     }
 
+    /// The files that no output may replace: the scenario's, and those that the program's command line names.
+    pub(crate) fn inputs(&self, scenario: &Scenario) -> Result<Vec<PathBuf>> {
+        Ok([scenario.files(), ExternalEngine::new(&self.launch)?.named_files()].concat())
+    }
+
+    /// A command on the same scenario, with the same settings and program, to paste into a shell. `options` are further
+    /// words, each quoted and after a space.
+    pub(crate) fn command(&self, name: &str, options: &str) -> String {
+        let sets: String = self.assignments.iter().map(|set| format!(" --set {}", quote(set))).collect();
+        self.command_on(name, &self.path, &(sets + options))
+    }
+
+    /// A command on another scenario, with the same program.
+    pub(crate) fn command_on(&self, name: &str, scenario: &Path, options: &str) -> String {
+        let Launch { words, template, time_limit } = &self.launch;
+        let tool = self.simulator.command_name.as_deref().unwrap_or("balance-sim");
+        let mut command = format!("{tool} {name} {}{options}", quote(scenario));
+        command.extend(template.iter().map(|dir| format!(" --template {}", quote(dir))));
+        if *time_limit != external::DEFAULT_TIME_LIMIT {
+            command += &format!(" --time-limit {}", time_limit.as_secs_f64());
+        }
+        command.extend(
+            words
+                .first()
+                .map(|_| " --".to_owned())
+                .into_iter()
+                .chain(words.iter().map(|word| format!(" {}", quote(word)))),
+        );
+        command
+    }
+
+    /// The command that replays a match. `point` counts from 0.
+    pub(crate) fn replay_command(&self, point: u32, seed: u64) -> String {
+        self.command("trace", &format!(" --point {} --seed {seed}", point + 1))
+    }
+
     fn refuse_lone_program_or_section(&self, scenario: &Scenario) -> Result<()> {
-        let refusal = match (scenario.root.get(external::NAME), self.program.first()) {
+        let refusal = match (scenario.root.get(external::NAME), self.launch.words.first()) {
             (None, None) | (Some(_), Some(_)) => return Ok(()),
             (Some(section), None) => Diagnostic::at(&section.place, "[external] needs a program to play it")
                 .help("name it at the end of the command, as in `-- python3 game.py`".to_owned()),

@@ -5,6 +5,8 @@
 
 mod experiment;
 pub(crate) mod sensitivity;
+pub(crate) mod sweep;
+mod sweep_results;
 mod trace;
 pub(crate) mod tune;
 mod varied;
@@ -14,10 +16,12 @@ use std::sync::Arc;
 
 pub use self::experiment::Experiment;
 pub use self::sensitivity::RankOptions;
+pub use self::sweep::{SweepEstimate, SweepOptions};
+pub use self::sweep_results::{PointResults, Statistics, SweepResults};
 pub use self::trace::{Trace, TraceEvent, TraceMetric, TraceOptions};
 use crate::context::{CancelToken, Context, Event, Listener};
 use crate::error::Result;
-use crate::external::Program;
+use crate::external::ExternalEngine;
 use crate::model::Model;
 use crate::model::engine::{Engine, engine};
 use crate::models::{combat::Combat, convoy::Convoy, economy::Economy, siege::Siege};
@@ -35,6 +39,8 @@ pub struct Simulator {
     threads: Option<usize>,
     cancel: CancelToken,
     listener: Option<Listener>,
+    /// The first word of the commands that are suggested to the user, if it is not `balance-sim`.
+    command_name: Option<String>,
 }
 
 impl Simulator {
@@ -69,8 +75,13 @@ impl Simulator {
         Experiment::new(self.clone(), path.into())
     }
 
+    /// Starts suggested commands with this word, which is already quoted for a shell.
+    pub(crate) fn called_as(self, word: String) -> Self {
+        Self { command_name: Some(word), ..self }
+    }
+
     /// Every model, and last the outside program.
-    pub(crate) fn engines(&self, program: Arc<Program>) -> Vec<Box<dyn Engine>> {
+    pub(crate) fn engines(&self, program: ExternalEngine) -> Vec<Box<dyn Engine>> {
         self.models.iter().map(|engine| engine()).chain([Box::new(program) as _]).collect()
     }
 

@@ -4,7 +4,7 @@ use super::Experiment;
 use super::varied::{Varied, write_answer};
 use crate::error::{Result, gather};
 use crate::report;
-use crate::results::{Claim, REPORT};
+use crate::results::{Claim, Claimed, REPORT};
 use crate::runner::Runner;
 use crate::scenario::band::Band;
 use crate::study::sensitivity::{Design, Ranking};
@@ -53,7 +53,8 @@ impl Experiment {
         }
         let design = self.design(&varied, options)?;
         let inputs = format!("{} {} {chosen:?}", design.samples, design.seeds);
-        let (mut folder, claim) = varied.claim(self, "sensitivity", &inputs, &[SENSITIVITY_CSV, REPORT])?;
+        let Claimed { mut folder, claim, .. } =
+            varied.claim(self, "sensitivity", &inputs, &[SENSITIVITY_CSV, REPORT])?;
         if claim == Claim::Finished {
             return Ok((Ranking::read(&folder.dir)?, claim));
         }

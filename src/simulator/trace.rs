@@ -8,7 +8,7 @@ use super::Experiment;
 use crate::error::{Error, Result};
 use crate::report::picture;
 use crate::study::trace::{TimedRow, TracedMatch};
-use crate::{cell, files, number};
+use crate::{cell, external, files, number, results};
 
 const COLUMNS: [&str; 9] = ["model", "time_s", "event", "subject", "x", "y", "z", "value", "detail"];
 
@@ -52,6 +52,8 @@ pub struct Trace {
     pub events: Vec<TraceEvent>,
     /// The match's metrics, as in its row of `matches.csv`.
     pub metrics: Vec<TraceMetric>,
+    /// False for an outside program that is known not to repeat. This is then not the match that a sweep stored.
+    pub repeatable: bool,
 }
 
 /// Something that happened in a match. Each model's page of the manual lists its events.
@@ -82,16 +84,19 @@ pub struct TraceMetric {
     pub model: &'static str,
     /// Its name.
     pub name: String,
-    /// Its value, if the match has one.
+    /// Its value, if it is a number and the match has one.
     pub value: Option<f64>,
+    /// The same if it is text.
+    pub text: Option<String>,
 }
 
 impl Experiment {
-    /// Plays one match again, and returns its events and metrics.
+    /// Plays one match again, and returns its events and metrics. An outside program's log goes to the listener, as
+    /// [`Event::GameLog`](crate::Event::GameLog).
     pub fn trace(&self, options: &TraceOptions) -> Result<Trace> {
         let (scenario, context) = self.read()?;
         if let Some(path) = &options.svg {
-            files::refuse_output_over("--svg", path, &self.inputs_with_program(scenario.files()))?;
+            files::refuse_output_over("--svg", path, &self.inputs(&scenario)?)?;
         }
         let mut traced = TracedMatch::play(scenario, options.point, options.seed, &context)?;
         let events = traced.events()?.into_iter().map(TraceEvent::new).collect();
@@ -102,20 +107,24 @@ impl Experiment {
             model,
             name: name.into(),
             value: present(value),
+            text: None,
         });
+        let texts = traced.texts().map(|(name, text)| TraceMetric {
+            model: external::NAME,
+            name: name.into(),
+            value: None,
+            text,
+        });
+        let is_unrepeatable =
+            traced.plan.scenario.run.repeatable == Some(false) || results::was_found_unrepeatable(&traced.plan);
         Ok(Trace {
             point: traced.point + 1,
             point_description: traced.plan.scenario.describe_point(traced.point),
             seed: traced.seed,
             events,
-            metrics: metrics.collect(),
+            metrics: metrics.chain(texts).collect(),
+            repeatable: traced.plan.outside.is_none() || !is_unrepeatable,
         })
-    }
-
-    /// The scenario's files, and any file that the outside program's command line names.
-    fn inputs_with_program(&self, mut inputs: Vec<PathBuf>) -> Vec<PathBuf> {
-        inputs.extend(self.program.iter().map(PathBuf::from).filter(|word| word.is_file()));
-        inputs
     }
 }
 
@@ -154,8 +163,18 @@ impl Trace {
             let [x, y, z] = position.map(text);
             csv.extend(cell::row([*model, &text(*time_s), event, subject, &x, &y, &z, &text(*value), detail]));
         }
-        for TraceMetric { model, name, value } in &self.metrics {
-            csv.extend(cell::row([model, "", "metric", name, "", "", "", &text(*value), ""]));
+        for TraceMetric { model, name, value, text: detail } in &self.metrics {
+            csv.extend(cell::row([
+                model,
+                "",
+                "metric",
+                name,
+                "",
+                "",
+                "",
+                &text(*value),
+                detail.as_deref().unwrap_or_default(),
+            ]));
         }
         csv
     }

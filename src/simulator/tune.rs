@@ -4,7 +4,7 @@ use super::Experiment;
 use super::varied::{Varied, write_answer};
 use crate::error::{Error, Result};
 use crate::report;
-use crate::results::{Claim, Folder};
+use crate::results::{Claim, Claimed, Folder};
 use crate::scenario::Scenario;
 use crate::study::tune::{Answer, Problem, Tuned};
 
@@ -37,7 +37,7 @@ impl Experiment {
         // `tuned.toml` is made of the user's own text, so even a new comment makes this another run.
         let own_text = scenario.tuned(&self.kept_assignments(), &[], &self.dir(".tune"))?;
         let options = format!("{:?}{own_text}", scenario.run.seeds);
-        let (mut folder, claim) = varied.claim(self, "tune", &options, &[TUNED_TOML, TRIALS_CSV])?;
+        let Claimed { mut folder, claim, .. } = varied.claim(self, "tune", &options, &[TUNED_TOML, TRIALS_CSV])?;
         if claim == Claim::Finished {
             return Ok(TuneRun { tuned: Tuned::read(&folder.dir)?, was_finished: true, interruption: None });
         }

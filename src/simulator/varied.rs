@@ -5,7 +5,7 @@ use serde::Serialize;
 use super::Experiment;
 use crate::context::Context;
 use crate::error::{Error, Result};
-use crate::results::{Claim, Folder, Manifest};
+use crate::results::{self, ClaimRequest, Claimed, Folder, Manifest};
 use crate::runner::plan::Plan;
 use crate::scenario::vary::ParamRange;
 use crate::study::tune::ANSWER_JSON;
@@ -24,30 +24,24 @@ impl Varied {
     pub fn read(experiment: &Experiment) -> Result<Self> {
         let (scenario, context) = experiment.read()?;
         let ranges = scenario.free_ranges()?;
-        let plan = context.install(|| Plan::for_candidates(scenario))?;
+        let plan = Plan::for_candidates(scenario, &context)?;
         Ok(Self { plan, context, ranges })
     }
 
     /// Takes the folder of a `command` that writes `files` besides its answer. `options` is whatever else decides the
-    /// answer, apart from the scenario and its `[tune]`.
-    pub fn claim(
-        &self,
-        experiment: &Experiment,
-        command: &str,
-        options: &str,
-        files: &[&str],
-    ) -> Result<(Folder, Claim)> {
+    /// answer, apart from the scenario and its `[tune]`. From here on, every runner of the plan stores its matches in the folder
+    /// and reuses those that are there.
+    pub fn claim(&self, experiment: &Experiment, command: &str, options: &str, files: &[&str]) -> Result<Claimed> {
         let scenario = &self.plan.scenario;
         let saved = scenario.save(self.plan.seeds_a_point());
         let files = [files, &[ANSWER_TEXT, ANSWER_JSON]].concat();
-        let manifest = Manifest::new(command, &self.plan, &saved, &(scenario.tuning_as_text() + options), &files)?;
+        let wanted = Manifest::new(command, &self.plan, &saved, &(scenario.tuning_as_text() + options), &files)?;
         let dir = experiment.dir(&format!(".{command}"));
-        let is_repeatable = scenario.program().is_none();
-        let (mut folder, claim) = Folder::claim(&dir, manifest, experiment.overwrite, is_repeatable, &self.context)?;
-        if claim != Claim::Finished {
-            folder.write_scenario(&saved)?;
-        }
-        Ok((folder, claim))
+        results::claim(
+            &self.plan,
+            &self.context,
+            ClaimRequest { dir: &dir, wanted, saved: &saved, overwrite: experiment.overwrite },
+        )
     }
 }
 

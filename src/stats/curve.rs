@@ -42,6 +42,22 @@ struct Sums {
 impl Sums {
     const NONE: Self = Self { total: 0, squares: 0, min: i64::MAX, max: i64::MIN };
 
+    fn of(quantity: f64) -> Self {
+        let parts = (quantity * PARTS + 0.5f64.copysign(quantity)) as i64;
+        Self { total: parts.into(), squares: i128::from(parts).pow(2), min: parts, max: parts }
+    }
+
+    /// A row of `timeline.csv` for so many `matches`.
+    fn row(self, time_s: f64, matches: u32) -> [f64; 5] {
+        // With total = n q + r:  Σ(x - mean)² = Σx² - q (total + r) - r² / n.
+        let n = i128::from(matches);
+        let (q, r) = (self.total / n, self.total % n);
+        let spread = self.squares.wrapping_sub(q.wrapping_mul(self.total + r)) as f64 - (r * r) as f64 / n as f64;
+        let parts = [self.total as f64 / n as f64, (spread / (n - 1) as f64).sqrt(), self.min as f64, self.max as f64];
+        let [mean, sd, min, max] = parts.map(|parts| parts / PARTS);
+        [time_s, mean, sd, min, max]
+    }
+
     fn add(&mut self, other: Self) {
         (self.total, self.squares) = (self.total + other.total, self.squares.wrapping_add(other.squares));
         (self.min, self.max) = (self.min.min(other.min), self.max.max(other.max));
@@ -61,8 +77,7 @@ impl Curve {
         let mut quantity = 0.0;
         for (sums, change) in self.samples.iter_mut().zip(changes) {
             quantity += change;
-            let parts = (quantity * PARTS + 0.5f64.copysign(quantity)) as i64;
-            sums.add(Sums { total: parts.into(), squares: i128::from(parts).pow(2), min: parts, max: parts });
+            sums.add(Sums::of(quantity));
         }
         self.matches += 1;
     }
@@ -77,15 +92,42 @@ impl Curve {
 
     /// For each sample: its time, and the quantity's mean, standard deviation, least and greatest.
     pub fn rows(&self) -> impl Iterator<Item = [f64; 5]> {
-        let (n, Sampling { every_s, duration_s }) = (i128::from(self.matches), self.sampling);
-        self.samples.iter().enumerate().map(move |(index, sums)| {
-            // With total = n q + r:  Σ(x - mean)² = Σx² - q (total + r) - r² / n.
-            let (q, r) = (sums.total / n, sums.total % n);
-            let spread = sums.squares.wrapping_sub(q.wrapping_mul(sums.total + r)) as f64 - (r * r) as f64 / n as f64;
-            let parts =
-                [sums.total as f64 / n as f64, (spread / (n - 1) as f64).sqrt(), sums.min as f64, sums.max as f64];
-            let [mean, sd, min, max] = parts.map(|parts| parts / PARTS);
-            [(index as f64 * every_s).min(duration_s), mean, sd, min, max]
-        })
+        let Sampling { every_s, duration_s } = self.sampling;
+        let samples = self.samples.iter().enumerate();
+        samples.map(move |(index, sums)| sums.row((index as f64 * every_s).min(duration_s), self.matches))
+    }
+}
+
+/// A curve whose matches differ in length. Each step has the matches that lasted that long, and their count.
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
+pub(crate) struct Series(Vec<(u32, Sums)>);
+
+impl Series {
+    /// Adds a match, given the quantity at each of its steps, or NaN where it had none.
+    pub fn add_match(&mut self, steps: &[f64]) {
+        self.add(steps.iter().map(|&step| if step.is_nan() { (0, Sums::NONE) } else { (1, Sums::of(step)) }));
+    }
+
+    pub fn absorb(&mut self, other: &Self) {
+        self.add(other.0.iter().copied());
+    }
+
+    fn add(&mut self, steps: impl ExactSizeIterator<Item = (u32, Sums)>) {
+        self.0.resize(self.0.len().max(steps.len()), (0, Sums::NONE));
+        for ((matches, sums), (more, other)) in self.0.iter_mut().zip(steps) {
+            *matches += more;
+            sums.add(other);
+        }
+    }
+
+    /// Whether all of so many `matches` had the same curve.
+    pub fn is_constant(&self, matches: u64) -> bool {
+        self.0.iter().all(|(count, sums)| *count == 0 || u64::from(*count) == matches && sums.min == sums.max)
+    }
+
+    /// For each step that some match has: a row as of [`Curve::rows`], and how many matches it covers.
+    pub fn rows(&self, every_s: f64) -> impl Iterator<Item = ([f64; 5], u64)> {
+        let steps = self.0.iter().enumerate().filter(|(_, (matches, _))| *matches > 0);
+        steps.map(move |(index, &(matches, sums))| (sums.row(index as f64 * every_s, matches), matches.into()))
     }
 }

@@ -11,6 +11,6 @@ mod extremes;
 pub(crate) mod interval;
 mod tally;
 
-pub(crate) use curve::{Curve, Sampling};
+pub(crate) use curve::{Curve, Sampling, Series};
 pub(crate) use extremes::Extremes;
 pub(crate) use tally::{Stats, Tally, ValueKind};

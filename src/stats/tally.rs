@@ -134,6 +134,18 @@ impl Tally {
         }
     }
 
+    /// About how many different values it holds, which is what its memory grows with.
+    pub fn distinct_values(&self) -> usize {
+        self.sorted
+    }
+
+    /// Whether every match had the same value, or none had any.
+    pub fn is_constant(&self) -> bool {
+        self.runs
+            .first()
+            .is_none_or(|(first, _)| self.missing == 0 && self.runs.iter().all(|(value, _)| value == first))
+    }
+
     /// Sorts in what was absorbed. The stable sort merges stretches that are already in order.
     pub fn settle(&mut self) {
         if self.sorted < self.runs.len() {

@@ -8,7 +8,7 @@ use crate::error::{Error, Result};
 use crate::model::engine::ModelInstance;
 use crate::model::{Picture, TraceRow};
 use crate::runner::plan::Plan;
-use crate::runner::{Job, Runner};
+use crate::runner::{Job, JobResult, Runner};
 use crate::scenario::Scenario;
 
 /// The name given to the model of a metric that a formula computes.
@@ -21,8 +21,7 @@ pub(crate) struct TracedMatch {
     /// Counted from 0.
     pub point: u32,
     pub seed: u64,
-    /// A value for each of the plan's metrics.
-    values: Vec<f64>,
+    result: JobResult,
     /// A prepared model for each section.
     instances: Vec<Box<dyn ModelInstance>>,
 }
@@ -43,15 +42,18 @@ impl TracedMatch {
             Some(point) if (1..=count).contains(&point) => point - 1..point,
             Some(point) => return Err(Error::input(format!("--point {point}: the scenario has points 1 to {count}"))),
         };
-        let plan = context.install(|| Plan::new(scenario, points))?;
+        let plan = Plan::for_trace(scenario, points, seed, context)?;
         let point = plan.points[0];
         let sections = 0..plan.scenario.sections.len();
         let instances = sections.map(|section| plan.instance(section, point, &[])).collect::<Result<_>>()?;
 
         let runner = Runner::new(&plan, context);
-        let values = runner.collect(&[Job::new(point, seed..seed + 1)])?.remove(0).values;
-        runner.close()?;
-        Ok(Self { plan, point, seed, values, instances })
+        let result = runner.collect(&[Job::new(point, seed..seed + 1)])?.remove(0);
+        drop(runner);
+        if let Some((_, failure)) = result.failures.first() {
+            return Err(plan.failure_error(point, seed, failure));
+        }
+        Ok(Self { plan, point, seed, result, instances })
     }
 
     /// The events of each section in turn, in the order in which they happened.
@@ -67,11 +69,21 @@ impl TracedMatch {
     /// Each metric's model, name and value. The value is NaN if the match has none.
     pub fn metrics(&self) -> impl Iterator<Item = (&'static str, &str, f64)> {
         let plan = &self.plan;
-        plan.metrics.iter().zip(&self.values).enumerate().map(|(column, (metric, &value))| {
+        plan.metrics.iter().zip(&self.result.values).enumerate().map(|(column, (metric, &value))| {
             let section = plan.columns.iter().position(|columns| columns.contains(&column));
             let model = section.map_or(DERIVED, |section| plan.scenario.sections[section].about.name);
             (model, &*metric.name, value)
         })
+    }
+
+    /// The name of each of an outside program's categories, and its text if the match has one.
+    pub fn texts(&self) -> impl Iterator<Item = (&str, Option<String>)> {
+        let text = |code: f64| (!code.is_nan()).then(|| self.plan.text_of(code).to_string());
+        self.plan
+            .categories()
+            .iter()
+            .zip(&self.result.categories)
+            .map(move |(category, &code)| (&*category.name, text(code)))
     }
 
     /// The pictures of the sections that draw one.

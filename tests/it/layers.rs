@@ -8,7 +8,7 @@ use crate::sandbox::repo;
 
 /// From the bottom up. Modules in one layer may use each other only in the first.
 const LAYERS: [&[&str]; 11] = [
-    &["cell", "context", "error", "files", "grid", "number", "source", "text"],
+    &["cell", "context", "error", "executable", "files", "grid", "number", "source", "text"],
     &["stats", "params"],
     &["model"],
     &["models", "external"],

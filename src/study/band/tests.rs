@@ -17,8 +17,8 @@ const MATCHUPS: &str = "[combat]\n[matchups]\nseats = ['combat.aliens.red.hp', '
 fn band(scenario: &str, keys: &str) -> (Plan, Band) {
     let source = Source::new("s.toml", format!("{scenario}[[expect]]\nmin = 0.1\n{keys}"));
     let scenario = Scenario::read(source, &[], &[engine::<Combat>()]).unwrap();
-    let points = 0..scenario.points();
-    let plan = Plan::new(scenario, points).unwrap();
+    let plan =
+        Plan::whole(scenario, &crate::context::Context::new(Some(1), Default::default(), None).unwrap()).unwrap();
     let band = Band::resolve_all(&plan.scenario.gate.bands, &plan).unwrap().remove(0);
     (plan, band)
 }

@@ -2,10 +2,17 @@
 
 #![cfg(unix)]
 
-use std::process::{Command, Stdio};
+mod failures;
+mod repeating;
+mod replies;
+mod reuse;
+mod ways;
+
+use std::collections::BTreeMap;
+use std::process::Command;
 use std::time::Duration;
 
-use crate::sandbox::{Ran, Sandbox, column, number};
+use crate::sandbox::{Ran, Sandbox, number};
 
 const SCENARIO: &str = "[run]\nseeds = 40\n[external]\narmour = 1\n[sweep]\n'external.armour' = [1, 2]";
 const PROGRAM: &str = "-- python3 -S game.py";
@@ -39,6 +46,20 @@ fn run(sandbox: &Sandbox, options: &str) -> Ran {
     sandbox.run(&format!("run s.toml {options} {PROGRAM}"))
 }
 
+/// The hash of each of a folder's files but its store, whose order is that in which the matches happened to end.
+fn results(sandbox: &Sandbox, dir: &str) -> BTreeMap<String, u64> {
+    let mut files = sandbox.files(dir);
+    files.remove("stored-matches.bin");
+    files
+}
+
+/// How many lines the game has added to a file since the last call.
+fn take_count(sandbox: &Sandbox, file: &str) -> usize {
+    let lines = std::fs::read_to_string(sandbox.path(file)).unwrap_or_default().lines().count();
+    sandbox.write(file, "");
+    lines
+}
+
 #[track_caller]
 fn assert_right(sandbox: &Sandbox, dir: &str) {
     let rows = sandbox.csv(&format!("{dir}/matches.csv"));
@@ -70,8 +91,10 @@ fn each_thread_keeps_one_worker_and_results_do_not_depend_on_which() {
     run(&one, "--out o --threads 1").exits(0);
     run(&three, "--out o --threads 3").exits(0);
     assert_right(&one, "o");
-    assert_eq!(one.files("o"), three.files("o"));
-    assert_eq!([&one, &three].map(|sandbox| sandbox.read("pids").lines().count()), [1, 3]);
+    assert_eq!(one.csv("o/stats.csv"), three.csv("o/stats.csv"));
+    assert_eq!(one.read("o/matches.csv"), three.read("o/matches.csv"));
+    // The test of repeating starts a fresh worker for every two requests at most.
+    assert_eq!([&one, &three].map(|sandbox| sandbox.read("pids").lines().count()), [1 + 1, 3 + 2]);
 }
 
 #[test]
@@ -80,7 +103,7 @@ fn parameters_arrive_with_their_types_and_layers() {
     sandbox.write("s.toml", "[external]\nname = 'é\"'\nboss = { hp = 10, rage = 1.0 }\nwaves = [1, 2]\n[sweep]\n'external.boss' = [{ hp = 20 }]");
     sandbox.ok(&format!("trace s.toml --seed 7 --set external.waves.2=5 --set external.hard=true {PROGRAM}"));
     let params = r#"{"name":"é\"","boss":{"hp":20,"rage":1.0},"waves":[1,5],"hard":true}"#;
-    assert_eq!(sandbox.read("heard"), format!("{{\"seed\":7,\"params\":{params}}}\n"));
+    assert_eq!(sandbox.read("heard"), format!("{{\"seed\":7,\"params\":{params},\"trace\":true}}\n"));
 }
 
 #[test]
@@ -98,46 +121,6 @@ fn the_program_and_the_section_need_each_other() {
 }
 
 #[test]
-fn a_failure_is_retried_once_and_then_ends_the_run() {
-    for (quirk, cause) in [
-        ("sys.exit(4)", "exit status: 4"),
-        ("sleeper(); os._exit(5)", "exit status: 5"),
-        ("print('loading')", "`loading` is not a JSON object"),
-        ("[sys.stdout.write('x' * 9999) for _ in iter(int, 1)]", "limit of 1 MB"),
-        ("reply['scor'] = reply.pop('score')", "lacks `score` and adds `scor`"),
-        ("reply['score'] = float('nan')", "write null"),
-        ("reply['score'] = '12'", "\"12\" for `score`"),
-        ("reply['score'] = [1]", "[1] for `score`"),
-        ("reply['win'] = 0.5", "was true or false in the first"),
-        ("reply['seed'] = 29", "29 for `seed`"),
-        (r#"reply = '{"score": 1, "win": true, "score": 2}'"#, "`score` twice"),
-    ] {
-        let sandbox = game(&format!("if here: print('last words', file=sys.stderr, flush=True); {quirk}"));
-        let ran = run(&sandbox, "--out o --threads 1").exits(3);
-        ran.says("point 2 (external.armour = 2), seed 30").says(cause).says("last words");
-        assert_eq!(sandbox.read("pids").lines().count(), if quirk.contains("sleeper") { 4 } else { 2 });
-        assert!(!sandbox.path("o/summary.csv").exists());
-        assert_none_left(&sandbox);
-    }
-}
-
-#[test]
-fn a_failure_that_does_not_recur_costs_nothing() {
-    let sandbox = game("if here and once(): os._exit(1)");
-    run(&sandbox, "--out o").exits(0).says("seed 30 needed a second try");
-    assert_right(&sandbox, "o");
-}
-
-#[test]
-fn a_worker_that_hangs_or_never_reads_meets_the_time_limit() {
-    let sandbox = Sandbox::with(&format!("[external]\nmap = '{}'", "x".repeat(300_000)));
-    for script in ["sleep 600 & echo $! >> pids; wait", "echo $$ >> pids; while :; do echo; done"] {
-        sandbox.run(&format!("run s.toml --time-limit 0.2 -- sh -c '{script}'")).exits(3).says("time limit of 0.2 s");
-        assert_none_left(&sandbox);
-    }
-}
-
-#[test]
 fn chatter_that_cannot_be_mistaken_for_a_reply_is_harmless() {
     let sandbox =
         game("print(file=sys.stdout); sys.stderr.write('noise' * 20000); reply['seed'] = seed; here and sleeper()");
@@ -149,75 +132,16 @@ fn chatter_that_cannot_be_mistaken_for_a_reply_is_harmless() {
 }
 
 #[test]
-fn an_extra_reply_is_never_recorded_however_late_it_shows() {
-    let sandbox = game("time.sleep(0.002); here and print(json.dumps(reply), flush=True)");
-    run(&sandbox, "--out o --threads 1").exits(3).says("more replies than it had requests");
-    change(&sandbox, "pass");
-    run(&sandbox, "--out o").exits(0);
-    assert_right(&sandbox, "o");
-}
-
-#[test]
-fn a_metric_that_starts_as_null_gets_the_interval_of_what_it_proves_to_be() {
-    let sandbox = game("reply = {'score': None, 'win': None} if armour == 1 else {'score': 7, 'win': False}");
-    run(&sandbox, "--out o").exits(0);
-    let stats = sandbox.csv("o/stats.csv");
-    assert_eq!(column(&stats, "missing"), ["40", "40", "0", "0"]);
-    assert_eq!(stats[2]["ci_high"], "7");
-    // Wilson's upper bound for none in n is z² / (n + z²).
-    assert!((number(&stats[3], "ci_high") - 3.8415 / 43.8415).abs() < 1e-4);
-}
-
-#[test]
-fn a_metric_cannot_take_the_name_of_another_column() {
-    for name in ["point", "matches", "external.armour", "win_missing_share"] {
-        run(&game(&format!("reply['{name}'] = 1")), "").exits(2).says(&format!("two columns called `{name}`"));
-    }
-}
-
-#[test]
-fn a_resume_refuses_a_changed_program_and_keeps_the_work_of_an_unchanged_one() {
-    let sandbox = game("if here: sys.exit(1)");
-    run(&sandbox, "--out o --threads 1").exits(3);
-    let unfinished = sandbox.files("o");
-    change(&sandbox, "reply['score'] += 1");
-    run(&sandbox, "--out o").exits(2).says("the program now gives other results");
-    assert_eq!(sandbox.files("o"), unfinished);
-
-    change(&sandbox, "open('played', 'a').write('.')");
-    run(&sandbox, "--out o").exits(0).says("Resuming");
-    assert_right(&sandbox, "o");
-    assert!(sandbox.read("played").len() < 50);
-    run(&sandbox, "--out o").exits(0).says("moved to o.1");
-    assert_eq!(sandbox.files("o"), sandbox.files("o.1"));
-}
-
-#[test]
 fn shards_merge_into_the_files_of_one_run() {
     let sandbox = game("pass");
     for options in ["--out whole", "--out a --shard 1/3", "--out b --shard 2/3", "--out c --shard 3/3"] {
         run(&sandbox, options).exits(0);
     }
     sandbox.ok("merge c a b --out merged");
-    assert_eq!(sandbox.files("merged"), sandbox.files("whole"));
+    assert_eq!(results(&sandbox, "merged"), results(&sandbox, "whole"));
     change(&sandbox, "reply['score'] += 1");
     run(&sandbox, "--out changed --shard 3/3").exits(0);
     sandbox.run("merge changed a b --out mixed").exits(2).says("changed (shard 3/3) is foreign");
-}
-
-#[test]
-fn a_signal_during_a_slow_match_leaves_no_process_behind() {
-    for (signal, code) in [("INT", Some(130)), ("TERM", Some(143)), ("KILL", None)] {
-        let sandbox = game("if here and not os.path.exists('once'): sleeper(); once(); time.sleep(600)");
-        let mut command = sandbox.command(&format!("run s.toml --out o --time-limit 600 {PROGRAM}"));
-        let mut child = command.stderr(Stdio::null()).spawn().unwrap();
-        eventually(|| sandbox.path("once").exists());
-        Command::new("sh").args(["-c", &format!("kill -s {signal} {}", child.id())]).status().unwrap();
-        assert_eq!(child.wait().unwrap().code(), code);
-        assert_none_left(&sandbox);
-        run(&sandbox, "--out o").exits(0);
-        assert_right(&sandbox, "o");
-    }
 }
 
 #[test]

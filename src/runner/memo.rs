@@ -5,7 +5,6 @@ use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
 use std::sync::atomic::{AtomicU8, AtomicU64};
 use std::sync::{Arc, Mutex};
 
-use crate::error::Result;
 use crate::runner::plan::Plan;
 
 const BUDGET_BYTES: usize = 48 << 20;
@@ -16,10 +15,11 @@ const UNPLAYED: u8 = 0;
 const PLAYING: u8 = 1;
 const PLAYED: u8 = 2;
 
-pub(super) struct Reuse(Vec<Shelf>);
+/// The memos of every section.
+pub(super) struct Memos(Vec<SectionMemos>);
 
-/// One section's memos. A variant has one slot, and takes it from whichever was there.
-struct Shelf {
+/// A direct-mapped cache: each variant has one slot, and evicts the variant that was there.
+struct SectionMemos {
     slots: Vec<Mutex<Option<Arc<Memo>>>>,
     seeds: Range<u64>,
     width: usize,
@@ -33,21 +33,22 @@ pub(super) struct Memo {
     values: Vec<AtomicU64>,
 }
 
-impl Reuse {
+impl Memos {
     pub fn new(plan: &Plan) -> Self {
         let budget = BUDGET_BYTES / plan.columns.len();
-        let shelves = plan.columns.iter().enumerate().map(|(section, columns)| {
+        let sections = plan.columns.iter().enumerate().map(|(section, columns)| {
             let bytes_a_match = 1 + 8 * columns.len();
             // Threads still hold the memos that they were using, so one must be well under the budget.
             let seeds = (plan.seeds_a_point() as usize).min(budget / 2 / bytes_a_match);
             let slots =
                 (budget / (OVERHEAD_BYTES + seeds * bytes_a_match)).min(plan.scenario.variants(section) as usize);
-            // A memo holds no timeline.
-            let is_followed = plan.timelines().any(|(followed, _)| followed == section);
-            let slots = (0..if is_followed { 0 } else { slots }).map(|_| Mutex::default()).collect();
-            Shelf { slots, seeds: plan.seeds.start..plan.seeds.start + seeds as u64, width: columns.len() }
+            // A memo holds no timeline, and an outside program's matches are found in the store.
+            let is_unused =
+                plan.outside_section() == Some(section) || plan.timelines().any(|(followed, _)| followed == section);
+            let slots = (0..if is_unused { 0 } else { slots }).map(|_| Mutex::default()).collect();
+            SectionMemos { slots, seeds: plan.seeds.start..plan.seeds.start + seeds as u64, width: columns.len() }
         });
-        Self(shelves.collect())
+        Self(sections.collect())
     }
 
     /// Whether a section's matches can be remembered at all.
@@ -56,7 +57,7 @@ impl Reuse {
     }
 
     pub fn memo(&self, section: usize, variant: u32) -> Option<Arc<Memo>> {
-        let Shelf { slots, seeds, width } = &self.0[section];
+        let SectionMemos { slots, seeds, width } = &self.0[section];
         let mut slot = crate::lock(&slots[(variant as usize).checked_rem(slots.len())?]);
         slot.take_if(|memo| memo.variant != variant);
         let memo = slot.get_or_insert_with(|| {
@@ -73,11 +74,11 @@ impl Memo {
     ///
     /// Threads at neighbouring points want the same matches at the same time. Each leaves for later those
     /// that another is playing, so they share the work. Nobody waits: one still missing is played again.
-    pub fn fill<'a>(
+    pub fn fill<'a, E>(
         &self,
         rows: impl Iterator<Item = (u64, &'a mut [f64])>,
-        mut play: impl FnMut(u64, &mut [f64]) -> Result<()>,
-    ) -> Result<()> {
+        mut play: impl FnMut(u64, &mut [f64]) -> Result<(), E>,
+    ) -> Result<(), E> {
         let mut later = Vec::new();
         for (seed, row) in rows {
             let Some((state, values)) = self.entry(seed, row.len()) else {

@@ -1,0 +1,61 @@
+//! The game's log: its stderr, and whatever it writes to stdout that is no reply.
+
+use crate::text::one_line;
+
+/// A match that writes more than this has failed. It is most likely in a loop.
+pub(super) const MOST_MEGABYTES: usize = 64;
+/// How much of the end goes into the record of a failure.
+const TAIL_BYTES: usize = 2000;
+const TAIL_LINES: usize = 20;
+
+#[derive(Default)]
+pub(super) struct Log {
+    bytes: Vec<u8>,
+    keeps_all: bool,
+    /// How much has been written since [`Self::start_match`].
+    written: usize,
+}
+
+impl Log {
+    /// A log that keeps only its end, unless it `keeps_all`.
+    pub fn new(keeps_all: bool) -> Self {
+        Self { keeps_all, ..Self::default() }
+    }
+
+    pub fn start_match(&mut self) {
+        self.written = 0;
+    }
+
+    pub fn append(&mut self, bytes: &[u8]) {
+        self.written += bytes.len();
+        self.bytes.extend_from_slice(bytes);
+        if !self.keeps_all && self.bytes.len() > 4 * TAIL_BYTES {
+            self.bytes.drain(..self.bytes.len() - TAIL_BYTES);
+        }
+    }
+
+    /// Fails once so many `matches` have written more than they may.
+    pub fn check_size(&self, matches: usize) -> Result<(), String> {
+        if self.written / matches > MOST_MEGABYTES << 20 {
+            return Err(format!("the program wrote over the limit of {MOST_MEGABYTES} MB of log in one match"));
+        }
+        Ok(())
+    }
+
+    /// The last few lines.
+    pub fn tail(&self) -> String {
+        let lines = lines(&self.bytes[self.bytes.len().saturating_sub(TAIL_BYTES)..]);
+        lines[lines.len().saturating_sub(TAIL_LINES)..].join("\n")
+    }
+
+    /// All that it has kept.
+    pub fn lines(&self) -> Vec<String> {
+        lines(&self.bytes)
+    }
+}
+
+/// The lines that are not blank, with no control character that a terminal would obey.
+fn lines(bytes: &[u8]) -> Vec<String> {
+    let text = String::from_utf8_lossy(bytes);
+    text.lines().filter(|line| !line.trim().is_empty()).map(|line| one_line(line.trim_end()).into_owned()).collect()
+}

@@ -1,0 +1,157 @@
+//! What a game is made of, as far as can be known without playing it: its command line and its files.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::fs::File;
+use std::path::{Path, PathBuf};
+
+use rayon::prelude::*;
+use serde::{Deserialize, Serialize};
+use walkdir::WalkDir;
+
+use super::manifest::{GameHashes, MANIFEST, Manifest, hash_parts};
+use crate::context::{Context, NotReused};
+use crate::error::{Diagnostic, Error, Result};
+use crate::files::{self, FileStamp};
+use crate::runner::plan::Plan;
+use crate::scenario::Scenario;
+use crate::scenario::metrics::items;
+
+const MOST_WATCHED_FILES: usize = 200_000;
+/// Folders that change without the game changing.
+const UNWATCHED: [&str; 3] = [".git", "__pycache__", ".godot"];
+
+/// The part that is stored. It is all hashes, as a command line may hold secrets and a results folder gets passed on.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub(super) struct StoredVersion {
+    /// An outside program's command line, or else the executable that holds the Rust models.
+    command: String,
+    /// The contents of each file, by its path.
+    files: BTreeMap<String, u64>,
+}
+
+pub(super) struct GameVersion {
+    pub stored: StoredVersion,
+    /// For the manifest. It leaves out paths and an executable on the `PATH`, which differ between the machines of shards.
+    pub hashes: Option<GameHashes>,
+    files: Vec<GameFile>,
+    is_outside: bool,
+}
+
+struct GameFile {
+    /// From the current folder, if it is inside that.
+    path: PathBuf,
+    stamp: Option<FileStamp>,
+    contents: u64,
+}
+
+impl GameFile {
+    fn read(path: PathBuf) -> Result<Self> {
+        let (stamp, contents) =
+            (files::stamp(&path), File::open(&path).and_then(files::hash).map_err(Error::reading(&path))?);
+        Ok(Self { path, stamp, contents })
+    }
+
+    fn key(&self) -> String {
+        hash_parts([self.path.as_os_str().as_encoded_bytes()])
+    }
+}
+
+impl GameVersion {
+    pub fn of(plan: &Plan, context: &Context) -> Result<Self> {
+        let mut paths = watched_files(&plan.scenario)?;
+        if let Some(game) = &plan.outside {
+            paths.extend(game.input_files().cloned());
+        }
+        let here = std::env::current_dir().and_then(|here| here.canonicalize()).unwrap_or_default();
+        let resolved = paths.into_iter().filter_map(|path| path.canonicalize().ok());
+        let paths: BTreeSet<PathBuf> =
+            resolved.map(|path| path.strip_prefix(&here).map_or(path.clone(), Into::into)).collect();
+        let mut files = context.install(|| paths.into_par_iter().map(GameFile::read).collect::<Result<Vec<_>>>())?;
+
+        let command = match &plan.outside {
+            Some(game) => hash_parts(game.program.description()),
+            None => hash_parts([crate::executable::identity()?]),
+        };
+        let contents: BTreeSet<_> = files.iter().map(|file| file.contents.to_le_bytes()).collect();
+        let hashes = GameHashes { command: command.clone(), files: hash_parts(contents) };
+        let hashes = (plan.outside.is_some() || !files.is_empty()).then_some(hashes);
+        let executable = plan.outside.as_ref().and_then(|game| game.program.executable_on_path());
+        files.extend(executable.and_then(|path| GameFile::read(path).ok()));
+        let stored = StoredVersion { command, files: files.iter().map(|file| (file.key(), file.contents)).collect() };
+        Ok(Self { stored, hashes, files, is_outside: plan.outside.is_some() })
+    }
+
+    pub fn file_count(&self) -> usize {
+        self.files.len()
+    }
+
+    /// What shows that the game is not the one that played some stored matches.
+    pub fn difference_from(&self, earlier: &StoredVersion) -> Option<NotReused> {
+        if self.stored.command != earlier.command {
+            return Some(if self.is_outside { NotReused::CommandLine } else { NotReused::Build });
+        }
+        let changed = self.files.iter().find(|file| earlier.files.get(&file.key()) != Some(&file.contents));
+        changed
+            .map(|file| NotReused::File(file.path.clone()))
+            .or((self.stored != *earlier).then_some(NotReused::FileGone))
+    }
+
+    /// A file whose contents have changed since this version was read.
+    pub fn changed_file(&self) -> Option<&Path> {
+        let touched = self.files.iter().filter(|file| files::stamp(&file.path) != file.stamp);
+        let has_changed =
+            |file: &&GameFile| GameFile::read(file.path.clone()).map_or(true, |now| now.contents != file.contents);
+        touched.into_iter().find(has_changed).map(|file| &*file.path)
+    }
+}
+
+/// The files that `run.watch` names. A folder stands for all that is in it.
+fn watched_files(scenario: &Scenario) -> Result<Vec<PathBuf>> {
+    let mut files = Vec::new();
+    for pattern in items(scenario.root.get("run").and_then(|run| run.get("watch"))) {
+        let (text, before) = (pattern.text("run.watch")?, files.len());
+        let refuse = |why: &dyn std::fmt::Display| Diagnostic::at(&pattern.place, format!("`run.watch`: {why}"));
+        let written = text.replace('\\', "/");
+        let written = written.strip_suffix("**").filter(|dir| dir.is_empty() || dir.ends_with('/')).unwrap_or(&written);
+        let base = glob::Pattern::escape(&pattern.place.source.beside(".").to_string_lossy());
+        let found =
+            glob::glob(&Path::new(&base).join(written).to_string_lossy()).map_err(|cause| refuse(&cause.msg))?;
+        for root in found.flatten().filter(|root| !root.ancestors().skip(1).any(is_unwatched)) {
+            let walk =
+                WalkDir::new(root).follow_links(true).into_iter().filter_entry(|entry| !is_unwatched(entry.path()));
+            let walked = walk.flatten().filter(|entry| entry.file_type().is_file()).map(walkdir::DirEntry::into_path);
+            files.extend(walked.take((MOST_WATCHED_FILES + 1).saturating_sub(files.len())));
+            if files.len() > MOST_WATCHED_FILES {
+                return Err(refuse(&format!("over the limit of {MOST_WATCHED_FILES} files")).into());
+            }
+        }
+        if files.len() == before {
+            let help = "paths are relative to the scenario's file".to_owned();
+            return Err(refuse(&format!("no file matches `{text}`")).help(help).into());
+        }
+    }
+    Ok(files)
+}
+
+/// Whether `path` is a results folder, or another that is no part of a game.
+fn is_unwatched(path: &Path) -> bool {
+    path.file_name().is_some_and(|name| {
+        UNWATCHED.iter().any(|unwatched| name == *unwatched)
+            || path.join(MANIFEST).exists() && path.join(super::disk::LOCK).exists()
+    })
+}
+
+/// Whether a run of the plan's outside program has recorded that it does not repeat. Such runs are looked for in the
+/// scenario's own folder, in the folders of the current one, and under `results/`.
+pub(crate) fn was_found_unrepeatable(plan: &Plan) -> bool {
+    const MOST_FOLDERS: usize = 1000;
+    let Some(command) = plan.outside.as_ref().map(|game| hash_parts(game.program.description())) else { return false };
+    let folders_in =
+        |dir| std::fs::read_dir(dir).into_iter().flatten().flatten().take(MOST_FOLDERS).map(|entry| entry.path());
+    let folders = [plan.scenario.source.beside(".")].into_iter().chain(folders_in("results")).chain(folders_in("."));
+    let runs =
+        folders.filter_map(|dir| Some((files::stamp(&dir.join(MANIFEST))?.modified, Manifest::read(&dir).ok()??)));
+    let own_runs = runs.filter(|(_, run)| run.game.as_ref().is_some_and(|game| game.command == command));
+    let latest = own_runs.filter_map(|(modified, run)| Some((modified, run.sweep?.unrepeatable))).max();
+    latest.is_some_and(|(_, unrepeatable)| unrepeatable)
+}

@@ -1,0 +1,335 @@
+//! `stored-matches.bin`: every slow match that has been played into a folder, by its parameters and seed.
+//!
+//! The file starts with a line of JSON, the [`Header`], which says what game played them. Records follow, each with the
+//! matches of one key on consecutive seeds. It is only ever appended to, and is read up to the first record that fails
+//! its checksum, so a torn write costs only that record. Memory holds where each record is, and none of the matches.
+//!
+//! | bytes of a record | hold, little-endian |
+//! | --- | --- |
+//! | 4 | the CRC-32 of all that follows |
+//! | 4 | the length of the lines |
+//! | 16, 8, 4 | the key, the first seed, and how many matches there are; 0 for the record of a failure |
+//! | the rest | a line for each match; or the failure's cause, log and request as a JSON array |
+
+use std::collections::{BTreeMap, HashSet};
+use std::fs::File;
+use std::io::{self, BufRead, Read, Seek, SeekFrom, Write};
+use std::ops::Range;
+use std::path::{Path, PathBuf};
+use std::sync::Mutex;
+use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
+use std::time::{Duration, Instant};
+
+use serde::{Deserialize, Serialize};
+
+use super::disk;
+use super::game_version::StoredVersion;
+use crate::error::{Error, Result};
+use crate::files::buffered;
+use crate::lock;
+use crate::runner::{Failure, MatchStore, Stored};
+
+pub(super) const STORE: &str = "stored-matches.bin";
+
+/// Quick matches wait in memory until there are this many bytes of them, or until this long after the last write.
+const BUFFER_BYTES: usize = 1 << 16;
+const BUFFER_TIME: Duration = Duration::from_millis(250);
+/// Checking one match of each key would add over a tenth to keys with fewer matches than this. So of those keys, only
+/// one in this many is checked.
+const SPOT_CHECK_SHARE: u64 = 10;
+
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub(super) struct Header {
+    pub version: StoredVersion,
+    /// What the test of repeating found, unless it was skipped.
+    pub repeats: Option<bool>,
+    /// The fingerprints of that test's first replies.
+    pub probes: Vec<Option<u64>>,
+}
+
+pub(super) struct Store {
+    path: PathBuf,
+    pub header: Header,
+    /// Where the records of earlier commands end; 0 if there is no file to carry on.
+    earlier_bytes: u64,
+    pub earlier_matches: u64,
+    is_empty: AtomicBool,
+    reused: AtomicU64,
+    state: Mutex<State>,
+}
+
+struct State {
+    /// By half of the key, and the first seed. The record itself has the whole key.
+    index: BTreeMap<(u64, u64), Location>,
+    /// Opened when it is first needed, so that until then the folder can be moved or left as it is.
+    file: Option<File>,
+    /// How much of the file is valid, and the bytes that are to follow.
+    written: u64,
+    buffer: Vec<u8>,
+    last_write: Instant,
+    checked_keys: HashSet<u64>,
+    small_keys_seen: u64,
+}
+
+#[derive(Clone, Copy)]
+struct Location {
+    offset: u64,
+    length: u32,
+    /// At least 1, even for a failure.
+    matches: u32,
+}
+
+/// A record, as bytes.
+struct Record<'a>(&'a [u8]);
+
+impl<'a> Record<'a> {
+    const HEAD: usize = 36;
+
+    fn append(out: &mut Vec<u8>, key: u128, first_seed: u64, matches: u32, body: &[u8]) {
+        let start = out.len();
+        let parts: [&[u8]; 6] = [
+            &[0; 4],
+            &(body.len() as u32).to_le_bytes(),
+            &key.to_le_bytes(),
+            &first_seed.to_le_bytes(),
+            &matches.to_le_bytes(),
+            body,
+        ];
+        parts.iter().for_each(|part| out.extend_from_slice(part));
+        let crc = crc32fast::hash(&out[start + 4..]);
+        out[start..start + 4].copy_from_slice(&crc.to_le_bytes());
+    }
+
+    /// Reads the next record into `bytes`. None at the end of the file, or of what is intact of it.
+    fn read_next(reader: &mut impl Read, bytes: &'a mut Vec<u8>) -> Option<Self> {
+        bytes.resize(Self::HEAD, 0);
+        reader.read_exact(bytes).ok()?;
+        let length = u32::from_le_bytes(Record(bytes).field(4));
+        reader.take(length.into()).read_to_end(bytes).ok()?;
+        Some(Self(bytes)).filter(Self::is_intact)
+    }
+
+    fn field<const N: usize>(&self, at: usize) -> [u8; N] {
+        std::array::from_fn(|nth| self.0[at + nth])
+    }
+
+    fn is_intact(&self) -> bool {
+        u32::from_le_bytes(self.field(0)) == crc32fast::hash(&self.0[4..])
+    }
+
+    fn key(&self) -> u128 {
+        u128::from_le_bytes(self.field(8))
+    }
+
+    fn first_seed(&self) -> u64 {
+        u64::from_le_bytes(self.field(24))
+    }
+
+    fn matches(&self) -> u32 {
+        u32::from_le_bytes(self.field(32))
+    }
+
+    /// Each seed with its line.
+    fn lines(&self) -> impl Iterator<Item = (u64, &'a [u8])> {
+        let (body, mut start) = (&self.0[Self::HEAD..], 0);
+        let lines = memchr::memchr_iter(b'\n', body).map(move |end| &body[std::mem::replace(&mut start, end + 1)..end]);
+        (self.first_seed()..).zip(lines)
+    }
+
+    fn failure(&self) -> Option<Failure> {
+        let (cause, log, request) = serde_json::from_slice(&self.0[Self::HEAD..]).ok()?;
+        Some(Failure { cause, log, request })
+    }
+}
+
+impl Store {
+    /// A store with no matches. Its file is made when the first is written.
+    pub fn new(dir: &Path, header: Header) -> Self {
+        let (index, file, written, buffer, checked_keys, small_keys_seen) = Default::default();
+        let state = State { index, file, written, buffer, last_write: Instant::now(), checked_keys, small_keys_seen };
+        let (path, is_empty, reused) = (dir.join(STORE), true.into(), 0.into());
+        Self { path, header, earlier_bytes: 0, earlier_matches: 0, is_empty, reused, state: state.into() }
+    }
+
+    /// The store in `dir`, if there is one that has any match. Loading it changes nothing, and leaves no file open.
+    pub fn load(dir: &Path) -> Option<Self> {
+        let path = Some(dir.join(STORE)).filter(|path| !path.is_symlink())?;
+        let (mut reader, mut bytes) = (buffered(File::open(path).ok()?), Vec::new());
+        let mut offset = reader.read_until(b'\n', &mut bytes).ok()? as u64;
+        let mut store = Self::new(dir, serde_json::from_slice(&bytes).ok()?);
+        let state = store.state.get_mut().ok()?;
+        while let Some(record) = Record::read_next(&mut reader, &mut bytes) {
+            // A failed match is tried again.
+            if record.matches() > 0 {
+                state.add_to_index(&record, offset);
+                store.earlier_matches += u64::from(record.matches());
+            }
+            offset += record.0.len() as u64;
+        }
+        (state.written, store.earlier_bytes, store.is_empty) = (offset, offset, false.into());
+        Some(store).filter(|store| store.earlier_matches > 0)
+    }
+
+    fn append(&self, key: u128, first_seed: u64, matches: u32, body: &[u8], is_urgent: bool) -> Result<()> {
+        let state = &mut *lock(&self.state);
+        if state.written == 0 && state.buffer.is_empty() {
+            state.buffer = serde_json::to_vec(&self.header).expect("numbers and strings always serialise");
+            state.buffer.push(b'\n');
+            self.is_empty.store(false, Relaxed);
+        }
+        let (mut buffer, offset) = (std::mem::take(&mut state.buffer), state.written);
+        let start = buffer.len();
+        Record::append(&mut buffer, key, first_seed, matches, body);
+        state.add_to_index(&Record(&buffer[start..]), offset + start as u64);
+        state.buffer = buffer;
+        if is_urgent || state.buffer.len() > BUFFER_BYTES || state.last_write.elapsed() > BUFFER_TIME {
+            state.flush(&self.path).map_err(Error::writing(&self.path))?;
+        }
+        Ok(())
+    }
+
+    fn read_record(&self, state: &mut State, location: Location) -> Result<Vec<u8>> {
+        let bytes = state
+            .read(&self.path, location)
+            .map_err(|cause| Error::Failed(format!("cannot read {}: {cause}", self.path.display())))?;
+        if Record(&bytes).is_intact() {
+            Ok(bytes)
+        } else {
+            Err(Error::Failed(format!("{} changed while it was in use", self.path.display())))
+        }
+    }
+}
+
+impl State {
+    fn add_to_index(&mut self, record: &Record, offset: u64) {
+        let location = Location { offset, length: record.0.len() as u32, matches: record.matches().max(1) };
+        let known = self.index.entry((record.key() as u64, record.first_seed())).or_insert(location);
+        if location.matches >= known.matches {
+            *known = location;
+        }
+    }
+
+    /// The records that may have some of these seeds, in order.
+    fn locate(&self, key: u128, seeds: &Range<u64>) -> Vec<Location> {
+        let key = key as u64;
+        let before = self.index.range((key, 0)..(key, seeds.start)).next_back();
+        let before =
+            before.filter(|((_, first_seed), location)| first_seed + u64::from(location.matches) > seeds.start);
+        before
+            .into_iter()
+            .chain(self.index.range((key, seeds.start)..(key, seeds.end)))
+            .map(|(_, location)| *location)
+            .collect()
+    }
+
+    fn read(&mut self, path: &Path, Location { offset, length, .. }: Location) -> io::Result<Vec<u8>> {
+        if let Some(start) = offset.checked_sub(self.written) {
+            return Ok(self.buffer[start as usize..][..length as usize].to_vec());
+        }
+        // Until something has been written, the file is only read.
+        let file = match &mut self.file {
+            Some(file) => file,
+            None => &mut File::open(path)?,
+        };
+        let mut bytes = vec![0; length as usize];
+        file.seek(SeekFrom::Start(offset))?;
+        file.read_exact(&mut bytes).map(|()| bytes)
+    }
+
+    fn flush(&mut self, path: &Path) -> io::Result<()> {
+        if !self.buffer.is_empty() {
+            let file = match &mut self.file {
+                Some(file) => file,
+                none => none.insert(disk::open_at(path, self.written)?),
+            };
+            file.seek(SeekFrom::Start(self.written))?;
+            file.write_all(&self.buffer)?;
+            self.written += self.buffer.len() as u64;
+            self.buffer.clear();
+        }
+        self.last_write = Instant::now();
+        Ok(())
+    }
+}
+
+impl MatchStore for Store {
+    fn is_empty(&self) -> bool {
+        self.is_empty.load(Relaxed)
+    }
+
+    fn read(&self, key: u128, seeds: Range<u64>, take: &mut dyn FnMut(u64, Stored) -> Result<()>) -> Result<()> {
+        let (locations, mut next_seed) = (lock(&self.state).locate(key, &seeds), seeds.start);
+        for location in locations {
+            let bytes = self.read_record(&mut lock(&self.state), location)?;
+            let (record, mut taken) = (Record(&bytes), 0);
+            let failure = (record.matches() == 0).then(|| record.failure()).flatten();
+            let found = failure.map(|failure| (record.first_seed(), Stored::Failed(failure))).into_iter();
+            let found = found.chain(record.lines().map(|(seed, line)| (seed, Stored::Line(line))));
+            for (seed, stored) in found.take_while(|(seed, _)| *seed < seeds.end && record.key() == key) {
+                if seed >= next_seed {
+                    take(seed, stored)?;
+                    (next_seed, taken) = (seed + 1, taken + 1);
+                }
+            }
+            self.reused.fetch_add(if location.offset < self.earlier_bytes { taken } else { 0 }, Relaxed);
+        }
+        Ok(())
+    }
+
+    fn write(&self, key: u128, seeds: Range<u64>, lines: &[u8], were_slow: bool) -> Result<()> {
+        self.append(key, seeds.start, (seeds.end - seeds.start) as u32, lines, were_slow)
+    }
+
+    fn write_failure(&self, key: u128, seed: u64, Failure { cause, log, request }: &Failure) -> Result<()> {
+        self.append(key, seed, 0, serde_json::json!([cause, log, request]).to_string().as_bytes(), false)
+    }
+
+    fn take_spot_check(&self, key: u128) -> Result<Option<(u64, Vec<u8>)>> {
+        if self.earlier_matches == 0 {
+            return Ok(None);
+        }
+        let state = &mut *lock(&self.state);
+        if state.checked_keys.contains(&(key as u64)) {
+            return Ok(None);
+        }
+        let mut earlier = state.locate(key, &(0..u64::MAX));
+        earlier.retain(|location| location.offset < self.earlier_bytes);
+        let Some(&last) = earlier.last() else { return Ok(None) };
+        state.checked_keys.insert(key as u64);
+        if earlier.iter().map(|location| u64::from(location.matches)).sum::<u64>() < SPOT_CHECK_SHARE {
+            state.small_keys_seen += 1;
+            if state.small_keys_seen % SPOT_CHECK_SHARE != 1 {
+                return Ok(None);
+            }
+        }
+        let bytes = self.read_record(state, last)?;
+        let record = Some(Record(&bytes)).filter(|record| record.key() == key);
+        Ok(record.and_then(|record| record.lines().last()).map(|(seed, line)| (seed, line.to_vec())))
+    }
+
+    fn reused(&self) -> u64 {
+        self.reused.load(Relaxed)
+    }
+
+    fn flush(&self) -> Result<()> {
+        lock(&self.state).flush(&self.path).map_err(Error::writing(&self.path))
+    }
+
+    fn roll_back(&self) -> Result<()> {
+        let state = &mut *lock(&self.state);
+        state.index.retain(|_, location| location.offset < self.earlier_bytes);
+        state.buffer.clear();
+        state.written = self.earlier_bytes;
+        state
+            .file
+            .iter_mut()
+            .try_for_each(|file| disk::cut(file, self.earlier_bytes))
+            .map_err(Error::writing(&self.path))
+    }
+}
+
+impl Drop for Store {
+    fn drop(&mut self) {
+        let _ = self.flush();
+    }
+}
