@@ -1,5 +1,7 @@
 //! Text that the user wrote, and places in it.
 
+pub(crate) mod tiled;
+
 use std::collections::BTreeMap;
 use std::fs::File;
 use std::io::Read;
@@ -34,7 +36,9 @@ struct NamedFiles {
 
 impl PartialEq for Source {
     fn eq(&self, other: &Self) -> bool {
-        std::ptr::eq(self, other) || self.text == other.text
+        // Decoding loses the bytes that are not text, and two images may differ only in those.
+        let is_text = || !self.text.contains(char::REPLACEMENT_CHARACTER);
+        std::ptr::eq(self, other) || self.bytes == other.bytes || self.text == other.text && is_text()
     }
 }
 
@@ -60,7 +64,9 @@ impl Source {
         let mut named = crate::lock(&place.source.named);
         let file = match named.by_name.get(name) {
             Some(file) => file.clone(),
-            None => Self::read(&place.source.beside(name)).map_err(|error| error.located(place, key))?,
+            None => Self::read(&place.source.beside(name))
+                .and_then(tiled::embed_tilesets)
+                .map_err(|error| error.located(place, key))?,
         };
         named.by_name.insert(name.into(), file.clone());
         named.by_span.insert((place.span.start, place.span.end), file.clone());

@@ -109,6 +109,40 @@ impl Nearest {
     }
 }
 
+/// The area that a search covers. Its edge is inside it.
+#[derive(Debug, Clone, Copy)]
+pub struct Circle {
+    centre: Point,
+    radius: f64,
+}
+
+impl Circle {
+    pub fn new(centre: Point, radius: f64) -> Self {
+        Self { centre, radius: radius + EQUAL }
+    }
+
+    pub fn contains(self, point: Point) -> bool {
+        (point - self.centre).dot(point - self.centre) <= self.radius * self.radius
+    }
+
+    /// The rows that it crosses the middle of, on a map of this height.
+    pub fn rows(self, height: u32) -> Range<u32> {
+        centres_within(self.centre.y, self.radius, height)
+    }
+
+    /// The columns of the tiles in one of [`Self::rows`] whose centres it holds, on a map of this width.
+    pub fn columns(self, y: u32, width: u32) -> Range<u32> {
+        let down = f64::from(y) + 0.5 - self.centre.y;
+        centres_within(self.centre.x, (self.radius * self.radius - down * down).max(0.0).sqrt(), width)
+    }
+}
+
+/// Of `count` tiles in a line, those whose centres are within `distance` of `middle`.
+fn centres_within(middle: f64, distance: f64, count: u32) -> Range<u32> {
+    let first_beyond = |position: f64| ((position + 0.5) as u32).min(count);
+    first_beyond(middle - distance)..first_beyond(middle + distance)
+}
+
 /// A rectangle of tiles.
 #[derive(Debug, Clone, PartialEq)]
 pub struct Rect {
@@ -117,6 +151,10 @@ pub struct Rect {
 }
 
 impl Rect {
+    pub fn of(Tile { x, y }: Tile) -> Self {
+        Self { columns: x..x + 1, rows: y..y + 1 }
+    }
+
     #[inline]
     pub fn contains(&self, tile: Tile) -> bool {
         self.columns.contains(&tile.x) & self.rows.contains(&tile.y)

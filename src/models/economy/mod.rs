@@ -14,19 +14,22 @@ mod params;
 mod picture;
 mod route;
 mod rules;
+mod toss;
 mod world;
-
-use std::sync::Arc;
 
 use fearless_simd::Level;
 
 pub use event::Event;
-pub use outcome::Outcome;
+pub use outcome::{Extra, Outcome, RivalOutcome};
 pub(crate) use params::LONGEST_S;
-pub use params::{Hq, Lakes, MapParams, Move, Order, Params, Patches, Refinery, Water};
+pub use params::{Ground, Hq, Lakes, Legend, LegendEntry, MapParams, Move, Offset, Order, Params, Patches};
+pub use params::{Refinery, Regrowth, Rival, RivalHq, Water};
+#[doc(hidden)]
+pub use toss::Toss;
 
 use crate::model::{Metric, Model, Observer, Picture, TraceRow};
 use crate::params::Mistakes;
+use outcome::ExtraMetric;
 use rules::{Rules, Terrain};
 
 /// The economy, ready to play.
@@ -36,8 +39,16 @@ pub struct Economy(Rules);
 /// What a thread keeps between matches of the economy.
 #[derive(Debug, Default)]
 pub struct Scratch {
-    last_drawing: Option<Arc<map::Drawing>>,
-    table: game::Table,
+    drawings: map::DrawingCache,
+    memory: game::Memory,
+}
+
+impl Economy {
+    /// The same economy for a player whose deposits are spent elsewhere, so that only its starting credits buy anything.
+    pub(crate) fn exporting(mut self) -> Self {
+        self.0.players[0].keeps_deposits = false;
+        self
+    }
 }
 
 impl Model for Economy {
@@ -53,19 +64,33 @@ impl Model for Economy {
     type Scratch = Scratch;
 
     fn prepare(params: &Params, scratch: &mut Scratch) -> Result<Self, Mistakes> {
-        Rules::new(params, &mut scratch.last_drawing).map(Self)
+        Rules::new(params, &mut scratch.drawings).map(Self)
     }
 
     fn play(&self, seed: u64, scratch: &mut Scratch, observer: &mut impl Observer<Event>) -> Outcome {
         if is_listening(observer) {
-            game::play_watched(&self.0, seed, &mut scratch.table, &mut |time_s, event| observer.notice(time_s, event))
+            game::play_watched(&self.0, seed, &mut scratch.memory, &mut |time_s, event| observer.notice(time_s, event))
         } else {
-            game::play_unwatched(Level::new(), &self.0, seed, &mut scratch.table)
+            game::play_unwatched(Level::new(), &self.0, seed, &mut scratch.memory)
         }
     }
 
     fn is_random(&self) -> bool {
-        matches!(&self.0.terrain, Terrain::Generated(recipe) if recipe.is_random())
+        self.0.players.len() > 1 || matches!(&self.0.terrain, Terrain::Generated(recipe) if recipe.is_random())
+    }
+
+    fn extra_metrics(&self) -> Vec<Metric> {
+        ExtraMetric::all(&self.0).map(|metric| metric.describe(&self.0)).collect()
+    }
+
+    fn write_extra_metrics(&self, outcome: &Outcome, row: &mut [f64]) {
+        for (metric, cell) in ExtraMetric::all(&self.0).zip(row) {
+            *cell = metric.value(&self.0, outcome);
+        }
+    }
+
+    fn warnings(&self) -> Vec<String> {
+        self.0.warnings()
     }
 
     fn describe(&self, event: &Event) -> TraceRow {

@@ -1,11 +1,15 @@
 //! A match as a picture: the map, the depots and where each harvester drove.
 
+use std::collections::{BTreeMap, BTreeSet};
+
 use fearless_simd::{Level, dispatch};
 
 use super::event::{Event, Subject, What};
 use super::geometry::{Point, Rect, Tile};
-use super::rules::Rules;
-use super::world::World;
+use super::map::Map;
+use super::rules::{Rules, Terrain};
+use super::toss::Toss;
+use super::world::{Layout, World};
 use crate::model::picture::{Colour, Layer, Mark, Picture, Spot};
 
 /// With more harvesters than this, colours would repeat, so all paths share one.
@@ -13,47 +17,20 @@ const MOST_COLOURS: usize = 4;
 
 pub fn draw(rules: &Rules, seed: u64, events: &[(f64, Event)]) -> Picture {
     let mut world = World::default();
-    let (map, router, _) = world.lay_out(rules, seed);
-    let tiles = |gems: bool| {
-        let rows = (0..map.ore.height()).map(|y| (y, map.ore.in_row(y, 0..map.ore.width())));
-        let tiles = rows.flat_map(|(y, columns)| columns.map(move |x| Tile { x, y }));
-        let of_kind = tiles.filter(move |&tile| map.gems.contains(tile) == gems);
-        of_kind.map(|Tile { x, y }| area(&Rect { columns: x..x + 1, rows: y..y + 1 }))
-    };
-    let mut layers = vec![
-        Layer::new("water", Colour::SkyBlue, map.lakes.iter().map(area)),
-        Layer::new("ore", Colour::Yellow, tiles(false)),
-        Layer::new("gems", Colour::Orange, tiles(true)),
-    ];
+    let mut layout = world.lay_out(rules, seed, Toss::new(seed, rules.players.len()).orientation);
+    let map = layout.board.original;
+    let mut layers = ground(rules, map);
+    layers.extend(path_layers(rules, paths(&mut layout, events)));
 
-    // Every change of course is an event, and any stretch of a shortest route is itself the shortest.
-    let mut paths: Vec<Vec<Point>> = Vec::new();
-    for (_, event) in events {
-        match (event.subject, event.what) {
-            (_, What::Appears) => paths.push(vec![event.at]),
-            (_, What::OrderRefused) | (Subject::Depot(_), _) => {}
-            (Subject::Harvester(index), _) => {
-                let path = &mut paths[index];
-                let from = path[path.len() - 1];
-                path.extend(&dispatch!(Level::new(), simd => router.route(simd, &map.land, from, event.at))[1..]);
-            }
-        }
-    }
-    let lines = paths.into_iter().map(|path| Mark::Line(path.into_iter().map(spot).collect()));
-    if lines.len() > MOST_COLOURS {
-        layers.push(Layer::new("harvesters", Colour::Blue, lines));
-    } else {
-        let own_layer = |(index, line)| Layer::new(format!("harvester {}", index + 1), Colour::nth(index), [line]);
-        layers.extend(lines.enumerate().map(own_layer));
-    }
-
-    let where_it = |what| events.iter().map(|(_, event)| event).filter(move |event| event.what == what);
-    let depots = where_it(What::Stands).flat_map(|event| {
-        let name = if let Subject::Depot(index) = event.subject { rules.depot_name(index) } else { "" };
-        [Mark::Square(spot(event.at)), Mark::Label(spot(event.at), name.into())]
-    });
+    let events_where = |is_wanted: fn(What) -> bool| events.iter().map(|it| &it.1).filter(move |it| is_wanted(it.what));
+    let regrown = tiles_of(events_where(|what| matches!(what, What::Regrows { .. })));
+    layers.push(Layer::new("regrew", Colour::Green, regrown.map(|tile| Mark::Circle(spot(tile.centre()), 0.3))));
+    let queues = tiles_of(events_where(|what| matches!(what, What::QueuesAtTile | What::QueuesAtDepot { .. })));
+    layers.push(Layer::new("queued", Colour::Purple, queues.map(|tile| Mark::Dot(spot(tile.centre())))));
+    let depots = events_where(|what| matches!(what, What::Stands | What::IsBuilt { .. }));
+    let depots = depots.flat_map(|it| [Mark::Square(spot(it.at)), Mark::Label(spot(it.at), it.subject_name(rules))]);
     layers.push(Layer::new("depot", Colour::Black, depots));
-    let ruins = where_it(What::Destroyed).map(|event| Mark::Cross(spot(event.at)));
+    let ruins = events_where(|what| what == What::Destroyed).map(|event| Mark::Cross(spot(event.at)));
     layers.push(Layer::new("destroyed", Colour::Vermilion, ruins));
     layers.retain(|layer| !layer.marks.is_empty());
     Picture {
@@ -62,6 +39,62 @@ pub fn draw(rules: &Rules, seed: u64, events: &[(f64, Event)]) -> Picture {
         view: map.land.whole().bounds().map(spot),
         layers,
     }
+}
+
+/// The map as it is at the start.
+fn ground(rules: &Rules, map: &Map) -> Vec<Layer> {
+    let square = |tile| area(&Rect::of(tile));
+    let resource = |gems: bool| map.ore.tiles().filter(move |&tile| map.gems.contains(tile) == gems).map(square);
+    let mut layers = vec![
+        Layer::new("water", Colour::SkyBlue, map.lakes.iter().map(area)),
+        Layer::new("ore", Colour::Yellow, resource(false)),
+        Layer::new("gems", Colour::Orange, resource(true)),
+        Layer::new("mine", Colour::Grey, map.mines.iter().copied().map(square)),
+    ];
+    if let Terrain::Drawn(drawing) = &rules.terrain {
+        layers.push(Layer::new("ore out of reach", Colour::LightGrey, drawing.cut_off.tiles().map(square)));
+    }
+    layers
+}
+
+/// The way that each harvester drove, by its player and its number.
+///
+/// Every change of course is an event, and any stretch of a shortest route is itself the shortest. So the way from one
+/// event to the next can be found again.
+fn paths(layout: &mut Layout, events: &[(f64, Event)]) -> BTreeMap<(usize, usize), Vec<Point>> {
+    let (land, orientation) = (&layout.board.map.land, layout.board.orientation);
+    let mut paths: BTreeMap<_, Vec<Point>> = BTreeMap::new();
+    for (_, event) in events.iter().filter(|(_, event)| event.what != What::OrderRefused) {
+        let Subject::Harvester(number) = event.subject else { continue };
+        let path = paths.entry((event.player, number)).or_default();
+        let Some(&last) = path.last() else {
+            path.push(event.at);
+            continue;
+        };
+        let (from, to) = (orientation.point(last), orientation.point(event.at));
+        let route = dispatch!(Level::new(), simd => layout.router.route(simd, land, from, to));
+        path.extend(route[1..].iter().map(|&point| orientation.original(point)));
+    }
+    paths
+}
+
+/// A colour for each player if there are rivals, or else for each harvester if they are few.
+fn path_layers(rules: &Rules, paths: BTreeMap<(usize, usize), Vec<Point>>) -> Vec<Layer> {
+    let line = |path: &Vec<Point>| Mark::Line(path.iter().copied().map(spot).collect());
+    if rules.players.len() == 1 && paths.len() <= MOST_COLOURS {
+        let layer = |(index, path)| Layer::new(format!("harvester {}", index + 1), Colour::nth(index), [line(path)]);
+        return paths.values().enumerate().map(layer).collect();
+    }
+    let layer = |player: usize| {
+        let label = if player == 0 { "harvesters".into() } else { format!("{}'s", rules.players[player].name) };
+        Layer::new(label, Colour::nth(player), paths.range((player, 0)..(player + 1, 0)).map(|(_, path)| line(path)))
+    };
+    (0..rules.players.len()).map(layer).collect()
+}
+
+/// The tiles on which some events happened, each once.
+fn tiles_of<'a>(events: impl Iterator<Item = &'a Event>) -> impl Iterator<Item = Tile> {
+    events.map(|event| event.at.tile()).collect::<BTreeSet<_>>().into_iter()
 }
 
 fn spot(point: Point) -> Spot {

@@ -41,7 +41,8 @@ fn assert_rows_match(found: &[f64], expected: &[f64], context: impl Display) {
 }
 
 fn assert_same(found: &Outcome, expected: &Outcome, context: impl Display) {
-    assert_rows_match(&row(found), &row(expected), context);
+    assert_rows_match(&row(found), &row(expected), &context);
+    assert_eq!(found.extra, expected.extra, "in {context}");
 }
 
 fn economy(settings: &str) -> Economy {

@@ -1,56 +1,44 @@
-//! A match's accounts.
+//! A player's accounts.
 
 use crate::models::agenda::{NEVER, Tick};
 use crate::models::economy::outcome::Outcome;
-use crate::models::economy::rules::Rules;
+use crate::models::economy::rules::{PlayerRules, Rules};
 
 /// The running totals that become the metrics.
-#[derive(Debug)]
+#[derive(Debug, Default)]
 pub struct Ledger {
-    pub balance: u64,
+    pub harvested: u64,
     pub overflow: u64,
+    pub cargo_held: u64,
+    pub wasted_trips: u64,
     pub ignored_orders: u32,
-    harvested: u64,
+    /// Summed over the player's harvesters.
+    pub queue_ticks: Tick,
+    pub idle_ticks: Tick,
+    balance: u64,
     deliveries: u64,
     first_delivery: Tick,
     payback: Tick,
     cycles: u64,
     cycle_ticks: Tick,
-    wasted_trips: u64,
-    tiles_left: u64,
-    last_harvest: Tick,
 }
 
 impl Ledger {
-    pub fn new(rules: &Rules, tiles: u64) -> Self {
-        Self {
-            balance: rules.opening_credits,
-            overflow: 0,
-            ignored_orders: 0,
-            harvested: 0,
-            deliveries: 0,
-            first_delivery: NEVER,
-            payback: NEVER,
-            cycles: 0,
-            cycle_ticks: 0,
-            wasted_trips: 0,
-            tiles_left: tiles,
-            last_harvest: NEVER,
-        }
+    pub fn new(rules: &PlayerRules) -> Self {
+        Self { balance: rules.opening_credits, first_delivery: NEVER, payback: NEVER, ..Self::default() }
     }
 
-    /// A harvester came to its tile, and `found` it still there or not.
-    #[inline(always)]
-    pub fn arrive(&mut self, tick: Tick, found: bool) {
-        self.tiles_left -= u64::from(found);
-        self.wasted_trips += u64::from(!found);
-        self.last_harvest = std::hint::select_unpredictable(found, tick, self.last_harvest);
+    /// Pays and returns true, if the balance covers the price.
+    pub fn pay(&mut self, price: u64) -> bool {
+        let can_pay = self.balance >= price;
+        self.balance -= if can_pay { price } else { 0 };
+        can_pay
     }
 
     /// A harvester unloaded, having last done so at `previous`.
     #[inline(always)]
-    pub fn deposit(&mut self, rules: &Rules, tick: Tick, previous: Option<Tick>, credits: u64) {
-        self.balance += credits;
+    pub fn deposit(&mut self, rules: &PlayerRules, tick: Tick, previous: Option<Tick>, credits: u64) {
+        self.balance += if rules.keeps_deposits { credits } else { 0 };
         self.harvested += credits;
         self.deliveries += 1;
         self.first_delivery = self.first_delivery.min(tick);
@@ -59,11 +47,11 @@ impl Ledger {
         self.cycle_ticks += tick - previous.unwrap_or(tick);
     }
 
-    /// Every metric but what is still on the map or aboard.
+    /// The metrics of a player that had this many harvesters. Those of the map and of rivals are left out.
     #[inline(always)]
-    pub fn outcome(&self, rules: &Rules) -> Outcome {
+    pub fn outcome(&self, rules: &Rules, harvesters: usize) -> Outcome {
         let time_s = |tick| (tick != NEVER).then(|| rules.seconds(tick));
-        Outcome {
+        let mut outcome = Outcome {
             credits_per_minute: self.harvested as f64 / rules.minutes,
             credits_harvested: self.harvested,
             final_credits: self.balance,
@@ -73,9 +61,12 @@ impl Ledger {
             payback_s: time_s(self.payback),
             wasted_trips: self.wasted_trips,
             overflow: self.overflow,
-            depleted_s: time_s(self.last_harvest).filter(|_| self.tiles_left == 0),
+            cargo_held: self.cargo_held,
             ignored_orders: self.ignored_orders,
             ..Outcome::default()
-        }
+        };
+        outcome.extra.queue_s = rules.seconds(self.queue_ticks) / harvesters.max(1) as f64;
+        outcome.extra.idle_s = rules.seconds(self.idle_ticks) / harvesters.max(1) as f64;
+        outcome
     }
 }

@@ -1,116 +1,285 @@
 //! One match, played from event to event.
 //!
-//! Nothing that a harvester meets while it drives can change its course, bar an order. So setting off
-//! works out the tick and place of arrival, and the harvester does nothing until then. Turns come in the
-//! order that stepping would give: by tick, and within a tick the [`base`] and then the oldest harvester.
+//! Nothing that a harvester meets while it drives can change its course, except an order. So setting off works out
+//! the tick and place of arrival, and the harvester does nothing until then. The same goes for a stay at a tile or a
+//! dock. Turns come in the order that stepping would give: by tick, and within a tick [`regrowth`], then each
+//! player's [`base`], then each [`harvester`] from the oldest.
+//!
+//! The engine is compiled twice from this one source. With `BASIC` set, for [`Rules::is_basic`], the compiler drops
+//! every rule that such a match cannot meet, and a tile is just a bit.
 
 mod base;
 mod harvester;
+mod interrupt;
 mod ledger;
+mod queue;
+mod regrowth;
+mod search;
+mod stock;
 
 use fearless_simd::{Level, Simd, dispatch};
 
 use super::event::{Event, Subject, What};
 use super::geometry::Point;
-use super::map::Map;
-use super::ore::Ore;
-use super::outcome::Outcome;
+use super::map::Mines;
+use super::outcome::{Outcome, RivalOutcome};
 use super::route::Router;
-use super::rules::Rules;
-use super::world::{Depot, World};
+use super::rules::{PlayerRules, Rules};
+use super::toss::Toss;
+use super::world::{Board, World};
 use crate::model::{Nobody, Observer};
-use crate::models::agenda::{Agenda, Tick};
+use crate::models::agenda::{Agenda, NEVER, Tick};
 use base::Base;
 use harvester::{Harvester, Task};
-use ledger::Ledger;
+use stock::Stock;
 
 /// The memory that matches are played in.
 #[derive(Debug, Default)]
-pub struct Table {
+pub struct Memory {
     world: World,
-    ore: Ore,
+    stock: Stock,
+    bases: Vec<Base>,
     fleet: Vec<Harvester>,
     agenda: Agenda,
+    sleepers: Vec<usize>,
 }
 
-struct Game<'a, S, O> {
+/// A match in play. The harvesters are kept apart from it, so that a method can borrow one of them as well.
+struct Game<'a, S, O, const BASIC: bool> {
     simd: S,
     rules: &'a Rules,
-    map: &'a Map,
+    main_player: &'a PlayerRules,
+    board: Board<'a>,
     router: &'a mut Router,
-    depots: &'a mut [Depot],
-    ore: &'a mut Ore,
+    mines: &'a mut Mines,
+    stock: &'a mut Stock,
+    /// One for each player.
+    bases: &'a mut [Base],
+    /// Each harvester's next turn.
     agenda: &'a mut Agenda,
-    base: Base,
-    ledger: Ledger,
+    /// The harvesters that have no next turn, because they have no ore or no depot to go to.
+    sleepers: &'a mut Vec<usize>,
+    /// The next tick that must start with regrowth and the bases. Harvesters play on by themselves until then.
+    horizon: Tick,
     observer: &'a mut O,
 }
 
 /// Plays a match that nobody listens to, with the vector instructions of `level`.
-pub fn play_unwatched(level: Level, rules: &Rules, seed: u64, table: &mut Table) -> Outcome {
-    dispatch!(level, simd => play(simd, rules, seed, table, &mut Nobody))
+pub fn play_unwatched(level: Level, rules: &Rules, seed: u64, memory: &mut Memory) -> Outcome {
+    play_at(level, rules, seed, memory, &mut Nobody)
 }
 
 /// Plays a match for a listener. The engine is large, so all listeners share this one copy of it.
-pub fn play_watched(rules: &Rules, seed: u64, table: &mut Table, mut listener: &mut dyn FnMut(f64, Event)) -> Outcome {
-    dispatch!(Level::new(), simd => play(simd, rules, seed, table, &mut listener))
+pub fn play_watched(
+    rules: &Rules,
+    seed: u64,
+    memory: &mut Memory,
+    mut listener: &mut dyn FnMut(f64, Event),
+) -> Outcome {
+    play_at(Level::new(), rules, seed, memory, &mut listener)
+}
+
+fn play_at(
+    level: Level,
+    rules: &Rules,
+    seed: u64,
+    memory: &mut Memory,
+    observer: &mut impl Observer<Event>,
+) -> Outcome {
+    if rules.is_basic {
+        dispatch!(level, simd => play::<true>(simd, rules, seed, memory, observer))
+    } else {
+        dispatch!(level, simd => play::<false>(simd, rules, seed, memory, observer))
+    }
 }
 
 /// What this calls often is inlined into it, so as to be compiled for the vector instructions of `simd`.
 #[inline(always)]
-fn play(simd: impl Simd, rules: &Rules, seed: u64, table: &mut Table, observer: &mut impl Observer<Event>) -> Outcome {
-    let Table { world, ore, fleet, agenda } = table;
-    let (map, router, depots) = world.lay_out(rules, seed);
-    ore.reset(&map.ore);
+fn play<const BASIC: bool>(
+    simd: impl Simd,
+    rules: &Rules,
+    seed: u64,
+    memory: &mut Memory,
+    observer: &mut impl Observer<Event>,
+) -> Outcome {
+    let Memory { world, stock, bases, fleet, agenda, sleepers } = memory;
+    let players = if BASIC { 1 } else { rules.players.len() };
+    let toss = Toss::new(seed, players);
+    let layout = world.lay_out(rules, seed, toss.orientation);
+    stock.reset(rules, layout.board.map);
+    bases.resize_with(players, Base::default);
+    for (player, base) in bases.iter_mut().enumerate() {
+        base.reset(player, &rules.players[player], &layout);
+    }
     fleet.clear();
-    agenda.reset(rules.harvesters);
-    let (base, ledger) = (Base::default(), Ledger::new(rules, ore.count()));
-    Game { simd, rules, map, router, depots, ore, agenda, base, ledger, observer }.play(fleet)
+    sleepers.clear();
+    agenda.reset(rules.most_harvesters());
+    let game = Game::<_, _, BASIC> {
+        simd,
+        rules,
+        main_player: &rules.players[0],
+        board: layout.board,
+        router: layout.router,
+        mines: layout.mines,
+        stock,
+        bases: &mut bases[..players],
+        agenda,
+        sleepers,
+        horizon: 1,
+        observer,
+    };
+    game.play(fleet, &toss.order[..players])
 }
 
-impl<S: Simd, O: Observer<Event>> Game<'_, S, O> {
+impl<'a, S: Simd, O: Observer<Event>, const BASIC: bool> Game<'a, S, O, BASIC> {
     #[inline(always)]
-    fn play(mut self, fleet: &mut Vec<Harvester>) -> Outcome {
-        for depot in 0..self.depots.len() {
-            self.report(0, Subject::Depot(depot), self.depots[depot].at, What::Stands);
-        }
-        self.base.next_tick = 1;
-        while self.base.next_tick <= self.rules.last_tick {
-            self.run_base(fleet, self.base.next_tick);
-            let mut turn = self.agenda.next();
-            while turn.tick() < self.base.next_tick {
-                let rival = self.agenda.rival(turn.actor());
-                let next = self.act(&mut fleet[turn.actor()], turn.tick(), rival);
-                self.agenda.set(turn.actor(), next);
-                turn = rival;
+    fn play(mut self, fleet: &mut Vec<Harvester>, order: &[usize]) -> Outcome {
+        self.report_depots();
+        while self.horizon <= self.rules.last_tick {
+            let tick = self.horizon;
+            self.regrow(tick);
+            self.horizon = self.rules.last_tick + 1;
+            for &player in order {
+                if self.bases[player].next_tick == tick {
+                    self.run_base(fleet, player, tick);
+                }
+                self.horizon = self.horizon.min(self.bases[player].next_tick);
             }
+            if self.is_regrowth_watched() {
+                self.horizon = self.horizon.min(self.stock.next_growth_to_watch(O::LISTENING));
+            }
+            self.run_harvesters(fleet);
         }
         self.finish(fleet)
     }
 
+    /// Plays the harvesters' turns up to the horizon.
     #[inline(always)]
-    fn finish(mut self, fleet: &mut [Harvester]) -> Outcome {
-        let gems = self.ore.tiles().count_shared(&self.map.gems);
-        let mut ore_left = (self.ore.count() - gems) * self.rules.values[0] + gems * self.rules.values[1];
-        let mut cargo_held = 0;
-        for harvester in fleet {
-            cargo_held += harvester.cargo;
-            if let (true, Task::Gathering(claimed)) = (self.rules.claim_ore, harvester.task) {
-                ore_left += self.value(claimed.tile);
-            }
-            if O::LISTENING {
-                self.halt(harvester, self.rules.last_tick + 1);
-                self.tell(self.rules.last_tick, harvester, What::Ends { cargo: harvester.cargo });
-            }
+    fn run_harvesters(&mut self, fleet: &mut [Harvester]) {
+        let mut turn = self.agenda.next();
+        while turn.tick() < self.horizon {
+            let runner_up = self.agenda.rival(turn.actor());
+            let next = self.act(&mut fleet[turn.actor()], turn.tick(), runner_up);
+            self.agenda.set(turn.actor(), next);
+            // Only outside a basic match can one harvester's turn move another's.
+            turn = if BASIC { runner_up } else { self.agenda.next() };
         }
-        Outcome { cargo_held, ore_left, ..self.ledger.outcome(self.rules) }
+    }
+
+    /// Applies the regrowth that is due by `tick`. Unless it is watched, that is put off until a harvester looks.
+    #[inline(always)]
+    fn regrow(&mut self, tick: Tick) {
+        if BASIC || tick < self.stock.next_growth() {
+            return;
+        }
+        let (orientation, time_s) = (self.board.orientation, self.rules.seconds(tick));
+        let has_new_ore = self.stock.regrow(tick, |tile, value| {
+            let at = orientation.original(tile.centre());
+            self.observer
+                .notice(time_s, Event { player: 0, subject: Subject::Tile, at, what: What::Regrows { value } });
+        });
+        if has_new_ore {
+            self.wake_sleepers(tick, 0);
+        }
+    }
+
+    /// Whether regrowth has to happen on time: for a listener, or for harvesters that wait for ore.
+    #[inline(always)]
+    fn is_regrowth_watched(&self) -> bool {
+        !BASIC && (O::LISTENING || !self.sleepers.is_empty())
+    }
+
+    /// Stops at the next regrowth if it is watched, since what it will do may just have changed.
+    #[inline(always)]
+    fn review_regrowth(&mut self) {
+        if self.is_regrowth_watched() {
+            self.horizon = self.horizon.min(self.stock.next_growth());
+        }
+    }
+
+    /// Leaves a harvester without a turn until something changes.
+    #[inline(always)]
+    fn sleep(&mut self, harvester: &mut Harvester, task: Task, tick: Tick) -> Tick {
+        harvester.task = task;
+        harvester.since = tick;
+        self.sleepers.push(harvester.index);
+        self.review_regrowth();
+        NEVER
+    }
+
+    /// Has the sleepers look again: in `tick`, or in the next if they are older than the harvester now `acting`.
+    fn wake_sleepers(&mut self, tick: Tick, acting: usize) {
+        for sleeper in self.sleepers.drain(..) {
+            self.agenda.set(sleeper, tick + Tick::from(sleeper < acting));
+        }
     }
 
     #[inline(always)]
-    fn report(&mut self, tick: Tick, subject: Subject, at: Point, what: What) {
-        if O::LISTENING {
-            self.observer.notice(self.rules.seconds(tick), Event { subject, at, what });
+    fn finish(mut self, fleet: &mut [Harvester]) -> Outcome {
+        let (rules, map) = (self.rules, self.board.map);
+        self.regrow(rules.last_tick);
+        for harvester in fleet {
+            if let (true, true, Task::Seeking(claimed)) = (BASIC, self.main_player.claim_ore, harvester.task) {
+                self.stock.offers[0].set(claimed, true);
+            }
+            if O::LISTENING {
+                self.halt(harvester, rules.last_tick + 1);
+            }
+            self.cut_short(harvester, rules.last_tick + 1, rules.last_tick);
+            self.base_of(harvester).ledger.cargo_held += harvester.cargo;
+            self.tell(rules.last_tick, harvester, What::Ends { cargo: harvester.cargo });
         }
+        let mut outcome = self.bases[0].ledger.outcome(rules, self.bases[0].members.len());
+        outcome.ore_left = self.stock.value_left(rules, map);
+        outcome.depleted_s = self.stock.depleted.map(|tick| rules.seconds(tick));
+        outcome.extra.regrown = self.stock.regrown();
+        for (base, rival) in self.bases[1..].iter().zip(&mut outcome.extra.rivals) {
+            let ledger = &base.ledger;
+            outcome.ignored_orders += ledger.ignored_orders;
+            *rival = RivalOutcome {
+                credits_harvested: ledger.harvested,
+                overflow: ledger.overflow,
+                cargo_held: ledger.cargo_held,
+            };
+        }
+        outcome
+    }
+
+    /// The index of a harvester's player, which the compiler knows in a basic match.
+    #[inline(always)]
+    fn owner(&self, harvester: &Harvester) -> usize {
+        if BASIC { 0 } else { harvester.player }
+    }
+
+    #[inline(always)]
+    fn rules_of(&self, harvester: &Harvester) -> &'a PlayerRules {
+        if BASIC { self.main_player } else { &self.rules.players[harvester.player] }
+    }
+
+    #[inline(always)]
+    fn base_of(&mut self, harvester: &Harvester) -> &mut Base {
+        &mut self.bases[self.owner(harvester)]
+    }
+
+    /// Reports what a harvester does, where it is.
+    #[inline(always)]
+    fn tell(&mut self, tick: Tick, harvester: &Harvester, what: What) {
+        self.report(tick, harvester.player, Subject::Harvester(harvester.number), harvester.at, what);
+    }
+
+    /// Reports an event at a point of the turned map.
+    #[inline(always)]
+    fn report(&mut self, tick: Tick, player: usize, subject: Subject, at: Point, what: What) {
+        if O::LISTENING {
+            let at = self.original(at);
+            self.observer.notice(self.rules.seconds(tick), Event { player, subject, at, what });
+        }
+    }
+
+    /// Where a point of the turned map is on the map as the user sees it.
+    #[inline(always)]
+    fn original(&self, point: Point) -> Point {
+        if BASIC { point } else { self.board.orientation.original(point) }
     }
 }
 
@@ -119,13 +288,28 @@ mod tests {
     use super::*;
     use crate::models::economy::Params;
 
+    fn default_rules() -> Rules {
+        Rules::new(&Params::default(), &mut Default::default()).unwrap()
+    }
+
     #[test]
     fn the_oldest_vector_instructions_give_the_same_matches() {
-        let (rules, mut table) = (Rules::new(&Params::default(), &mut None).unwrap(), Table::default());
+        let (rules, mut memory) = (default_rules(), Memory::default());
         for seed in 0..2000 {
             let [oldest, best] =
-                [Level::baseline(), Level::new()].map(|level| play_unwatched(level, &rules, seed, &mut table));
+                [Level::baseline(), Level::new()].map(|level| play_unwatched(level, &rules, seed, &mut memory));
             assert_eq!(oldest, best, "seed {seed}");
+        }
+    }
+
+    #[test]
+    fn a_basic_match_is_the_same_with_every_rule_compiled_in() {
+        let (basic, full) = (default_rules(), Rules { is_basic: false, ..default_rules() });
+        let mut memory = Memory::default();
+        assert!(basic.is_basic);
+        for seed in 0..500 {
+            let [basic, full] = [&basic, &full].map(|rules| play_unwatched(Level::new(), rules, seed, &mut memory));
+            assert_eq!(basic, full, "seed {seed}");
         }
     }
 }

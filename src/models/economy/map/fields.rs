@@ -20,15 +20,26 @@ pub struct Fields {
     /// The distances of as many of the nearest as are wanted, as bits, which sort as the distances do.
     nearest: BinaryHeap<u64>,
     flood: Flood,
+    /// The `hq` and `wanted` of the last survey of this map.
+    surveyed: Option<(Point, usize)>,
 }
 
 impl Fields {
-    /// Finds at least the `wanted` nearest fields.
+    /// Forgets the last map.
+    pub fn reset(&mut self) {
+        self.surveyed = None;
+    }
+
+    /// Finds at least the `wanted` nearest fields on `land`, unless the last survey did.
     #[inline(always)]
-    pub fn survey(&mut self, ore: &Grid, hq: Point, wanted: usize) {
+    pub fn survey(&mut self, ore: &Grid, land: &Grid, hq: Point, wanted: usize) {
+        if self.surveyed.replace((hq, wanted)) == Some((hq, wanted)) {
+            return;
+        }
         self.fields.clear();
         self.nearest.clear();
         self.flood.rest.copy_from(ore);
+        self.flood.rest.intersect(land);
         for y in 0..ore.height() {
             // The fields that are left lie wholly below this row's top, and so do their centres.
             let furthest_wanted = self.nearest.peek().filter(|_| self.nearest.len() == wanted);

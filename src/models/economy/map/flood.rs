@@ -1,6 +1,6 @@
 //! Finds the tiles that are joined to one another, a word of them at a time.
 
-use super::grid::{Grid, WORD};
+use super::grid::{Grid, WORD, ones};
 use crate::models::economy::geometry::Tile;
 
 /// Which neighbours count as joined.
@@ -16,6 +16,13 @@ pub struct Piece {
     pub strip: u32,
     pub y: u32,
     pub bits: u64,
+}
+
+impl Piece {
+    #[inline(always)]
+    pub fn tiles(self) -> impl Iterator<Item = Tile> {
+        ones(self.bits).map(move |offset| Tile { x: self.strip * WORD + offset, y: self.y })
+    }
 }
 
 /// A flood fill's memory.
@@ -47,6 +54,11 @@ impl Flood {
             self.reach(strip, y.wrapping_sub(1), across);
             self.reach(strip, y + 1, across);
         }
+    }
+
+    /// As [`Self::fill`], adding the tiles to a grid.
+    pub fn fill_into(&mut self, start: Tile, touch: Touch, grid: &mut Grid) {
+        self.fill(start, touch, |piece| *grid.word_mut(piece.strip, piece.y) |= piece.bits);
     }
 
     #[inline(always)]

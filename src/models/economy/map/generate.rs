@@ -2,9 +2,9 @@
 
 use super::grid::{Grid, WORD, low_bits};
 use super::rings::Rings;
-use super::{Flood, Map};
+use super::{Flood, Home, Map};
 use crate::model::Stream;
-use crate::models::economy::geometry::{Rect, Tile};
+use crate::models::economy::geometry::{Point, Rect, Tile};
 use crate::models::economy::params::{MapParams, Patches, Water};
 use crate::params::{Mistake, Mistakes};
 
@@ -21,8 +21,8 @@ pub struct Recipe {
     ore: Squares,
     gems: Squares,
     lakes: Squares,
-    /// The tiles of the HQ and the spawn point, which no lake may cover.
-    dry: [Tile; 2],
+    /// The tiles of the players' spawn points, and then of their HQs. No lake may cover one.
+    dry: Vec<Tile>,
     water: Water,
 }
 
@@ -43,7 +43,7 @@ pub struct Generator {
 }
 
 impl Recipe {
-    pub fn new(map: &MapParams, hq: Tile, spawn: Tile, water: Water, mistakes: &mut Mistakes) -> Self {
+    pub fn new(map: &MapParams, homes: &[Home], water: Water, mistakes: &mut Mistakes) -> Self {
         let &MapParams { width, height, .. } = map;
         let mut squares = |key: &str, &Patches { patches: count, size, density }: &Patches| {
             if count > 0 && size > width.min(height) {
@@ -57,7 +57,8 @@ impl Recipe {
         };
         let (ore, gems) = (squares("ore", &map.ore), squares("gems", &map.gems));
         let lakes = squares("lakes", &Patches { patches: map.lakes.patches, size: map.lakes.size, density: 1.0 });
-        Self { width, height, ore, gems, lakes, dry: [hq, spawn], water }
+        let dry = homes.iter().map(|home| home.spawn).chain(homes.iter().map(|home| home.hq)).map(Point::tile);
+        Self { width, height, ore, gems, lakes, dry: dry.collect(), water }
     }
 
     /// The most tiles of ore and gems that a map can have.
@@ -94,7 +95,7 @@ impl Recipe {
             map.lakes.sort_unstable_by_key(|lake| (lake.rows.start, lake.columns.start));
         }
         if self.water == Water::Block && rings.may_enclose_land(&map.lakes, &map.land.whole()) {
-            map.keep_reachable(self.dry[1], flood);
+            map.keep_reachable(&self.dry[..self.dry.len() / 2], flood);
         }
     }
 

@@ -3,7 +3,7 @@
 use std::iter::from_fn;
 use std::ops::Range;
 
-use crate::models::economy::geometry::{EQUAL, Nearest, Point, Rect, Tile};
+use crate::models::economy::geometry::{Circle, EQUAL, Nearest, Point, Rect, Tile};
 
 /// The tiles of a row that one word holds, the leftmost in its lowest bit.
 pub const WORD: u32 = u64::BITS;
@@ -46,6 +46,13 @@ pub fn strips(Range { mut start, end }: Range<u32>) -> impl Iterator<Item = (u32
 }
 
 impl Grid {
+    /// An empty set.
+    pub fn new(width: u32, height: u32) -> Self {
+        let mut grid = Self::default();
+        grid.reset(width, height);
+        grid
+    }
+
     /// Makes it an empty set of this size.
     pub fn reset(&mut self, width: u32, height: u32) {
         (self.width, self.height) = (width, height);
@@ -64,6 +71,17 @@ impl Grid {
 
     pub fn height(&self) -> u32 {
         self.height
+    }
+
+    /// How many tiles the map has.
+    pub fn area(&self) -> usize {
+        self.width as usize * self.height as usize
+    }
+
+    /// A tile's index in a list of all the map's tiles, in reading order.
+    #[inline(always)]
+    pub fn position(&self, tile: Tile) -> usize {
+        tile.y as usize * self.width as usize + tile.x as usize
     }
 
     pub fn whole(&self) -> Rect {
@@ -155,6 +173,15 @@ impl Grid {
         self.words.iter_mut().zip(&other.words).for_each(|(word, other)| *word &= other);
     }
 
+    pub fn subtract(&mut self, other: &Self) {
+        self.words.iter_mut().zip(&other.words).for_each(|(word, other)| *word &= !other);
+    }
+
+    /// Its tiles, in reading order.
+    pub fn tiles(&self) -> impl Iterator<Item = Tile> {
+        (0..self.height).flat_map(|y| self.in_row(y, 0..self.width).map(move |x| Tile { x, y }))
+    }
+
     /// How many tiles are in both sets.
     #[inline(always)]
     pub fn count_shared(&self, other: &Self) -> u64 {
@@ -199,6 +226,23 @@ impl Grid {
         })
     }
 
+    /// Covers its tiles with rectangles: each run that is not covered yet, stretched down as far as it fits.
+    pub fn rectangles(&self) -> Vec<Rect> {
+        let (mut uncovered, mut rectangles) = (self.clone(), Vec::new());
+        let fits = |y: u32, columns: &Range<u32>| self.first(false, y, columns.clone()).is_none();
+        for y in 0..self.height {
+            for columns in self.runs(y, 0..self.width) {
+                if uncovered.first(true, y, columns.clone()).is_some() {
+                    let bottom = (y..self.height).find(|&y| !fits(y, &columns)).unwrap_or(self.height);
+                    let rect = Rect { columns, rows: y..bottom };
+                    uncovered.remove_all(&rect);
+                    rectangles.push(rect);
+                }
+            }
+        }
+        rectangles
+    }
+
     /// The tile whose centre is nearest.
     pub fn nearest(&self, from: Point) -> Option<Tile> {
         let (x, y) = (from.tile().x.min(self.width - 1), from.tile().y.min(self.height - 1));
@@ -215,6 +259,18 @@ impl Grid {
                 let right = self.first(true, y, x..(x + reach).min(self.width));
                 [left, right].into_iter().flatten().for_each(|x| nearest.offer(Tile { x, y }));
             }
+        }
+        nearest.tile
+    }
+
+    /// The tile whose centre is nearest, of those whose centres are in a circle.
+    pub fn nearest_within(&self, from: Point, circle: Circle) -> Option<Tile> {
+        let mut nearest = Nearest::to(from);
+        for y in circle.rows(self.height) {
+            let columns = circle.columns(y, self.width);
+            let x = from.tile().x.clamp(columns.start, columns.end);
+            let beside = [self.last(true, y, columns.start..x), self.first(true, y, x..columns.end)];
+            beside.into_iter().flatten().for_each(|x| nearest.offer(Tile { x, y }));
         }
         nearest.tile
     }

@@ -16,6 +16,12 @@ pub struct Pick {
     slot: usize,
 }
 
+impl Pick {
+    pub fn new(tile: Tile) -> Self {
+        Self { tile, slot: 0 }
+    }
+}
+
 /// The tiles that a search may pick. The grid is the truth, and the shortlist answers most searches sooner.
 #[derive(Debug, Default)]
 pub struct Ore {
@@ -25,10 +31,14 @@ pub struct Ore {
 }
 
 impl Ore {
+    /// Starts with all of `tiles`, or with those that are on `island`.
     #[inline(always)]
-    pub fn reset(&mut self, tiles: &Grid) {
+    pub fn reset(&mut self, tiles: &Grid, island: Option<&Grid>) {
         self.tiles.copy_from(tiles);
-        self.count = tiles.count_shared(tiles);
+        if let Some(island) = island {
+            self.tiles.intersect(island);
+        }
+        self.count = self.tiles.count_shared(tiles);
         self.shortlist.reset(tiles, self.count);
     }
 
@@ -53,7 +63,7 @@ impl Ore {
                 Answer::CloseCall(close) => self.shortlist.settle(from, close),
                 Answer::Overflowed => self.tiles.nearest(from),
             };
-            return tile.map(|tile| (Pick { tile, slot: 0 }, tile.centre()));
+            return tile.map(|tile| (Pick::new(tile), tile.centre()));
         }
         None
     }
@@ -67,9 +77,21 @@ impl Ore {
         found
     }
 
-    pub fn put_back(&mut self, tile: Tile) {
-        self.tiles.insert(tile);
-        self.count += 1;
-        self.shortlist.reset(&self.tiles, self.count);
+    /// Adds a tile or removes it, whichever it needs.
+    #[inline]
+    pub fn set(&mut self, pick: Pick, is_present: bool) {
+        if self.tiles.contains(pick.tile) == is_present {
+            return;
+        }
+        if is_present {
+            self.tiles.insert(pick.tile);
+            self.count += 1;
+        } else {
+            self.tiles.remove(pick.tile);
+            self.count -= 1;
+        }
+        if !self.shortlist.set(pick, is_present) {
+            self.shortlist.reset(&self.tiles, self.count);
+        }
     }
 }

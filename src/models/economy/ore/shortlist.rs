@@ -19,6 +19,8 @@ const SLOTS: usize = 512;
 const TILES_IN_MARGIN: f64 = 5.0;
 /// Far off any map.
 const FAR: f32 = 1e6;
+/// Marks a slot that has never held a tile.
+const UNUSED: u32 = u32::MAX;
 
 pub enum Answer {
     /// The nearest tile, and its centre.
@@ -142,6 +144,30 @@ impl Shortlist {
         f32x8::from_slice(simd, x).max(floor).store_slice(x);
     }
 
+    /// Puts a tile on the list or takes it off. Returns false if the list has no room for it.
+    #[inline]
+    pub fn set(&mut self, Pick { tile, slot }: Pick, is_present: bool) -> bool {
+        if self.overflowed || self.room(tile.centre()) == 0.0 {
+            return true;
+        }
+        let Slots { x, y, packed, .. } = &mut *self.slots;
+        let listed = &packed[..self.batches * LANES];
+        let find = |wanted: u32| listed.iter().position(|&other| other == wanted);
+        let known = if listed.get(slot) == Some(&pack(tile)) { Some(slot) } else { find(pack(tile)) };
+        let slot = known.or_else(|| find(UNUSED)).unwrap_or(listed.len());
+        if slot == SLOTS {
+            return false;
+        } else if slot == listed.len() {
+            x[slot..][..LANES].fill(FAR);
+            packed[slot..][..LANES].fill(UNUSED);
+            self.batches += 1;
+        }
+        x[slot] = if is_present { tile.x as f32 + 0.5 } else { FAR };
+        y[slot] = tile.y as f32 + 0.5;
+        packed[slot] = pack(tile);
+        true
+    }
+
     /// Grows the region round a point, and lists its ore afresh.
     #[inline(never)]
     pub fn widen(&mut self, simd: impl Simd, ore: &Grid, around: Point) {
@@ -191,7 +217,7 @@ impl Shortlist {
             let columns = (tiles & 0xffff).to_float::<f32x8<S>>() + 0.5;
             used.select(columns, f32x8::splat(simd, FAR)).store_slice(&mut x[batch.clone()]);
             ((tiles >> 16).to_float::<f32x8<S>>() + 0.5).store_slice(&mut y[batch.clone()]);
-            used.select(tiles, u32x8::splat(simd, u32::MAX)).store_slice(&mut packed[batch]);
+            used.select(tiles, u32x8::splat(simd, UNUSED)).store_slice(&mut packed[batch]);
         }
     }
 }

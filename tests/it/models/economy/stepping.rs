@@ -2,11 +2,12 @@
 
 use balance_sim::Model;
 use balance_sim::model::{Nobody, Stream};
-use balance_sim::models::economy::{Economy, Lakes, Move, Order, Params, Patches, Refinery, Scratch, Water};
-use balance_sim::params::{Named, OneValue};
+use balance_sim::models::economy::{Economy, Ground, Lakes, LegendEntry, Move, Offset, Order, Params, Patches};
+use balance_sim::models::economy::{Refinery, Regrowth, Rival, RivalHq, Scratch, Toss, Water};
+use balance_sim::params::{Either, Named, OneValue};
 
 use super::reference::Reference;
-use super::{assert_same, generated_rows};
+use super::{assert_same, generated_rows, watch};
 
 struct Dice(Stream);
 
@@ -70,6 +71,67 @@ impl Dice {
         params.orders = (0..self.pick(&[0, 0, 2, 8])).map(|_| self.order(&params)).collect();
         params
     }
+
+    /// One of these half of the time, and otherwise nothing.
+    fn maybe<T: Copy>(&mut self, options: &[T]) -> Option<T> {
+        self.0.chance(0.5).then(|| self.pick(options))
+    }
+
+    /// Switches each rule of time, room and regrowth on or off.
+    fn add_rules(&mut self, params: &mut Params) {
+        params.harvest_amount = self.maybe(&[5, 10, 20, 60]);
+        params.harvest_s = self.maybe(&[0.0, 0.05, 0.3, 2.0]);
+        params.harvesters_per_tile = self.maybe(&[1, 1, 2]);
+        params.unload_s = self.maybe(&[0.05, 1.0, 6.0]);
+        params.docks = self.maybe(&[1, 1, 2]);
+        params.search_radius = self.maybe(&[1.0, 3.0, 5.5, 12.0]);
+        params.hq.depot = self.maybe(&[true, true, false]);
+        params.ore_value = self.pick(&[0, 25, 50, 50, 300, 1000]);
+        params.starting_credits = self.pick(&[5000, 5000, 450, 250]);
+        params.spawn_offset = self.maybe(&[0.0, 1.0]).map(|x| Offset { x, y: 0.0 });
+        let every_s = self.pick(&[0.1, 1.0, 3.0]).into();
+        params.regrowth = self.maybe(&[1, 7, 25, 120]).map(|amount| Regrowth { amount: amount.into(), every_s });
+        let (at_s, harvesters) = ([0.0, 4.0, 12.5, 30.0], [1, 2]);
+        let mut timed = |name| {
+            let refinery = params.refineries.get(name)?.0.clone();
+            Some((
+                name,
+                OneValue(Refinery { at_s: self.maybe(&at_s), harvesters: self.maybe(&harvesters), ..refinery }),
+            ))
+        };
+        params.refineries = match (timed("a"), timed("b")) {
+            (Some(a), Some(b)) => [a, b].into(),
+            (Some(a), None) => [a].into(),
+            _ => Named::default(),
+        };
+    }
+
+    /// Adds rivals. Positions stay off the edges of tiles, since a turned map gives an edge to the other tile.
+    fn add_rivals(&mut self, params: &mut Params) {
+        let inside = |coordinate: f64| coordinate.floor() + 0.5;
+        (params.hq.x, params.hq.y) = (inside(params.hq.x), inside(params.hq.y));
+        for drive in params.orders.iter_mut().filter_map(|order| order.r#move.as_mut()) {
+            (drive.x, drive.y) = (inside(*drive.x).into(), inside(*drive.y).into());
+        }
+        params.orders.retain(|order| order.destroy.as_deref() != Some("b"));
+        let refinery = Refinery { toward_ore: Some(0.77), at_s: self.maybe(&[9.0]), ..Refinery::default() };
+        params.refineries = [("a", OneValue(refinery))].into();
+        let mut rival = || {
+            let (x, y) = (self.coordinate(params.map.width - 2), self.coordinate(params.map.height - 2));
+            Rival {
+                hq: Some(RivalHq { x: Some(inside(x)), y: Some(inside(y)), depot: None }),
+                harvesters: self.maybe(&[1, 4]),
+                speed: self.maybe(&[3.0, 11.0]),
+                claim_ore: self.maybe(&[true, false]),
+                harvest_s: self.maybe(&[0.0, 0.5]),
+                harvesters_per_tile: self.maybe(&[1, 3]),
+                orders: self.0.chance(0.3).then(|| params.orders.clone()),
+                ..Rival::default()
+            }
+        };
+        let (north, south) = (("north", rival()), ("south", rival()));
+        params.rivals = Some(if self.0.chance(0.6) { [north].into() } else { [north, south].into() });
+    }
 }
 
 /// Plays `count` scenarios in one scratch, so that anything left over from a match would show.
@@ -81,10 +143,17 @@ fn agree(count: u64, mut scenario: impl FnMut(&mut Dice) -> Params) {
             Some(rows) => rows.lines().map(Vec::from).collect(),
             None => generated_rows(&params, seed),
         };
-        let outcome = Economy::prepare(&params, &mut scratch).unwrap().play(seed, &mut scratch, &mut Nobody);
-        let reference = Reference::new(&params, &rows);
-        let accounted_for = outcome.credits_harvested + outcome.overflow + outcome.cargo_held + outcome.ore_left;
-        assert_eq!(accounted_for, reference.ore_left(), "ore is not conserved on seed {seed}");
+        let economy = Economy::prepare(&params, &mut scratch).unwrap();
+        let outcome = economy.play(seed, &mut scratch, &mut Nobody);
+        let (watched, events) = watch(&economy, seed);
+        assert_eq!(outcome, watched, "seed {seed} of {params:?}");
+        assert!(events.is_sorted_by(|a, b| a.0 <= b.0), "seed {seed}");
+
+        let players = 1 + params.rivals.as_ref().map_or(0, |rivals| rivals.len());
+        let reference = Reference::new(&params, &rows, Toss::new(seed, players));
+        let rivals = outcome.extra.rivals.map(|rival| rival.credits_harvested + rival.overflow + rival.cargo_held);
+        let taken = outcome.credits_harvested + outcome.overflow + outcome.cargo_held + rivals.iter().sum::<u64>();
+        assert_eq!(taken + outcome.ore_left, reference.ore_left() + outcome.extra.regrown, "ore on seed {seed}");
         if let Ok(expected) = reference.play() {
             assert_same(&outcome, &expected, format_args!("seed {seed} of {params:?}"));
             compared += 1;
@@ -142,6 +211,52 @@ fn routes_on_ragged_drawn_maps_give_the_stepped_match() {
             (drive.x, drive.y) = ((x as f64 + *drive.x % 3.0).into(), (y as f64 + *drive.y % 3.0).into());
         }
         params.map.rows = Some(String::from_utf8(rows.join(&b'\n')).unwrap().into());
+        params
+    });
+}
+
+#[test]
+fn time_room_and_regrowth_give_the_stepped_match() {
+    agree(400, |dice| {
+        let (width, height) = dice.pick(&[(12, 10), (12, 10), (30, 24), (70, 12)]);
+        let lakes = Lakes { patches: dice.pick(&[0, 0, 3]), size: dice.pick(&[1, 4]) };
+        let mut params = dice.params(width, height, lakes);
+        params.map.ore = Patches { patches: dice.pick(&[1, 2, 6]), size: dice.pick(&[1, 2, 4]), density: 0.7 };
+        params.map.gems.patches = dice.pick(&[0, 0, 2]);
+        dice.add_rules(&mut params);
+        params
+    });
+}
+
+#[test]
+fn rivals_give_the_stepped_match() {
+    agree(200, |dice| {
+        let (width, height) = dice.pick(&[(12, 10), (24, 14), (70, 9)]);
+        let lakes = Lakes { patches: dice.pick(&[0, 3, 8]), size: dice.pick(&[2, 5, 9]) };
+        let mut params = dice.params(width, height, lakes);
+        params.map.ore = Patches { patches: dice.pick(&[1, 2, 6]), size: dice.pick(&[1, 2, 4]), density: 0.7 };
+        dice.add_rules(&mut params);
+        dice.add_rivals(&mut params);
+        params
+    });
+}
+
+#[test]
+fn marked_mines_and_valued_tiles_give_the_stepped_match() {
+    agree(100, |dice| {
+        let mut params = dice.params(14, 9, Lakes::default());
+        let tiles = dice.pick(&[&b"......oogRRm"[..], b"....................oRRm", b"..oRRRRRRRRRRRRRRm"]);
+        let rows: Vec<Vec<u8>> = (0..9).map(|_| (0..14).map(|_| dice.pick(tiles)).collect()).collect();
+        params.map.rows = Some(String::from_utf8(rows.join(&b'\n')).unwrap().into());
+        let rich = Either::Table(OneValue(LegendEntry { ore: Some(170), ..LegendEntry::default() }));
+        params.map.legend = Some([("m", Either::Plain(Ground::Mine)), ("R", rich)].into());
+        params.orders.retain(|order| order.r#move.as_ref().is_none_or(|drive| *drive.x < 14.0));
+        dice.add_rules(&mut params);
+        params.regrowth =
+            Some(Regrowth { amount: dice.pick(&[1, 4, 60]).into(), every_s: dice.pick(&[0.1, 2.0]).into() });
+        if dice.0.chance(0.3) {
+            dice.add_rivals(&mut params);
+        }
         params
     });
 }

@@ -1,0 +1,141 @@
+//! Mines that put ore back.
+//!
+//! All mines act together at a fixed period; each such moment is a *pulse*. Pulses that nobody looks at are applied
+//! together later, so the cost follows the number of harvests and not of pulses.
+
+use std::cmp::Reverse;
+use std::collections::BinaryHeap;
+use std::ops::Range;
+
+use super::stock::OreTile;
+use crate::models::agenda::{NEVER, Tick};
+use crate::models::economy::geometry::Tile;
+use crate::models::economy::map::{Map, Mines};
+use crate::models::economy::rules::RegrowthRate;
+
+/// One mine's tiles that are below their starting values, the nearest first and then in reading order. Each comes with
+/// its number in the stock. A tile that has been filled stays until it comes to the top.
+#[derive(Debug, Default)]
+struct Backlog(BinaryHeap<Reverse<(i64, Tile, usize)>>);
+
+impl Backlog {
+    /// The number of the tile that the mine adds to next.
+    #[inline]
+    fn first(&mut self, tiles: &[OreTile]) -> Option<usize> {
+        loop {
+            let &Reverse((_, _, number)) = self.0.peek()?;
+            if tiles[number].missing > 0 {
+                return Some(number);
+            }
+            self.0.pop();
+        }
+    }
+
+    /// Adds `amount` to the first tile, and what does not fit there to the next. Returns how much was added.
+    #[inline]
+    fn fill(&mut self, amount: u64, tiles: &mut [OreTile], grown: &mut impl FnMut(&mut OreTile, u64)) -> u64 {
+        let mut rest = amount;
+        while rest > 0
+            && let Some(number) = self.first(tiles)
+        {
+            let tile = &mut tiles[number];
+            let added = rest.min(tile.missing);
+            tile.missing -= added;
+            tile.left += added;
+            rest -= added;
+            grown(tile, added);
+        }
+        amount - rest
+    }
+}
+
+#[derive(Debug, Default)]
+pub struct Regrowth {
+    /// All that has been put back.
+    pub total: u64,
+    /// What a mine adds in a pulse, which is 0 without regrowth, and the ticks between pulses.
+    amount: u64,
+    period: Tick,
+    next_pulse: Tick,
+    /// One for each mine, numbered as in [`Mines`].
+    backlogs: Vec<Backlog>,
+    /// The mines of each field whose backlogs are not empty.
+    growing: Vec<Range<usize>>,
+}
+
+impl Regrowth {
+    #[inline(always)]
+    pub fn reset(&mut self, rate: Option<RegrowthRate>) {
+        let RegrowthRate { amount, period } = rate.unwrap_or(RegrowthRate { amount: 0, period: NEVER });
+        for mines in self.growing.drain(..) {
+            self.backlogs[mines].iter_mut().for_each(|backlog| backlog.0.clear());
+        }
+        self.total = 0;
+        self.amount = amount;
+        self.period = period;
+        self.next_pulse = if amount == 0 { NEVER } else { period };
+    }
+
+    #[inline(always)]
+    pub fn next_tick(&self) -> Tick {
+        self.next_pulse
+    }
+
+    /// Tells a tile's mines that it has fallen below its starting value.
+    #[inline]
+    pub fn add_tile(&mut self, map: &Map, mines: &mut Mines, tile: Tile, number: usize) {
+        if self.amount == 0 {
+            return;
+        }
+        let own = mines.feeding(map, tile);
+        if self.backlogs.len() < own.end {
+            self.backlogs.resize_with(own.end, Backlog::default);
+        }
+        if self.backlogs[own.clone()].first().is_some_and(|backlog| backlog.0.is_empty()) {
+            self.growing.push(own.clone());
+        }
+        for mine in own {
+            self.backlogs[mine].0.push(Reverse((mines.remoteness(mine, tile), tile, number)));
+        }
+    }
+
+    /// Applies the pulses up to and including `tick`, of which there is at least one. `grown` hears of each addition.
+    #[inline]
+    pub fn apply(&mut self, tick: Tick, tiles: &mut [OreTile], mut grown: impl FnMut(&mut OreTile, u64)) {
+        let due = (tick - self.next_pulse) / self.period + 1;
+        self.next_pulse += due * self.period;
+        self.growing.retain(|mines| {
+            let backlogs = &mut self.backlogs[mines.clone()];
+            let mut pulses = due;
+            while pulses > 0 && backlogs[0].first(tiles).is_some() {
+                // The order of a field's mines matters only when a tile fills up, so until then pulses can be merged.
+                let merged = if backlogs.len() == 1 { pulses } else { calm_pulses(backlogs, tiles, self.amount) };
+                let merged = merged.clamp(1, pulses);
+                for backlog in backlogs.iter_mut() {
+                    self.total += backlog.fill(merged * self.amount, tiles, &mut grown);
+                }
+                pulses -= merged;
+            }
+            let is_growing = backlogs[0].first(tiles).is_some();
+            if !is_growing {
+                backlogs.iter_mut().for_each(|backlog| backlog.0.clear());
+            }
+            is_growing
+        });
+    }
+
+    /// The tick of the next pulse that adds anything, if `every_one`, or else of the next that may fill an empty tile.
+    pub fn next_to_watch(&mut self, tiles: &[OreTile], every_one: bool) -> Tick {
+        let skipped = self.growing.iter().map(|mines| {
+            if every_one { 0 } else { calm_pulses(&mut self.backlogs[mines.clone()], tiles, self.amount) }
+        });
+        skipped.min().map_or(NEVER, |skipped| self.next_pulse + skipped * self.period)
+    }
+}
+
+/// A number of pulses in which each of a field's mines surely adds only to its first tile, and that tile has ore.
+fn calm_pulses(backlogs: &mut [Backlog], tiles: &[OreTile], amount: u64) -> u64 {
+    let most_a_pulse = amount * backlogs.len() as u64;
+    let first_tiles = backlogs.iter_mut().filter_map(|backlog| backlog.first(tiles)).map(|number| &tiles[number]);
+    first_tiles.map(|tile| if tile.has_ore { tile.missing / most_a_pulse } else { 0 }).min().unwrap_or(0)
+}
