@@ -211,7 +211,7 @@ def masquerade() -> str:
     assert all(int(row["matches"]) + int(row["failed_matches"]) == 20 for row in summary), summary
     assert {row["external.card"] for row in failures} == {"Masquerade"}, failures
     for failure in failures:
-        assert "IndexError" in run("sh", "-c", failure["command"], exits=[3]).stdout
+        assert "IndexError" in run("sh", "-c", failure["replay"], exits=[3]).stdout
     return f"{len(failures)} of 120 matches failed, all with Masquerade, and each one's command replays its crash"
 
 
