@@ -105,7 +105,7 @@ impl Cli {
             Command::Merge(command) => command.run(self),
             Command::Check(command) => command.run(self),
             Command::Compare(command) => command.run(self),
-            Command::Report(command) => command.run(),
+            Command::Report(command) => command.run(self),
             Command::Export(command) => command.run(),
             Command::Tune(command) => command.run(self),
             Command::Sensitivity(command) => command.run(self),

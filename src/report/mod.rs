@@ -1,6 +1,5 @@
 //! Results in forms that people look at.
 
-pub(crate) mod chart;
 pub(crate) mod comparison;
 pub(crate) mod export;
 pub(crate) mod failures;

@@ -4,6 +4,7 @@
 //! and its options. There is a file here for each study, which adds that study's method to one of the two.
 
 mod experiment;
+mod report;
 pub(crate) mod sensitivity;
 pub(crate) mod sweep;
 mod sweep_results;

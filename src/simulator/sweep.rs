@@ -11,6 +11,7 @@ use crate::report::html;
 use crate::report::notes::sentence;
 use crate::results::{self, Claim, Folder, REPORT, Recorded, Recording, Results, Shard, Sweep};
 use crate::runner::plan::Plan;
+use crate::scenario::Scenario;
 use crate::study::band;
 use crate::study::findings::{self, Findings};
 
@@ -113,7 +114,7 @@ impl Experiment {
         let Recorded { folder, claim, reused_matches } = results::record(&mut plan, &context, &recording)?;
         let mut results = match options.shard {
             Some(_) => SweepResults::of_shard(&folder)?,
-            None => conclude(folder, &claim, &context)?,
+            None => conclude(folder, &claim, Some(&plan.scenario), &context)?,
         };
         results.reused_matches = if claim == Claim::Finished { results.matches } else { reused_matches };
         Ok(SweepRun { results, claim })
@@ -138,7 +139,8 @@ impl Simulator {
     pub(crate) fn run_merge(&self, shards: &[PathBuf], out: &Path, overwrite: bool) -> Result<SweepRun> {
         let context = self.context()?;
         let (folder, claim) = context.install(|| results::merge(shards, out, overwrite, &context))?;
-        Ok(SweepRun { results: conclude(folder, &claim, &context)?, claim })
+        let scenario = self.stored_scenario(&Results::of(&folder)?);
+        Ok(SweepRun { results: conclude(folder, &claim, scenario.as_ref(), &context)?, claim })
     }
 
     /// Reads a results folder that `run`, `check` or `merge` wrote. If it is unfinished, this gives what it has so far.
@@ -151,13 +153,13 @@ impl Simulator {
 }
 
 /// Adds to a finished folder the tables and the report that are drawn from its results.
-fn conclude(mut folder: Folder, claim: &Claim, context: &Context) -> Result<SweepResults> {
+fn conclude(mut folder: Folder, claim: &Claim, scenario: Option<&Scenario>, context: &Context) -> Result<SweepResults> {
     context.install(|| {
         let results = Results::of(&folder)?;
         let findings = Findings::of(&results)?;
         findings.write_tables(&mut folder)?;
         if *claim != Claim::Finished || !folder.dir.join(REPORT).exists() {
-            html::write(&results, &findings)?;
+            html::write(&results, &findings, scenario)?;
         }
         SweepResults::new(results, findings)
     })

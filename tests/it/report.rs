@@ -1,212 +1,179 @@
-//! `report.html`, read as text. `scripts/browser-test` opens it in a browser.
+//! The data in `report.html`. What the page makes of it is tested in a browser, by `scripts/browser-test`.
 
 use std::fs;
+
+use serde_json::Value;
 
 use crate::sandbox::{Sandbox, number, parse_csv, repo};
 
 const PAGE: &str = "results/s/report.html";
 const ECONOMY: &str = "# Bigger harvesters\n[run]\nseeds = 20\n[economy]\nminutes = 3\n";
 const TWO_AXES: &str = "[sweep]\neconomy.capacity = [400, 100, 200]\neconomy.ore_value = [25, 50]\n";
+const MOST_BYTES: usize = 5_000_000;
 
-fn ran(scenario: &str) -> (Sandbox, String) {
-    let sandbox = Sandbox::with(scenario);
-    sandbox.ok("run s.toml");
-    let page = sandbox.read(PAGE);
-    assert!(!page.replace("isNaN", "").contains("NaN"), "a gap was drawn as a number");
-    (sandbox, page)
+struct Page {
+    sandbox: Sandbox,
+    text: String,
+    data: Value,
 }
 
-fn awkward() -> (Sandbox, String) {
-    ran(&fs::read_to_string(repo("scripts/awkward.toml")).unwrap())
+impl Page {
+    fn of(scenario: &str) -> Self {
+        let sandbox = Sandbox::with(scenario);
+        sandbox.ok("run s.toml");
+        Self::read(sandbox)
+    }
+
+    fn read(sandbox: Sandbox) -> Self {
+        let text = sandbox.read(PAGE);
+        let data = serde_json::from_str(between(&text, "id=\"data\">", "</script>")).unwrap();
+        Self { sandbox, text, data }
+    }
+
+    /// A packed column, with a cell for each row.
+    fn cells(&self, packed: &Value) -> Vec<String> {
+        let rows = self.data["rows"].as_u64().unwrap() as usize;
+        packed.as_str().unwrap().split(',').cycle().take(rows).map(Into::into).collect()
+    }
+
+    fn metric(&self, name: &str) -> &Value {
+        self.data["metrics"].as_array().unwrap().iter().find(|metric| metric["name"] == name).unwrap()
+    }
+
+    fn statistic(&self, metric: &str, statistic: &str) -> Vec<String> {
+        self.cells(&self.metric(metric)["statistics"][statistic])
+    }
 }
 
-/// Every stretch of `text` between the two marks.
-fn between<'a>(text: &'a str, open: &str, close: &str) -> Vec<&'a str> {
-    text.split(open).skip(1).map(|rest| rest.split(close).next().unwrap()).collect()
-}
-
-#[track_caller]
-fn figure<'a>(page: &'a str, title: &str) -> &'a str {
-    let found = between(page, &format!("<figcaption>{title}</figcaption>"), "</figure>");
-    found.first().unwrap_or_else(|| panic!("no `{title}` in {:?}", between(page, "<figcaption>", "<")))
-}
-
-/// The numbers in a figure's tooltip for one place: a mean and the ends of its interval.
-fn tooltip(figure: &str, place: &str) -> Vec<f64> {
-    let text = between(figure, &format!("<title>{place}: "), "<")[0];
-    text.split([' ', '(', ')']).filter_map(|word| word.parse().ok()).collect()
-}
-
-#[track_caller]
-fn assert_near(shown: f64, exact: f64) {
-    assert!((shown - exact).abs() <= 6e-4 * exact.abs(), "{shown} is shown for {exact}");
-}
-
-#[test]
-fn one_point_has_a_title_a_histogram_and_a_timeline() {
-    let (_, page) = ran(&ECONOMY.replace("[run]", "[run]\ntimeline_s = 30"));
-    assert_eq!(between(&page, "<h1>", "<"), ["Bigger harvesters"]);
-    let bars = between(figure(&page, "credits_per_minute in single matches"), "<title>", " match");
-    assert_eq!(bars.iter().map(|bar| bar.split(": ").last().unwrap().parse::<u32>().unwrap()).sum::<u32>(), 20);
-    assert!(figure(&page, "credits_harvested over time").contains("match time (seconds)"));
+fn between<'a>(text: &'a str, open: &str, close: &str) -> &'a str {
+    text.split_once(open).unwrap().1.split_once(close).unwrap().0
 }
 
 #[test]
-fn lines_and_heat_maps_show_each_points_mean_and_interval() {
-    let (sandbox, page) = ran(&format!("{ECONOMY}{TWO_AXES}"));
-    let heat = figure(&page, "credits_per_minute by economy.capacity and economy.ore_value");
-    let lines = figure(&page, "credits_per_minute by economy.capacity");
-    for row in sandbox.csv("results/s/stats.csv").iter().filter(|row| row["metric"] == "credits_per_minute") {
-        let place = format!("{}, {}", row["economy.capacity"], row["economy.ore_value"]);
-        for (nth, stat) in ["mean", "ci_low", "ci_high"].into_iter().enumerate() {
-            assert_near(tooltip(heat, &place)[nth], number(row, stat));
-            assert_near(tooltip(lines, &place)[nth], number(row, stat));
+fn every_statistic_is_the_csvs_own_cell() {
+    let page = Page::of(&format!("{ECONOMY}{TWO_AXES}"));
+    assert_eq!(between(&page.text, "<h1>", "<"), "Bigger harvesters");
+    for row in page.sandbox.csv("results/s/stats.csv") {
+        let index = number(&row, "point") as usize - 1;
+        for statistic in ["mean", "ci_low", "ci_high", "min", "p05", "p50", "p95", "max", "min_seed", "max_seed"] {
+            assert_eq!(page.statistic(&row["metric"], statistic)[index], row[statistic], "{statistic} of {row:?}");
         }
     }
-    assert_eq!(between(lines, "<title>", ",")[..3], ["100", "200", "400"]);
 }
 
 #[test]
-fn the_interval_of_an_average_is_no_narrower_than_shared_seeds_allow() {
-    let (sandbox, page) = ran(&format!("{ECONOMY}{TWO_AXES}economy.speed = [1.0, 1.01, 1.02]\n"));
-    let chart = figure(&page, "credits_per_minute by economy.capacity");
-    assert!(chart.contains("Averaged over <code>economy.ore_value</code>, <code>economy.speed</code>"));
-    let mut by_seed = [0.0; 20];
-    for row in sandbox.csv("results/s/matches.csv").iter().filter(|row| row["economy.capacity"] == "200") {
-        by_seed[number(row, "seed") as usize - 1] += number(row, "credits_per_minute") / 6.0;
-    }
-    let mean = by_seed.iter().sum::<f64>() / 20.0;
-    let exact = 2.093 * (by_seed.iter().map(|value| (value - mean).powi(2)).sum::<f64>() / 19.0 / 20.0).sqrt();
-    let shown = tooltip(chart, "200");
-    assert_near(shown[0], mean);
-    assert!((exact..1.5 * exact).contains(&(shown[2] - shown[0])), "{shown:?} against a half-width of {exact}");
+fn a_typical_seed_replays_a_match_next_to_the_median() {
+    let page = Page::of(&format!("{ECONOMY}{TWO_AXES}"));
+    let [seed, typical, median] =
+        ["typical_seed", "typical", "p50"].map(|it| page.statistic("credits_per_minute", it).remove(3));
+    let command = page.data["traceCommand"].as_str().unwrap().replace("POINT", "4").replace("SEED", &seed);
+    let trace = parse_csv(&page.sandbox.ok(&command.replace("balance-sim trace ", "trace results/s/")).stdout);
+    assert_eq!(trace.iter().find(|row| row["subject"] == "credits_per_minute").unwrap()["value"], typical);
+
+    let distance = |value: &str| (value.parse::<f64>().unwrap() - median.parse::<f64>().unwrap()).abs();
+    let matches = page.sandbox.csv("results/s/matches.csv");
+    let mut at_point = matches.iter().filter(|row| row["point"] == "4");
+    assert!(at_point.all(|row| distance(&row["credits_per_minute"]) >= distance(&typical)));
 }
 
 #[test]
-fn a_metric_is_drawn_only_against_the_axes_that_change_it() {
-    let sweep = "[combat]\n[sweep]\neconomy.capacity = [100, 200, 400]\ncombat.player.aim_error_deg = [0, 3, 6]\n";
-    // Leaving a corner out makes the averages differ along both axes.
-    let only = "[run]\nonly = \"economy.capacity + combat.player.aim_error_deg < 405\"";
-    let (_, page) = ran(&format!("{}{sweep}", ECONOMY.replace("[run]", only)));
-    let titles = between(&page, "<figcaption>", "<");
-    let of = |metric: &str| titles.iter().filter_map(|title| title.strip_prefix(metric)).collect::<Vec<_>>();
-    assert_eq!(of("credits_per_minute by "), ["economy.capacity"]);
-    assert_eq!(of("ttk_s by "), ["combat.player.aim_error_deg"]);
-}
-
-#[test]
-fn a_map_is_blank_where_points_were_left_out() {
-    let (_, page) = ran("[economy]\nore_value = 200\nhq = { x = 0, y = 0 }\nrefineries.a = { x = 1, y = 1 }\n\
+fn a_placement_sweep_has_its_map_without_the_thing_placed() {
+    let page = Page::of(
+        "[economy]\nore_value = 200\nhq = { x = 0, y = 0 }\nrefineries.a = { x = 1, y = 1 }\n\
         map.rows = \"\"\"\n.......o\n...~...o\n.......o\n\"\"\"\n\
-        [sweep]\neconomy.refineries.a.y = [0, 1, 2]\neconomy.refineries.a.x = [2, 3, 4]\n");
-    let map = figure(&page, "first_delivery_s by economy.refineries.a.x and economy.refineries.a.y");
-    let cells = between(map, "<title>", ":");
-    assert_eq!(cells, ["2, 0", "3, 0", "4, 0", "2, 1", "4, 1", "2, 2", "3, 2", "4, 2"]);
-    assert!(map.contains("left out"));
+        [sweep]\neconomy.refineries.a.y = [0, 1, 2]\neconomy.refineries.a.x = [2, 3, 4]\n",
+    );
+    let backdrop = &page.data["map"]["backdrop"];
+    let labels = |key: &str| backdrop[key].as_array().unwrap().iter().map(|it| it["label"].clone()).collect::<Vec<_>>();
+    assert_eq!(labels("terrain"), ["water", "ore"]);
+    assert_eq!(labels("landmarks"), ["hq"]);
+    assert_eq!(page.data["axes"][0]["columns"][0]["own"], "1");
+    assert_eq!(page.data["rows"], 8);
 }
 
 #[test]
-fn a_mean_never_stands_without_its_missing_share() {
-    let (sandbox, page) = awkward();
-    let heat = figure(&page, "ttk_s by combat.aliens.guard.hp and rules");
-    let with_gaps = sandbox.csv("results/s/summary.csv").iter().filter(|row| row["ttk_s_missing_share"] != "0").count();
-    assert_eq!(between(heat, "<title>", "</title>").iter().filter(|tip| tip.ends_with("% missing")).count(), with_gaps);
-    assert!(heat.contains("over 50% missing"));
-    assert!(between(&page, "Highest: ", "</li>")[0].contains("missing in every match"));
-}
-
-#[test]
-fn labels_stay_text() {
-    let (_, page) = awkward();
-    assert_eq!(page.matches("<script").count(), 1);
-    assert!(page.contains("<td class=\"text\">&lt;script&gt;") && page.contains("<td class=\"text\">=1+1<"));
-}
-
-#[test]
-fn its_trace_commands_replay_the_extremes() {
-    let (sandbox, page) = ran(&format!("{ECONOMY}{TWO_AXES}"));
-    let mut values: Vec<f64> =
-        sandbox.csv("results/s/matches.csv").iter().map(|row| number(row, "credits_per_minute")).collect();
-    values.sort_by(f64::total_cmp);
-    let replayed = between(&page, "balance-sim trace ", "<").into_iter().take(2).map(|arguments| {
-        let trace = parse_csv(&sandbox.ok(&format!("trace results/s/{arguments}")).stdout);
-        number(trace.iter().find(|row| row["subject"] == "credits_per_minute").unwrap(), "value")
-    });
-    assert_eq!(replayed.collect::<Vec<_>>(), [values[0], values[values.len() - 1]]);
+fn labels_cannot_open_or_close_an_element() {
+    let page = Page::of(&fs::read_to_string(repo("scripts/awkward.toml")).unwrap());
+    assert!(!between(&page.text, "id=\"data\">", "</script>").contains('<'));
+    assert!(!page.text.contains("<script>document.title"));
+    assert_eq!(page.data["axes"][0]["columns"][0]["cells"][1], "<script>document.title='ran'</script>");
 }
 
 #[test]
 fn the_same_page_comes_from_report_a_second_run_and_another_folder() {
-    let (sandbox, page) = ran(&format!("{ECONOMY}{TWO_AXES}"));
+    let Page { sandbox, text, .. } = Page::of(&format!("{ECONOMY}{TWO_AXES}"));
     for command in ["report results/s", "run s.toml"] {
         fs::remove_file(sandbox.path(PAGE)).unwrap();
         sandbox.ok(command);
-        assert!(sandbox.read(PAGE) == page, "{command}");
+        assert!(sandbox.read(PAGE) == text, "{command}");
     }
     sandbox.ok("run results/s/scenario.toml --out elsewhere --threads 3");
-    assert!(sandbox.read("elsewhere/report.html") == page);
+    assert!(sandbox.read("elsewhere/report.html") == text);
 }
 
 #[test]
 fn report_does_without_matches_but_refuses_a_changed_table() {
-    let (sandbox, _) = ran(ECONOMY);
+    let Page { sandbox, .. } = Page::of(ECONOMY);
     fs::remove_file(sandbox.path("results/s/matches.csv")).unwrap();
     sandbox.ok("report results/s");
-    assert!(figure(&sandbox.read(PAGE), "credits_per_minute in single matches").contains("A box holds"));
+    assert!(sandbox.read(PAGE).contains("There is no <code>matches.csv</code>"));
     sandbox.write("results/s/stats.csv", "point\n");
     sandbox.run("report results/s").exits(2).says("stats.csv is missing, or has changed");
     sandbox.run("report nowhere").exits(2).says("holds no results");
 }
 
 #[test]
-fn a_large_sweep_stays_small_and_says_what_it_left_out() {
-    let (_, page) = ran("[run]\nseeds = 1\n[combat]\n[convoy]\nminutes = 1\n[sweep]\n\
-        combat.player.reaction_s = { from = 0, to = 2, count = 300 }\n\
-        combat.player.aim_error_deg = { from = 0, to = 3, count = 40 }\n");
-    assert!(page.len() < 5_000_000);
-    for admission in ["Every 3 levels of", "come from a sample of", "of 12,000 points: the highest and lowest"] {
-        assert!(page.contains(admission), "{admission}");
+fn a_large_sweep_keeps_a_whole_coarser_grid_and_its_best_and_worst_points() {
+    let page = Page::of(
+        "[run]\nseeds = 1\n[combat]\n[sweep]\ncombat.player.reaction_s = { from = 0, to = 2, count = 210 }\n\
+        combat.player.aim_error_deg = { from = 0, to = 3, count = 100 }\n",
+    );
+    assert!(page.text.len() < MOST_BYTES && page.text.contains("of 21,000 points: the highest and lowest"));
+    let summary = page.sandbox.csv("results/s/summary.csv");
+    let means = page.statistic("ttk_s", "mean");
+    let points: Vec<usize> = page.cells(&page.data["points"]).iter().map(|point| point.parse().unwrap()).collect();
+    for ((point, mean), max) in points.iter().zip(&means).zip(page.statistic("ttk_s", "max")) {
+        assert_eq!([mean, &max], [&summary[point - 1]["ttk_s"]; 2]);
     }
-}
+    let ends = |cells: Vec<&String>| {
+        let values = cells.iter().filter_map(|cell| cell.parse::<f64>().ok());
+        (values.clone().reduce(f64::min), values.reduce(f64::max))
+    };
+    assert_eq!(ends(means.iter().collect()), ends(summary.iter().map(|row| &row["ttk_s"]).collect()));
 
-#[test]
-fn a_sample_is_drawn_as_a_dot_for_each_point() {
-    let vary = "[sample.vary]\n\"economy.speed\" = { from = 0.5, to = 3.0 }\n\"economy.claim_ore\" = [false, true]\n";
-    let (_, page) = ran(&format!("{ECONOMY}[sample]\npoints = 32\n{vary}"));
-    for column in ["economy.speed", "economy.claim_ore"] {
-        assert_eq!(figure(&page, &format!("credits_per_minute by {column}")).matches("<circle").count(), 32);
-    }
-    assert!(page.contains("it follows <code>economy.speed</code> most closely"));
+    let extra = page.data["extraRows"].as_array().unwrap();
+    let on_grid: Vec<usize> =
+        (0..points.len()).filter(|row| !extra.contains(&(*row).into())).map(|row| points[row] - 1).collect();
+    let levels =
+        |level: fn(&usize) -> usize| on_grid.iter().map(level).collect::<std::collections::BTreeSet<_>>().len();
+    assert_eq!(levels(|point| point / 100) * levels(|point| point % 100), on_grid.len());
 }
 
 #[test]
 fn hundreds_of_metrics_over_many_axes_fit_in_five_megabytes() {
-    let axes: String = (0..10).map(|axis| format!("\"external.p{axis}\" = [1, 2]\n")).collect();
-    let parameters: String = (0..10).map(|axis| format!("p{axis} = 1\n")).collect();
-    let sandbox = Sandbox::with(&format!("[run]\nseeds = 2\n[external]\n{parameters}[sweep]\n{axes}"));
+    let axes: String = (0..11).map(|axis| format!("\"external.p{axis}\" = [1, 2]\n")).collect();
+    let parameters: String = (0..11).map(|axis| format!("p{axis} = 1\n")).collect();
+    let sandbox = Sandbox::with(&format!("[run]\nseeds = 1\n[external]\n{parameters}[sweep]\n{axes}"));
     let program = "import json, sys\nfor line in sys.stdin:\n    asked = json.loads(line)\n    \
         total = sum(asked['params'].values()) + asked['seed']\n    \
-        print(json.dumps({f'm{n}_' + 'x' * 50: total * n if total % 5 else None for n in range(1, 200)}), flush=True)";
+        print(json.dumps({f'm{n}': total * n / 7.3 for n in range(1, 300)}), flush=True)";
     sandbox.write("game.py", program);
     sandbox.ok("run s.toml -- python3 game.py");
-    let page = sandbox.read(PAGE);
-    assert!(page.len() < 5_000_000);
-    for admission in ["Only 100 of 199 metrics", "did not fit in the page", " -- YOUR_PROGRAM"] {
-        assert!(page.contains(admission), "{admission}");
+    let page = Page::read(sandbox);
+    assert!(page.text.len() < MOST_BYTES);
+    assert_eq!(page.data["rows"], 2048);
+    for admission in ["of 299 metrics fit in the page", "did not fit in the page", "YOUR_PROGRAM"] {
+        assert!(page.text.contains(admission), "{admission}");
     }
 }
 
 #[test]
-fn axes_that_only_move_together_get_a_ranking_of_points_and_no_credit() {
-    let only = "[run]\nonly = \"economy.capacity * economy.harvesters == 400\"";
-    let sweep = "[sweep]\neconomy.capacity = [100, 200, 400]\neconomy.harvesters = [1, 2, 4]\n";
-    let (_, page) = ran(&format!("{}{sweep}", ECONOMY.replace("[run]", only)));
-    let bars = figure(&page, "credits_per_minute by point");
-    let means: Vec<f64> = between(bars, "<title>", ": ")
-        .iter()
-        .map(|point| tooltip(bars, point))
-        .map(|numbers| numbers[numbers.len() - 3])
-        .collect();
-    assert!(means.len() == 3 && means.is_sorted_by(|a, b| a >= b), "{means:?}");
-    assert!(!page.contains("moves it"));
+fn labels_that_grow_when_escaped_still_fit() {
+    let sandbox = Sandbox::with("[run]\nseeds = 1\npoints = \"t.csv\"\n[combat]\n");
+    let label = |row: usize| if row < 100 { row.to_string() } else { format!("{row}{}", "<".repeat(400)) };
+    let rows: String = (0..3000).map(|row| format!("{},{}\n", label(row), 1 + row % 7)).collect();
+    sandbox.write("t.csv", &format!("label,combat.aliens.red.hp\n{rows}"));
+    sandbox.ok("run s.toml");
+    let page = Page::read(sandbox);
+    assert!(page.text.len() < MOST_BYTES && page.text.contains("of 3,000 points"), "{}", page.text.len());
 }

@@ -9,7 +9,6 @@ use rust_xlsxwriter::{
 
 use super::shading::columns_of;
 use super::tables::{Cell, TableFile, Tables};
-use crate::report::chart::{COLOURS, Measure, colour};
 use crate::results::Sweep;
 use crate::scenario::axis::AxisKind;
 use crate::study::naming;
@@ -17,6 +16,8 @@ use crate::text::shorten;
 
 /// The sheet that the charts draw on.
 const SUMMARY: &str = "summary";
+/// Okabe and Ito's colours, which colour-blind readers can tell apart.
+const COLOURS: [&str; 6] = ["#0072b2", "#e69f00", "#009e73", "#cc79a7", "#56b4e9", "#333333"];
 const MOST_METRICS: usize = 8;
 const MOST_SERIES: usize = COLOURS.len();
 const MOST_CATEGORIES: u32 = 60;
@@ -29,7 +30,7 @@ struct Layout {
     /// The column along the bottom.
     column: u16,
     /// What that column holds.
-    across: Measure,
+    across: String,
     /// The first and last row of each series.
     series: Vec<[u32; 2]>,
     /// The names of the columns before that one, if they tell several series apart.
@@ -38,6 +39,11 @@ struct Layout {
     naming_end: u16,
     /// Whether each metric is ever missing.
     has_gaps: Vec<bool>,
+}
+
+/// A name with its unit, unless that is empty or the name ends with it.
+fn with_unit(name: &str, unit: &str) -> String {
+    if name.ends_with(unit) { name.into() } else { format!("{name} ({unit})") }
 }
 
 pub(super) fn draw(
@@ -53,7 +59,7 @@ pub(super) fn draw(
         let (mean, missing) = columns_of(sweep, index);
         let missing = missing.filter(|_| layout.has_gaps[index]);
         let top = nth * (SIZE_PX[1] + GAP_PX);
-        let title = Measure::new(&metric.name, &metric.unit).title;
+        let title = with_unit(&metric.name, &metric.unit);
         let over = if missing.is_some() { " of the matches that have one" } else { "" };
         sheet.insert_chart_with_offset(0, 0, &layout.chart(&format!("Mean {title}{over}"), mean), 0, top)?;
         if let Some(missing) = missing {
@@ -131,7 +137,7 @@ impl Layout {
         Ok(Self {
             kind,
             column: named.map_or(0, |_| column as u16),
-            across: named.map_or(Measure::new("point", ""), |(name, unit)| Measure::new(name, unit)),
+            across: named.map_or(with_unit("point", ""), |(name, unit)| with_unit(name, unit)),
             naming: (is_few && series.len() > 1 && column > 1)
                 .then(|| sweep.columns().take(column - 1).collect::<Vec<_>>().join(", ")),
             naming_end: column.saturating_sub(1) as u16,
@@ -147,7 +153,7 @@ impl Layout {
         chart.set_width(SIZE_PX[0]).set_height(SIZE_PX[1]);
         let each = self.naming.as_ref().map_or(String::new(), |names| format!(", for each {names}"));
         chart.title().set_name(&words(&format!("{title}{each}"))).set_font(ChartFont::new().set_size(12));
-        chart.x_axis().set_name(&words(&format!("by {}", self.across.title)));
+        chart.x_axis().set_name(&words(&format!("by {}", self.across)));
         for (nth, &[first, last]) in self.series.iter().enumerate() {
             let series = chart.add_series().set_categories((SUMMARY, first, self.column, last, self.column));
             series.set_values((SUMMARY, first, values, last, values));
@@ -155,12 +161,12 @@ impl Layout {
                 series.set_name(&ChartRange::new_from_range(SUMMARY, first, 1, first, self.naming_end));
             }
             let (mut fill, mut marker) = (ChartSolidFill::new(), ChartMarker::new());
-            fill.set_color(colour(nth));
+            fill.set_color(COLOURS[nth % COLOURS.len()]);
             marker.set_type(ChartMarkerType::Circle).set_size(6).set_format(&mut fill);
             match self.kind {
                 ChartType::Column => series.set_format(&mut fill),
                 ChartType::Scatter => series.set_marker(&marker),
-                _ => series.set_marker(&marker).set_format(ChartLine::new().set_color(colour(nth))),
+                _ => series.set_marker(&marker).set_format(ChartLine::new().set_color(COLOURS[nth % COLOURS.len()])),
             };
         }
         if self.naming.is_none() {

@@ -5,8 +5,10 @@ use rust_xlsxwriter::{
     row_col_to_cell,
 };
 
-use crate::report::chart::MOSTLY_MISSING;
 use crate::results::Sweep;
+
+/// A mean that leaves out more than this share of its matches is greyed.
+const MOSTLY_MISSING: f64 = 0.5;
 
 /// The summary's columns of a metric's mean, and of its missing share if it has one.
 pub(super) fn columns_of(sweep: &Sweep, metric: usize) -> (u16, Option<u16>) {

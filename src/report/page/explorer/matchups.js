@@ -1,0 +1,122 @@
+// Contestants against each other. Rust works out every figure; the filters choose which are shown.
+
+import { barChart } from "../chart/bars.js";
+import { legend, seriesColour, shading } from "../chart/colour.js";
+import { matrixTable } from "../chart/matrix.js";
+import { valueDomain } from "../chart/scale.js";
+import { aside, html, simpleTable } from "../dom.js";
+import { count, estimate, intervalText, readingText, show } from "../format.js";
+import { columns, report } from "./data.js";
+import { figure } from "./figures.js";
+
+/**
+ * @typedef {(number | null)[]} Estimate a value and the ends of its interval
+ * @typedef {object} Contestant
+ * @property {string} name
+ * @property {Estimate} field
+ * @property {Estimate} elo
+ * @property {Estimate} equilibrium
+ * @property {string | null} verdict
+ * @property {number} failed
+ * @property {Estimate[]} scores
+ * @typedef {{ cells: string[], setting: string, conclusions: string[], contestants: Contestant[] }} MatchupTable
+ * @typedef {{ score: string, tables: MatchupTable[], tablesLeftOut: number }} MatchupsData
+ */
+
+const MOST_TABLES = 6;
+const SCORE = { name: "mean score against the others", unit: "others", isShare: true };
+
+/** @param {Estimate} numbers */
+function readingOf(numbers) {
+  const [value, low, high] = numbers.map((number) => number ?? Number.NaN);
+  return estimate(value, low, high);
+}
+
+/** The tables of matchups that have a point in view. @param {number[]} rows @param {number} width */
+export function matchupSection(rows, width) {
+  if (!report.matchups) return [];
+  // The two seats are the last columns.
+  const settings = new Set(
+    rows.map((row) => JSON.stringify(columns.slice(0, -2).map((column) => column.cells[column.codes[row]]))),
+  );
+  const [first, second] = columns.slice(-2).map((seat) => new Set(seat.codesIn(rows).map((code) => seat.cells[code])));
+  const tables = report.matchups.tables.filter((table) => settings.has(JSON.stringify(table.cells)));
+  const sections = tables.slice(0, MOST_TABLES).flatMap((table) => {
+    const shown = table.contestants.filter(({ name }) => first.has(name));
+    const sentences = table.conclusions.map((sentence) => html("li", {}, sentence.replaceAll("`", "")));
+    const halfWidth = width > 940 ? Math.floor(width / 2) - 24 : width;
+    return [
+      html(
+        "article",
+        { class: "card" },
+        html("h3", {}, table.setting ? `Matchups at ${table.setting}` : "Matchups"),
+        html("ul", {}, sentences),
+      ),
+      html("div", { class: "figures" }, scoresFigure(table, shown, second), fieldFigure(shown, halfWidth)),
+      ratingsFigure(shown),
+    ];
+  });
+  const hidden = Math.max(0, tables.length - MOST_TABLES) + report.matchups.tablesLeftOut;
+  return [
+    ...sections,
+    hidden > 0 && aside(`${count(hidden, "more table")} not shown. Filter to see others; ratings.csv has all.`),
+  ];
+}
+
+/** @param {MatchupTable} table @param {Contestant[]} shown @param {Set<string>} opponentNames */
+function scoresFigure({ contestants }, shown, opponentNames) {
+  const title = "Each row's score against each column";
+  if (contestants[0].scores.length === 0)
+    return figure(title, [], ["There are too many contestants. matchups.csv has their scores."]);
+  const opponents = [...contestants.entries()].filter(([, { name }]) => opponentNames.has(name));
+  const cell = (/** @type {number} */ row, /** @type {number} */ column) => {
+    const [place, opponent] = opponents[column];
+    const reading = readingOf(shown[row].scores[place]);
+    const item = `${shown[row].name} against ${opponent.name}: ${readingText(SCORE, reading)}`;
+    return Number.isNaN(reading.value) ? undefined : { reading, item };
+  };
+  const matrix = {
+    rows: { title: "", labels: shown.map(({ name }) => name) },
+    columns: { title: "against", labels: opponents.map(([, { name }]) => name) },
+    cell,
+  };
+  const shades = shading(SCORE, [], "linear", true);
+  const content = [legend([shades.legend]), matrixTable(matrix, SCORE, shades, { describe: (text) => text })];
+  return figure(title, content, [`The mean of ${report.matchups?.score} over both seats.`]);
+}
+
+/** @param {Contestant[]} shown @param {number} width */
+function fieldFigure(shown, width) {
+  const bars = shown.map(({ name, field, failed }) => {
+    const reading = { ...readingOf(field), failed };
+    return { label: name, reading, colour: seriesColour(0), item: `${name}: ${readingText(SCORE, reading)}` };
+  });
+  const frame = { width, measure: SCORE, domain: valueDomain(SCORE, [0, 1]), reference: 0.5 };
+  return figure(
+    "Against the whole field",
+    [barChart(frame, bars, { describe: (text) => text })],
+    ["In an even field, everyone scores 50%."],
+  );
+}
+
+/** @param {Contestant[]} shown */
+function ratingsFigure(shown) {
+  const cell = (/** @type {Estimate} */ numbers, /** @type {boolean} */ isShare) => {
+    const measure = { ...SCORE, isShare };
+    const reading = readingOf(isShare ? numbers : numbers.map((number) => number && Math.round(number) + 0));
+    return [show(measure, reading.value), html("small", {}, intervalText(measure, reading))];
+  };
+  const rows = shown.map(({ name, field, elo, equilibrium, verdict, failed }) => [
+    [name, failed > 0 && html("small", { class: "lost" }, `${failed} failed`)],
+    cell(field, true),
+    cell(elo, false),
+    cell(equilibrium, true),
+    verdict,
+  ]);
+  const table = simpleTable(["contestant", "field", "Elo", "picked", "verdict"], rows);
+  return figure(
+    "Ratings",
+    [table],
+    ["“Picked” is how often well-informed players would choose it: the Nash equilibrium."],
+  );
+}

@@ -1,0 +1,112 @@
+// Runs the tool, and opens its pages in a browser. scripts/browser-test sets BALANCE_SIM, BROWSER and WORK.
+
+/** @import { Page } from "puppeteer-core" */
+import assert from "node:assert/strict";
+import { spawnSync } from "node:child_process";
+import { existsSync, readFileSync } from "node:fs";
+import { join, resolve } from "node:path";
+import { fileURLToPath, pathToFileURL } from "node:url";
+import { parse } from "csv-parse/sync";
+import puppeteer from "puppeteer-core";
+
+export const ROOT = resolve(fileURLToPath(import.meta.url), "../../..");
+export const DESKTOP = { width: 1280, height: 800 };
+export const PHONE = { width: 390, height: 844 };
+
+/** @param {string} executablePath Chromium's or Firefox's */
+export function launch(executablePath) {
+  if (executablePath.includes("firefox")) return puppeteer.launch({ browser: "firefox", executablePath });
+  // Chromium's sandbox refuses to start as root.
+  return puppeteer.launch({ executablePath, args: process.getuid?.() === 0 ? ["--no-sandbox"] : [] });
+}
+
+/**
+ * Runs a command into a folder of this name, unless an earlier test did, and returns the folder.
+ * @param {string} name @param {string[]} words
+ */
+export function folderOf(name, ...words) {
+  const folder = join(process.env.WORK ?? "", name);
+  if (existsSync(folder)) return folder;
+  const end = words.includes("--") ? words.indexOf("--") : words.length;
+  const ran = spawnSync(process.env.BALANCE_SIM ?? "", words.toSpliced(end, 0, "--out", folder), {
+    cwd: ROOT,
+    encoding: "utf8",
+  });
+  assert.ok(existsSync(join(folder, "report.html")), `${words.join(" ")} wrote no page:\n${ran.stderr}`);
+  return folder;
+}
+
+/** The results of a shipped scenario, on few seeds. @param {string} name */
+export function shipped(name) {
+  return folderOf(name, "run", `configs/${name}.toml`, "--seeds", name === "refinery_position" ? "1" : "30");
+}
+
+/** @param {string} folder @param {string} file @returns {Record<string, string>[]} */
+export function readCsv(folder, file) {
+  return parse(readFileSync(join(folder, file)), { columns: true });
+}
+
+/** @param {string} folder @param {Record<string, string> | string[][]} choices */
+export function urlOf(folder, choices = {}) {
+  return `${pathToFileURL(join(folder, "report.html"))}#${new URLSearchParams(choices)}`;
+}
+
+/** The text of each element that a selector matches. @param {Page} page @param {string} selector */
+export function texts(page, selector) {
+  return page.$$eval(selector, (nodes) => nodes.map((node) => node.textContent ?? ""));
+}
+
+/** Clicks the first element that a selector matches and whose text starts so. @param {Page} page @param {string} selector @param {string} text */
+export async function press(page, selector, text) {
+  const index = (await texts(page, selector)).findIndex((found) => found.startsWith(text));
+  assert.notEqual(index, -1, `no ${selector} starts with ${text}`);
+  await (await page.$$(selector))[index].click();
+}
+
+/** What a chart says of each of its marks, found by stepping through them with the keyboard. @param {Page} page @param {string} selector */
+export async function tooltips(page, selector) {
+  await page.focus(selector);
+  /** @type {string[]} */
+  const said = [];
+  for (;;) {
+    await page.keyboard.press("ArrowRight");
+    const [text] = await texts(page, ".tooltip");
+    if (text === said.at(-1)) return said;
+    said.push(text);
+  }
+}
+
+/** The numbers in some text. @param {string} text */
+export function numbersIn(text) {
+  return (text.replace(/(?<=\d),(?=\d{3})/g, "").match(/-?\d+(\.\d+)?/g) ?? []).map(Number);
+}
+
+/** Asserts that a number shown to four digits stands for `exact`. @param {number} shown @param {number} exact */
+export function assertShows(shown, exact) {
+  assert.ok(Math.abs(shown - exact) <= 5.1e-4 * Math.abs(exact), `${shown} is shown for ${exact}`);
+}
+
+/** @param {Record<string, string>[]} rows @param {string} column */
+export function meanOf(rows, column) {
+  return rows.reduce((sum, row) => sum + Number(row[column]), 0) / rows.length;
+}
+
+/** What is wrong with how a page is laid out: text under 11 px, sideways scrolling, and numbers that are not. @param {Page} page */
+export function layoutFaults(page) {
+  return page.evaluate(() => {
+    const faults = [];
+    const walker = document.createTreeWalker(document.body, NodeFilter.SHOW_TEXT);
+    while (walker.nextNode()) {
+      const [parent, text] = [walker.currentNode.parentElement, walker.currentNode.textContent ?? ""];
+      if (!parent || !text.trim() || parent.getClientRects().length === 0) continue;
+      const scale = parent instanceof SVGGraphicsElement ? (parent.getScreenCTM()?.a ?? 1) : 1;
+      const size = Number.parseFloat(getComputedStyle(parent).fontSize) * scale;
+      if (size < 10.99) faults.push(`${size} px: ${text}`);
+      if (/NaN|undefined|Infinity|\[object/.test(text)) faults.push(`text: ${text}`);
+    }
+    if (document.querySelector('path[d*="NaN"]')) faults.push("a path has NaN");
+    const { scrollWidth, clientWidth } = document.documentElement;
+    if (scrollWidth > clientWidth) faults.push(`the page is ${scrollWidth} px wide`);
+    return faults;
+  });
+}
