@@ -112,13 +112,11 @@ impl<'a> Client<'a> {
     }
 
     /// Lets the worker leave, which is the only sure way to learn that its replies kept in step with the requests.
-    pub fn close(&mut self) -> Result<()> {
-        self.transport.iter_mut().try_for_each(|transport| transport.close())
-    }
-
-    /// The log of the last process, once it is closed. Outside a trace, only its end is kept.
-    pub fn log(&mut self) -> Vec<String> {
-        self.transport().log().lines()
+    /// Returns the log of the last process. Outside a trace, only its end has been kept.
+    pub fn close(&mut self) -> Result<Vec<String>> {
+        self.transport
+            .take()
+            .map_or(Ok(Vec::new()), |mut transport| transport.close().map(|()| transport.log().lines()))
     }
 }
 

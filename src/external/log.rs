@@ -4,16 +4,23 @@ use crate::text::one_line;
 
 /// A match that writes more than this has failed. It is most likely in a loop.
 pub(super) const MOST_MEGABYTES: usize = 64;
-/// How much of the end goes into the record of a failure.
+/// How much of the end of each stream goes into the record of a failure.
 const TAIL_BYTES: usize = 2000;
-const TAIL_LINES: usize = 20;
+const TAIL_LINES: usize = 12;
 
+/// The two streams are kept apart, since the order in which their lines reach us is a matter of chance.
 #[derive(Default)]
 pub(super) struct Log {
-    bytes: Vec<u8>,
+    streams: [Vec<u8>; 2],
     keeps_all: bool,
     /// How much has been written since [`Self::start_match`].
     written: usize,
+}
+
+#[derive(Clone, Copy)]
+pub(super) enum Stream {
+    Stdout,
+    Stderr,
 }
 
 impl Log {
@@ -26,11 +33,12 @@ impl Log {
         self.written = 0;
     }
 
-    pub fn append(&mut self, bytes: &[u8]) {
+    pub fn append(&mut self, stream: Stream, bytes: &[u8]) {
+        let kept = &mut self.streams[stream as usize];
         self.written += bytes.len();
-        self.bytes.extend_from_slice(bytes);
-        if !self.keeps_all && self.bytes.len() > 4 * TAIL_BYTES {
-            self.bytes.drain(..self.bytes.len() - TAIL_BYTES);
+        kept.extend_from_slice(bytes);
+        if !self.keeps_all && kept.len() > 4 * TAIL_BYTES {
+            kept.drain(..kept.len() - TAIL_BYTES);
         }
     }
 
@@ -42,15 +50,18 @@ impl Log {
         Ok(())
     }
 
-    /// The last few lines.
+    /// The last few lines of stdout, and then those of stderr.
     pub fn tail(&self) -> String {
-        let lines = lines(&self.bytes[self.bytes.len().saturating_sub(TAIL_BYTES)..]);
-        lines[lines.len().saturating_sub(TAIL_LINES)..].join("\n")
+        let tails = self.streams.iter().flat_map(|bytes| {
+            let mut lines = lines(&bytes[bytes.len().saturating_sub(TAIL_BYTES)..]);
+            lines.split_off(lines.len().saturating_sub(TAIL_LINES))
+        });
+        tails.collect::<Vec<_>>().join("\n")
     }
 
-    /// All that it has kept.
+    /// All that it has kept of stdout, and then of stderr.
     pub fn lines(&self) -> Vec<String> {
-        lines(&self.bytes)
+        self.streams.iter().flat_map(|bytes| lines(bytes)).collect()
     }
 }
 

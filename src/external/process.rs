@@ -10,6 +10,7 @@ use std::sync::mpsc::{self, Receiver, RecvTimeoutError, Sender, SyncSender};
 use std::thread;
 use std::time::{Duration, Instant};
 
+use super::log::Stream;
 use super::process_tree::{ProcessTree, Watchdog};
 use crate::context::Context;
 use crate::error::{Error, Result};
@@ -29,8 +30,7 @@ pub(super) struct Process {
 
 /// What a wait for the program ended with.
 pub(super) enum Output {
-    Stdout(Vec<u8>),
-    Stderr(Vec<u8>),
+    Bytes(Stream, Vec<u8>),
     /// Both pipes have closed.
     Ended,
     TimedOut,
@@ -53,8 +53,8 @@ impl Process {
         let (tree, pipes) = ProcessTree::spawn(command, watchdog)?;
         // The bound holds back a program that writes without end.
         let (sender, output) = mpsc::sync_channel(16);
-        pipes.stdout.into_iter().try_for_each(|pipe| forward(pipe, Output::Stdout, sender.clone()))?;
-        pipes.stderr.into_iter().try_for_each(|pipe| forward(pipe, Output::Stderr, sender.clone()))?;
+        pipes.stdout.into_iter().try_for_each(|pipe| forward(pipe, Stream::Stdout, sender.clone()))?;
+        pipes.stderr.into_iter().try_for_each(|pipe| forward(pipe, Stream::Stderr, sender.clone()))?;
         Ok(Self { tree, context: context.clone(), stdin: pipes.stdin.map(feed).transpose()?, output })
     }
 
@@ -138,16 +138,12 @@ fn feed(mut pipe: impl Write + Send + 'static) -> io::Result<Sender<String>> {
 }
 
 /// Sends on all that a pipe gives, on a thread of its own.
-fn forward(
-    mut pipe: impl Read + Send + 'static,
-    wrap: fn(Vec<u8>) -> Output,
-    sender: SyncSender<Output>,
-) -> io::Result<()> {
+fn forward(mut pipe: impl Read + Send + 'static, stream: Stream, sender: SyncSender<Output>) -> io::Result<()> {
     let forward = move || {
         let mut buffer = vec![0; 1 << 16];
         loop {
             match pipe.read(&mut buffer) {
-                Ok(length @ 1..) if sender.send(wrap(buffer[..length].to_vec())).is_ok() => {}
+                Ok(length @ 1..) if sender.send(Output::Bytes(stream, buffer[..length].to_vec())).is_ok() => {}
                 Err(cause) if cause.kind() == io::ErrorKind::Interrupted => {}
                 _ => break,
             }

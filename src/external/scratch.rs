@@ -33,10 +33,11 @@ impl Scratch {
 
     /// Removes what the last match left, so that it cannot reach the next.
     pub fn clear(&self) -> io::Result<()> {
-        match fs::remove_dir_all(&self.dir) {
-            Err(cause) if cause.kind() != io::ErrorKind::NotFound => Err(cause),
-            _ => create_private(&self.dir),
-        }
+        let Ok(mut entries) = fs::read_dir(&self.dir) else { return create_private(&self.dir) };
+        entries.try_for_each(|entry| {
+            let entry = entry?;
+            if entry.file_type()?.is_dir() { fs::remove_dir_all(entry.path()) } else { fs::remove_file(entry.path()) }
+        })
     }
 }
 

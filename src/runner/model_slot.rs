@@ -3,7 +3,7 @@
 use std::ops::Range;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Arc;
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use super::memo::{Memo, Memos};
 use super::plan::Plan;
@@ -84,13 +84,19 @@ impl<'a> ModelSlot<'a> {
         let stored = self.slow_matches.recall(plan, section, job, seeds.clone(), rows)?;
         let own_rows = seeds.clone().zip(rows.chunks_exact_mut(width).map(|row| &mut row[columns.clone()]));
         let mut unplayed = own_rows.filter(|(seed, _)| stored.binary_search(seed).is_err());
-        let (started, mut play) = (Instant::now(), |seed, row: &mut [f64]| self.model.play(job, seed, row, None));
+        let (started, times_each, mut quickest) = (Instant::now(), self.slow_matches.is_suspected(), None::<Duration>);
+        let mut play = |seed, row: &mut [f64]| {
+            let started = times_each.then(Instant::now);
+            self.model.play(job, seed, row, None)?;
+            quickest = started.map(|started| started.elapsed().min(quickest.unwrap_or(Duration::MAX)));
+            Ok::<_, Halt>(())
+        };
         match &self.memo {
             Some(memo) => memo.fill(unplayed, play)?,
             None => unplayed.try_for_each(|(seed, row)| play(seed, row))?,
         }
         let played = (seeds.end - seeds.start) as u32 - stored.len() as u32;
-        if played > 0 && self.slow_matches.are_slow(played, started.elapsed()) {
+        if played > 0 && self.slow_matches.are_slow(played, started.elapsed(), quickest) {
             self.slow_matches.keep(plan, section, job, seeds, rows)?;
         }
         Ok(())

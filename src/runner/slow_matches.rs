@@ -12,8 +12,9 @@ use crate::model::engine::hash_parameters;
 use crate::number;
 
 /// A match that takes this long is worth storing.
-const SLOW: Duration = Duration::from_millis(2);
-/// A busy machine can hold up any match. So a model counts as slow only once its matches have been for this long on end.
+const SLOW: Duration = Duration::from_millis(1);
+/// A busy machine can hold up any match, but not every one. So a model counts as slow only once each of its matches has
+/// been slow, for this long on end.
 const CONFIRMED_AFTER: Duration = Duration::from_millis(250);
 
 /// One thread's dealings with the store, for one section.
@@ -23,6 +24,8 @@ pub(super) struct SlowMatches {
     key: Option<u128>,
     /// How long the latest unbroken series of slow matches has taken.
     streak: Duration,
+    /// Whether any of them was timed alone. The first few were timed together, which costs quick models less.
+    is_timed_alone: bool,
     /// The key, seeds and lines of that series, while it is too short to be stored.
     unconfirmed: Vec<(u128, Range<u64>, Vec<u8>)>,
 }
@@ -59,9 +62,16 @@ impl SlowMatches {
         Ok(found)
     }
 
-    /// Whether so many `matches`, just played in this time, should be offered to [`Self::keep`].
-    pub fn are_slow(&mut self, matches: u32, time: Duration) -> bool {
-        let are_slow = time >= SLOW * matches;
+    /// Whether the last matches seemed slow, so that each of the next should be timed.
+    pub fn is_suspected(&self) -> bool {
+        !self.streak.is_zero()
+    }
+
+    /// Whether so many `matches`, just played in this `time`, should be offered to [`Self::keep`]. `quickest` is the time
+    /// of the quickest of them, if each was timed.
+    pub fn are_slow(&mut self, matches: u32, time: Duration, quickest: Option<Duration>) -> bool {
+        let are_slow = quickest.unwrap_or(time / matches) >= SLOW;
+        self.is_timed_alone = quickest.is_some();
         if are_slow {
             self.streak += time;
         } else {
@@ -83,7 +93,7 @@ impl SlowMatches {
         }
         let key = self.key(plan, section, job);
         self.unconfirmed.push((key, seeds, lines));
-        if self.streak < CONFIRMED_AFTER {
+        if self.streak < CONFIRMED_AFTER || !self.is_timed_alone {
             return Ok(());
         }
         self.unconfirmed.drain(..).try_for_each(|(key, seeds, lines)| store.write(key, seeds, &lines, true))

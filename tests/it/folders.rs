@@ -72,11 +72,27 @@ fn overwrite_deletes_only_what_the_tool_wrote() {
 }
 
 #[test]
+fn overwrite_recovers_a_folder_whose_manifest_is_damaged() {
+    let sandbox = finished();
+    let whole = sandbox.files("results/s");
+    sandbox.write("results/s/notes.txt", "mine");
+    for damaged in ["", "{\"format\": 2, \"comm"] {
+        sandbox.write("results/s/run.json", damaged);
+        sandbox.run("run s.toml").exits(2).says("damaged").says("--overwrite");
+        sandbox.ok("run s.toml --overwrite");
+        assert_eq!(sandbox.files("results/s")["run.json"], whole["run.json"]);
+    }
+    assert_eq!(sandbox.read("results/s/notes.txt"), "mine");
+    sandbox.write("other/run.json", "another program's");
+    sandbox.run("run s.toml --out other --overwrite").exits(2).says("not written by this tool");
+}
+
+#[test]
 fn a_manifest_cannot_point_outside_its_folder_or_be_from_the_future() {
     let sandbox = finished();
     let manifest = sandbox.read("results/s/run.json");
     sandbox.write("results/s/run.json", manifest.replace("\"stats.csv\"", "\"../../s.toml\""));
     sandbox.run("run s.toml --overwrite").exits(2).says("outside its folder");
-    sandbox.write("results/s/run.json", manifest.replace("\"format\": 1", "\"format\": 99"));
+    sandbox.write("results/s/run.json", manifest.replace("\"format\": 2", "\"format\": 99"));
     sandbox.run("run s.toml --overwrite").exits(2).says("format 99");
 }

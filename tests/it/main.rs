@@ -9,6 +9,7 @@ mod export;
 mod external;
 mod folders;
 mod layers;
+mod library;
 mod manual;
 mod models;
 mod points;

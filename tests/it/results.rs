@@ -41,7 +41,7 @@ fn the_reference_sweep_keeps_its_bytes() {
     let hashes = ["matches.csv", "summary.csv", "stats.csv", "timeline.csv"].map(|name| files[name]);
     assert_eq!(
         (summary[0]["credits_per_minute"].as_str(), hashes),
-        ("303.96", [6568285356434477311, 13966028170883237826, 3366380740308412084, 7089477620474852690])
+        ("303.96", [6568285356434477311, 13966028170883237826, 15438727817970262153, 7089477620474852690])
     );
 }
 

@@ -53,13 +53,20 @@ fn killed(options: &str) -> Sandbox {
 #[test]
 fn kills_at_random_moments_change_nothing() {
     let (sandbox, mut moments) = (Sandbox::with(SCENARIO), Stream::new(1, "kills"));
-    for longest_ms in [5, 10, 20, 40, 600, 600, 600, 20, 600, 600] {
-        let mut child = sandbox.command(RUN).stdout(Stdio::null()).stderr(Stdio::null()).spawn().unwrap();
+    let mut kills_after_saved_work = 0;
+    // The first kills fall round the start of a run, and the later ones after it has saved some work.
+    for (waits_for_work, longest_ms) in
+        [(false, 5), (false, 10), (false, 20), (false, 40), (true, 100), (false, 20), (true, 100)]
+    {
+        let mut command = sandbox.command(RUN);
+        command.stdout(Stdio::null()).stderr(Stdio::null());
+        let mut child = if waits_for_work { under_way(&sandbox, command) } else { command.spawn().unwrap() };
         sleep(Duration::from_millis(moments.below(longest_ms).into()));
         child.kill().unwrap();
-        child.wait().unwrap();
+        kills_after_saved_work += u32::from(child.wait().unwrap().code().is_none() && waits_for_work);
     }
-    sandbox.ok("run s.toml --out r");
+    assert_eq!(kills_after_saved_work, 2);
+    sandbox.ok("run s.toml --out r").says("Resuming");
     assert_eq!(sandbox.files("r"), *UNBROKEN);
 }
 
@@ -137,13 +144,31 @@ fn a_folder_in_use_is_refused_until_its_process_dies() {
 }
 
 #[test]
-fn an_unfinished_folder_is_no_result_and_is_not_replaced() {
+fn an_unfinished_folder_is_not_replaced_and_says_how_to_resume_it() {
     let sandbox = killed("");
     let before = sandbox.files("r");
     assert!(!before.keys().any(|name| name.ends_with(".csv")));
-    sandbox.run("run s.toml --out r --seeds 5").exits(2).says("--out").says("--overwrite");
-    for command in ["report r", "export r --format xlsx", "compare r r"] {
-        sandbox.run(command).exits(2).says("unfinished");
-    }
+    let ran = sandbox.run("run s.toml --out r --seeds 5").exits(2).says("--overwrite");
+    ran.says("was: seeds = 9000").says("now: seeds = 5").says("run r/scenario.toml --out r");
+    sandbox.run("compare r r").exits(2).says("unfinished");
     assert_eq!(sandbox.files("r"), before);
+
+    sandbox.ok("report r");
+    sandbox.ok("export r --format csv-semicolon").says("partial");
+    sandbox.ok("run r/scenario.toml --out r").says("Resuming");
+    assert_eq!(sandbox.files("r"), *UNBROKEN);
+}
+
+#[test]
+fn a_second_sigterm_does_not_cut_the_first_one_short() {
+    let sandbox = Sandbox::with(SCENARIO);
+    let mut command = sandbox.command(RUN);
+    let log = fs::File::create(sandbox.path("log")).unwrap();
+    let mut child = command.stdout(Stdio::null()).stderr(log).spawn().unwrap();
+    while size(&sandbox, "r/checkpoints.partial") == 0 {
+        sleep(Duration::from_millis(2));
+    }
+    Ran::of(Command::new("sh").args(["-c", &format!("kill -TERM {0}; kill -TERM {0}", child.id())]));
+    assert_eq!(child.wait().unwrap().code(), Some(143));
+    assert!(sandbox.read("log").contains("Finished work is kept"));
 }

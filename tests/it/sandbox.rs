@@ -64,7 +64,8 @@ impl Sandbox {
         parse_csv(&self.read(name))
     }
 
-    /// The hash of every file under a folder, by its path there.
+    /// The hash of every file under a folder, by its path there. The store of matches is left out: it is no result, and has
+    /// them in the order in which they happened to end.
     pub fn files(&self, dir: &str) -> BTreeMap<String, u64> {
         let mut files = BTreeMap::new();
         for entry in fs::read_dir(self.path(dir)).unwrap().map(Result::unwrap) {
@@ -72,7 +73,7 @@ impl Sandbox {
             if entry.path().is_dir() {
                 let inner = self.files(&format!("{dir}/{name}")).into_iter();
                 files.extend(inner.map(|(path, hash)| (format!("{name}/{path}"), hash)));
-            } else {
+            } else if name != "stored-matches.bin" {
                 files.insert(name, xxhash_rust::xxh3::xxh3_64(&fs::read(entry.path()).unwrap()));
             }
         }

@@ -81,7 +81,7 @@ impl Transport for Batches {
             let before = std::mem::replace(&mut length, path.metadata().map_or(0, |file| file.len()));
             if length > before && renewals.next().is_some() { patience } else { Duration::ZERO }
         };
-        let ended = self.launcher.run_to_end(process, matches.len(), patience, renew, |_| {});
+        let ended = self.launcher.run_to_end(process, matches.len(), patience, renew, |_, _| {});
 
         let (mut bytes, limit) = (Vec::new(), MOST_FILE_BYTES.min(2 * (matches.len() * MOST_REPLY_BYTES) as u64));
         let read = File::open(&path).and_then(|file| file.take(limit).read_to_end(&mut bytes));

@@ -11,7 +11,7 @@ use std::time::Duration;
 
 pub(super) use self::batches::BatchSizer;
 use super::command::Way;
-use super::log::Log;
+use super::log::{Log, Stream};
 use super::placeholders::Values;
 use super::process::{Output, Process};
 use super::process_tree::Watchdog;
@@ -108,14 +108,13 @@ impl Launcher {
         matches: usize,
         mut patience: Duration,
         mut renew: impl FnMut() -> Duration,
-        mut watch: impl FnMut(&Output),
+        mut watch: impl FnMut(Stream, &[u8]),
     ) -> Result<Option<ExitStatus>, Stop> {
         loop {
-            let output = process.receive(&mut patience)?;
-            watch(&output);
-            match output {
-                Output::Stdout(bytes) | Output::Stderr(bytes) => {
-                    self.log.append(&bytes);
+            match process.receive(&mut patience)? {
+                Output::Bytes(stream, bytes) => {
+                    watch(stream, &bytes);
+                    self.log.append(stream, &bytes);
                     self.log.check_size(matches)?;
                 }
                 Output::Ended | Output::TimedOut => {

@@ -7,8 +7,7 @@ use serde_json::{Map, Value as Json};
 
 use super::{Accept, Launcher, Stop, Transport, check_length, is_reply, trim};
 use crate::external::Match;
-use crate::external::log::Log;
-use crate::external::process::Output;
+use crate::external::log::{Log, Stream};
 use crate::model::Declaration;
 
 pub(super) struct PerMatch {
@@ -23,16 +22,14 @@ impl PerMatch {
             setup.command.template.iter().try_for_each(|template| template.write(values))?;
             game.request.input.files.iter().try_for_each(|(name, bytes)| fs::write(values.dir.join(name), bytes))
         })?;
-        let (mut stdout, mut stderr) = (Vec::new(), Vec::new());
-        let collect = |output: &Output| match output {
-            Output::Stdout(bytes) => stdout.extend_from_slice(bytes),
-            Output::Stderr(bytes) => stderr.extend_from_slice(bytes),
-            Output::Ended | Output::TimedOut => {}
-        };
+        let mut output = [Vec::new(), Vec::new()];
+        let collect = |stream, bytes: &[u8]| output[stream as usize].extend_from_slice(bytes);
         match self.launcher.run_to_end(process, 1, setup.time_limit, || Duration::ZERO, collect)? {
             None => Err(self.launcher.timed_out("it must exit when its match ends, and ")),
             Some(status) if !status.success() => Err(format!("the program failed ({status})").into()),
-            Some(_) => Ok(reply(&stdout, &stderr, &setup.declarations)?),
+            Some(_) => {
+                Ok(reply(&output[Stream::Stdout as usize], &output[Stream::Stderr as usize], &setup.declarations)?)
+            }
         }
     }
 }

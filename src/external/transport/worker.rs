@@ -5,7 +5,7 @@ use std::time::{Duration, Instant};
 use super::{Accept, Launcher, Stop, Transport, UNASKED_REPLY, check_length, is_reply, trim};
 use crate::error::{Error, Result};
 use crate::external::Match;
-use crate::external::log::Log;
+use crate::external::log::{Log, Stream};
 use crate::external::process::{Output, Process};
 use crate::external::reply::Reply;
 
@@ -82,11 +82,11 @@ impl Worker {
 
     fn take_in(&mut self, output: Output) {
         match output {
-            Output::Stdout(bytes) => {
+            Output::Bytes(Stream::Stdout, bytes) => {
                 self.stdout.drain(..std::mem::take(&mut self.taken));
                 self.stdout.extend(bytes);
             }
-            Output::Stderr(bytes) => self.launcher.log.append(&bytes),
+            Output::Bytes(stream, bytes) => self.launcher.log.append(stream, &bytes),
             Output::Ended | Output::TimedOut => {}
         }
     }
@@ -106,7 +106,7 @@ impl Worker {
             if !self.is_in_log_line && is_reply(line) {
                 return Some(start..self.taken);
             }
-            self.launcher.log.append(line);
+            self.launcher.log.append(Stream::Stdout, line);
             self.is_in_log_line = end.is_none();
             end?;
         }
@@ -152,7 +152,7 @@ impl Transport for Worker {
             // A program that is a reply behind still has a match to play.
             let (mut patience, started) = (GRACE + self.slowest, Instant::now());
             process.close_input();
-            while let Ok(output @ (Output::Stdout(_) | Output::Stderr(_))) = process.receive(&mut patience) {
+            while let Ok(output @ Output::Bytes(..)) = process.receive(&mut patience) {
                 self.take_in(output);
                 if self.refuse_unasked_replies().is_err() || check_length(&self.stdout[self.taken..]).is_err() {
                     break;

@@ -52,8 +52,7 @@ impl OutsideGame {
         let mut game = Self::new(section, program);
         let (requests, mut client) = (game.requests(plan, std::slice::from_ref(job))?, Client::fresh(&game.program));
         let outcome = play(&mut client, &matches(&requests), &|line, seed| game.learn_from(line, seed))?.remove(0);
-        client.close()?;
-        client.log().iter().for_each(|line| context.notify(Event::GameLog { line }));
+        client.close()?.iter().for_each(|line| context.notify(Event::GameLog { line }));
         drop(client);
         // The whole log has just been shown.
         let failed =

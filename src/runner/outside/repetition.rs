@@ -62,7 +62,7 @@ impl OutsideGame {
         let outcomes = in_parallel(&again, 2, context, |share| {
             let mut client = Client::fresh(&self.program);
             let outcomes = play(&mut client, share, &check)?;
-            client.close().map(|()| outcomes)
+            client.close().map(|_| outcomes)
         })?;
         let differing = order
             .iter()

@@ -2,7 +2,7 @@
 
 use std::process::{Command, Stdio};
 
-use super::{PROGRAM, assert_none_left, assert_right, change, eventually, game, results, run, take_count};
+use super::{PROGRAM, assert_none_left, assert_right, change, eventually, game, run, take_count};
 use crate::sandbox::{Ran, Sandbox, column, number};
 
 #[test]
@@ -78,7 +78,7 @@ fn shards_with_failures_merge_into_the_files_of_one_run() {
     run(&sandbox, "--out a --shard 1/2").exits(3);
     run(&sandbox, "--out b --shard 2/2").exits(3);
     sandbox.run("merge a b --out merged").exits(3);
-    assert_eq!(results(&sandbox, "merged"), results(&sandbox, "whole"));
+    assert_eq!(sandbox.files("merged"), sandbox.files("whole"));
 }
 
 #[test]

@@ -8,7 +8,6 @@ mod replies;
 mod reuse;
 mod ways;
 
-use std::collections::BTreeMap;
 use std::process::Command;
 use std::time::Duration;
 
@@ -44,13 +43,6 @@ fn change(sandbox: &Sandbox, quirk: &str) {
 
 fn run(sandbox: &Sandbox, options: &str) -> Ran {
     sandbox.run(&format!("run s.toml {options} {PROGRAM}"))
-}
-
-/// The hash of each of a folder's files but its store, whose order is that in which the matches happened to end.
-fn results(sandbox: &Sandbox, dir: &str) -> BTreeMap<String, u64> {
-    let mut files = sandbox.files(dir);
-    files.remove("stored-matches.bin");
-    files
 }
 
 /// How many lines the game has added to a file since the last call.
@@ -138,7 +130,7 @@ fn shards_merge_into_the_files_of_one_run() {
         run(&sandbox, options).exits(0);
     }
     sandbox.ok("merge c a b --out merged");
-    assert_eq!(results(&sandbox, "merged"), results(&sandbox, "whole"));
+    assert_eq!(sandbox.files("merged"), sandbox.files("whole"));
     change(&sandbox, "reply['score'] += 1");
     run(&sandbox, "--out changed --shard 3/3").exits(0);
     sandbox.run("merge changed a b --out mixed").exits(2).says("changed (shard 3/3) is foreign");

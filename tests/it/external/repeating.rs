@@ -1,6 +1,6 @@
 //! Games that do not repeat, and games that ignore their seed.
 
-use super::{PROGRAM, game, results, run, take_count};
+use super::{PROGRAM, game, run, take_count};
 use crate::sandbox::column;
 
 const UNSEEDED: &str = "open('played', 'a').write(line); reply['score'] = int.from_bytes(os.urandom(4), 'big')";
@@ -40,7 +40,7 @@ fn a_game_that_ignores_its_seed_gets_no_interval_whole_or_merged() {
     run(&sandbox, "--out a --shard 1/2").exits(0);
     run(&sandbox, "--out b --shard 2/2").exits(0);
     sandbox.ok("merge a b --out merged");
-    assert_eq!(results(&sandbox, "merged"), results(&sandbox, "whole"));
+    assert_eq!(sandbox.files("merged"), sandbox.files("whole"));
 }
 
 #[test]

@@ -1,6 +1,6 @@
 //! What a reply may hold, and what becomes of it in the tables.
 
-use super::{PROGRAM, game, results, run, take_count};
+use super::{PROGRAM, game, run, take_count};
 use crate::sandbox::{Sandbox, column, number};
 
 fn add(sandbox: &Sandbox, toml: &str) {
@@ -70,7 +70,7 @@ fn keys_that_come_late_get_columns_without_any_match_being_played_again() {
         run(&sandbox, &format!("--out shard-{shard} --shard {shard}/3")).exits(0);
     }
     sandbox.ok("merge shard-1 shard-2 shard-3 --out merged");
-    let [merged, whole] = ["merged", "whole"].map(|dir| results(&sandbox, dir));
+    let [merged, whole] = ["merged", "whole"].map(|dir| sandbox.files(dir));
     for table in ["matches.csv", "summary.csv", "stats.csv", "shares.csv", "timeline.csv"] {
         assert_eq!(merged[table], whole[table], "{table}");
     }

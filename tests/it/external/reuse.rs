@@ -2,7 +2,7 @@
 
 use balance_sim::model::Stream;
 
-use super::{PROGRAM, game, results, take_count};
+use super::{PROGRAM, game, take_count};
 use crate::sandbox::{Ran, Sandbox};
 
 /// Each hero's score comes from `data/heroes.json`. If `stop` holds a number, the tool gets Ctrl-C's signal at that request.
@@ -44,7 +44,7 @@ fn stopped(sandbox: &Sandbox, command: &str, requests: u32) -> Ran {
 #[track_caller]
 fn assert_as_fresh(sandbox: &Sandbox, options: &str) {
     run(sandbox, &format!("--out fresh --overwrite {options}")).exits(0);
-    assert_eq!(results(sandbox, "o"), results(sandbox, "fresh"));
+    assert_eq!(sandbox.files("o"), sandbox.files("fresh"));
     take_count(sandbox, "played");
 }
 
@@ -90,7 +90,7 @@ fn an_unfinished_run_resumes_only_with_the_same_game() {
     sandbox.write("data/heroes.json", "[1, 9, 3, 4]");
     run(&sandbox, "--out o").exits(2).says("other results at point 2").says("undo that change");
     sandbox.write("data/heroes.json", "[1, 2, 3, 4]");
-    sandbox.write("game.py", HEROES.replace("BONUS", "0 # tidied"));
+    sandbox.write("game.py", HEROES.replace("BONUS", "(0)"));
     run(&sandbox, "--out o").exits(2).says("game.py has changed");
     sandbox.write("game.py", HEROES.replace("BONUS", "0"));
     sandbox.run("run s.toml --out o -- python3 game.py").exits(2).says("command line");
