@@ -34,19 +34,21 @@ pub(crate) fn overview(results: &Results, findings: &Findings) -> Result<String>
         parts.push("The game ignored its seed, so each figure rests on one match and has no interval.\n".into());
     }
     let overview = Overview { results, findings };
-    if let Some(rated) = &findings.matchups {
-        parts.push(matchups::text(sweep, rated));
-    } else if sweep.points <= MOST_LISTED {
-        parts.extend(overview.every_point()?);
-    } else {
-        for ranking in overview.rankings() {
-            parts.push(overview.ends(ranking)?);
+    match findings.matchups {
+        // A point is then one pairing in one order of seats, which is not worth listing or ranking.
+        Some(_) => {}
+        None if sweep.points <= MOST_LISTED => parts.extend(overview.every_point()?),
+        None => {
+            for ranking in overview.rankings() {
+                parts.push(overview.ends(ranking)?);
+            }
         }
     }
     parts.extend(matrix::text(sweep, findings));
     for category in shown_categories(sweep) {
         parts.push(overview.shares(category)?);
     }
+    parts.extend(findings.matchups.iter().map(|rated| matchups::text(sweep, rated)));
     Ok(parts.join("\n"))
 }
 

@@ -103,3 +103,42 @@ fn a_changed_table_is_refused_and_deleted_matches_are_done_without() {
         sandbox.run(&format!("export r --format {format}")).exits(2).says("summary.csv is missing, or has changed");
     }
 }
+
+#[test]
+fn the_workbook_has_the_matrices() {
+    let sandbox = exported("xlsx");
+    assert!(part(&sandbox, "workbook").contains("<sheet name=\"matrices\""));
+    let words = part(&sandbox, "sharedStrings");
+    assert!(words.contains("ttk_s by combat.player.reaction_s (rows) and rules (columns)"), "{words}");
+    let best = &sandbox.csv("r/summary.csv")[0]["ttk_s"];
+    assert!(part(&sandbox, "worksheets/sheet3").contains(&format!("<v>{best}</v>")));
+}
+
+#[test]
+fn the_folder_of_every_study_is_exported() {
+    let scenario = "[run]\nseeds = 20\n[combat]\n[tune.vary]\n'combat.player.reaction_s' = { from = 0.1, to = 3.0 }\n\
+        [[tune.targets]]\nmetric = 'ttk_s'\nmin = 0.1\n";
+    let sandbox = Sandbox::with(scenario);
+    sandbox.ok("run s.toml --out a");
+    sandbox.ok("run s.toml --out b --set combat.player.reaction_s=2");
+    for (command, table) in
+        [("compare a b", "compare"), ("tune s.toml", "trials"), ("sensitivity s.toml", "sensitivity")]
+    {
+        sandbox.ok(&format!("{command} --out r"));
+        sandbox.ok("export r");
+        assert!(part(&sandbox, "workbook").contains(&format!("<sheet name=\"{table}\"")), "{table}");
+        assert!(part(&sandbox, "worksheets/sheet1").contains("<v>"));
+        sandbox.ok("export r --format csv-semicolon");
+        let [plain, semicolon] = ["csv", "semicolon.csv"].map(|ending| sandbox.read(&format!("r/{table}.{ending}")));
+        assert_eq!(plain.lines().count(), semicolon.lines().count());
+        fs::remove_dir_all(sandbox.path("r")).unwrap();
+    }
+}
+
+#[test]
+fn text_is_cut_to_a_cell_in_utf16_units() {
+    let sandbox = Sandbox::with(&format!("# {}\n[run]\nseeds = 1\n[combat]\n", "🐉".repeat(20_000)));
+    sandbox.ok("run s.toml --out r");
+    sandbox.ok("export r");
+    assert!(part(&sandbox, "sharedStrings").contains(&format!("# {}...<", "🐉".repeat(16_381))));
+}

@@ -71,8 +71,9 @@ impl Tables {
         };
         let mut files: Vec<TableFile> =
             sweep.iter().flat_map(|sweep| sweep.tables()).map(|table| file(table.file(), Some(table))).collect();
-        // A file is listed from the start, and has a checksum once it has been written.
-        let written = manifest.files.iter().filter(|(_, checksum)| checksum.is_some()).map(|(name, _)| name);
+        // A file is listed before it is written, and some never are.
+        let is_written = |(name, checksum): &(&String, &Option<Checksum>)| checksum.is_some() || dir.join(name).exists();
+        let written = manifest.files.iter().filter(is_written).map(|(name, _)| name);
         let is_of_sweep = |name: &str| sweep.is_some() && Table::ALL.iter().any(|table| table.file() == name);
         let others = written.filter(|name| name.ends_with(".csv") && !name.contains('/') && !is_of_sweep(name));
         files.extend(others.map(|name| file(name, None)));
@@ -102,7 +103,7 @@ impl Tables {
         let path = self.dir.join(&file.name);
         match (&self.results, file.table) {
             (Some(results), Some(table)) => results.verify([table].into_iter()),
-            _ if file.checksum.is_some_and(|checksum| checksum.matches(&path)) => Ok(()),
+            _ if file.checksum.is_none_or(|checksum| checksum.matches(&path)) => Ok(()),
             _ => {
                 let message = format!("{} is missing, or has changed since it was written", path.display());
                 Err(Diagnostic::new(message).help("the command that wrote it restores it".to_owned()).into())

@@ -13,6 +13,8 @@ mod equilibrium;
 mod files;
 mod scores;
 mod simplex;
+#[cfg(test)]
+mod simulations;
 mod standings;
 
 use rayon::prelude::*;
