@@ -4,7 +4,6 @@ use indicatif::HumanCount;
 
 use crate::number::{count, percent};
 use crate::results::{Sweep, Table};
-use crate::scenario::band::MOST_MISSING;
 use crate::study::findings::{Findings, Gaps, Note, PointSet};
 use crate::study::ranking::Ties;
 
@@ -86,13 +85,12 @@ fn missing(sweep: &Sweep, name: &str, gaps: &Gaps) -> String {
         return format!("`{name}` is missing in every match.");
     }
     let always = format!("every match at {}", places(&gaps.always));
-    let greatest = percent(gaps.greatest_share);
-    let often = match gaps.often.count {
-        0 => return format!("`{name}` is missing in {always}."),
-        _ if sweep.points == 1 => format!("{greatest} of matches"),
-        1 => format!("{greatest} of matches at {}", places(&gaps.often)),
-        _ => format!("{} to {greatest} of matches at {}", percent(MOST_MISSING), places(&gaps.often)),
+    let Some([least, greatest]) = gaps.shares.map(|shares| shares.map(percent)) else {
+        return format!("`{name}` is missing in {always}.");
     };
+    let shares = if least == greatest { least } else { format!("{least} to {greatest}") };
+    let place = if sweep.points == 1 { String::new() } else { format!(" at {}", places(&gaps.often)) };
+    let often = format!("{shares} of matches{place}");
     let extent = if gaps.always.count == 0 { often } else { format!("{always}, and in {often}") };
     format!("`{name}` is missing in {extent}. Its mean leaves those matches out.")
 }

@@ -6,10 +6,12 @@ use indicatif::HumanCount;
 
 use super::table::{table, wrapped};
 use super::{matchups, matrix, notes};
+use crate::cell;
 use crate::error::Result;
 use crate::model::Metric;
 use crate::number::{brief, count, percent};
 use crate::results::{Results, Sweep, Table};
+use crate::scenario::axis::AxisKind;
 use crate::stats::Stats;
 use crate::study::findings::Findings;
 use crate::study::naming::{columns_of, describe_point, has_labels, level_name, show_cell};
@@ -18,8 +20,8 @@ use crate::text::{one_line, shorten};
 
 /// A larger grid shows only its highest and lowest points.
 const MOST_LISTED: u32 = 40;
-/// A table of points or a sample with more columns than this is shown as one column, which names its rows.
-const MOST_COLUMNS_AN_AXIS: usize = 5;
+/// A table of points whose columns are wider than this is shown as one column, which names its rows.
+const WIDEST_POINTS_TABLE: usize = 80;
 /// Metrics that would make a table wider than this go into a further table.
 pub(super) const WIDEST_LINE: usize = 120;
 /// How many categories are shown, and how many of the commonest values of each.
@@ -195,7 +197,8 @@ impl Overview<'_> {
             let own_columns = info.columns.iter().zip(columns_of(sweep, axis));
             let own_columns = own_columns
                 .map(|((name, unit), at)| Column::new(name, cells.iter().map(|cells| show_cell(unit, &cells[at]))));
-            if has_labels(info) || info.columns.len() > MOST_COLUMNS_AN_AXIS {
+            let own_columns: Vec<Column> = own_columns.collect();
+            if has_labels(info) || (info.kind == AxisKind::Points && width(&own_columns) > WIDEST_POINTS_TABLE) {
                 let names = points.iter().zip(&cells).map(|(point, cells)| level_name(sweep, axis, *point, cells));
                 columns.push(Column::new(if has_labels(info) { "label" } else { &info.name }, names));
             } else {
@@ -233,8 +236,8 @@ impl Overview<'_> {
         let mut shares: BTreeMap<String, BTreeMap<u32, f64>> = BTreeMap::new();
         let mut rows = self.results.rows(Table::Shares)?;
         while let Some(row) = rows.next()?.filter(|row| points.contains(&row.point())) {
-            if crate::cell::original(row.text(0)) == category.name {
-                let value = crate::cell::original(row.text(1));
+            if cell::original(row.text(0)) == category.name {
+                let value = Some(cell::original(row.text(1))).filter(|value| !value.is_empty()).unwrap_or("(none)");
                 shares.entry(value.into()).or_default().insert(row.point(), row.number(3));
             }
         }

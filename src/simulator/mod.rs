@@ -4,6 +4,7 @@
 //! and its options. There is a file here for each study, which adds that study's method to one of the two.
 
 mod experiment;
+mod matchup_results;
 mod report;
 pub(crate) mod sensitivity;
 pub(crate) mod sweep;
@@ -16,6 +17,7 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 pub use self::experiment::Experiment;
+pub use self::matchup_results::{ContestantResults, MatchupFigure, MatchupResults};
 pub use self::sensitivity::RankOptions;
 pub use self::sweep::{SweepEstimate, SweepOptions};
 pub use self::sweep_results::{PointResults, Statistics, SweepResults};
@@ -26,6 +28,7 @@ use crate::external::ExternalEngine;
 use crate::model::Model;
 use crate::model::engine::{Engine, engine};
 use crate::models::{combat::Combat, convoy::Convoy, economy::Economy, siege::Siege};
+pub use crate::study::matchups::Verdict as MatchupVerdict;
 pub use crate::study::sensitivity::{
     EffectDirection, ParameterEffect, RankedMetric, Ranking, SobolIndex, VariedParameter,
 };

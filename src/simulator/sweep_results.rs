@@ -8,6 +8,7 @@ use indexmap::IndexMap;
 use serde::ser::{Error as _, SerializeSeq};
 use serde::{Serialize, Serializer};
 
+use super::MatchupResults;
 use crate::error::{Error, Result};
 use crate::report::notes;
 use crate::results::read::{Reader, Row};
@@ -37,6 +38,8 @@ pub struct SweepResults {
     pub ignores_seed: bool,
     /// What to know before trusting the figures, a sentence each.
     pub notes: Vec<String>,
+    /// With `[matchups]`, a table for each combination of the other axes. A shard or an unfinished run has none.
+    pub matchups: Vec<MatchupResults>,
     /// None for a shard, whose points are not whole.
     #[serde(rename = "points", serialize_with = "serialize_points")]
     pub(crate) tables: Option<Tables>,
@@ -99,11 +102,13 @@ impl SweepResults {
     pub(super) fn new(results: Results, findings: Findings) -> Result<Self> {
         let played = |point| Ok::<_, Error>(results.rows_from(Table::Summary, point)?.next()?.map_or(0, Row::count));
         let over = over_allowance(&results.sweep, &findings.failures, |point, failed| Ok(played(point)? + failed))?;
+        let matchups = findings.matchups.iter().flat_map(|matchups| &matchups.tables);
         Ok(Self {
             finished: results.partial.is_none(),
             matches: findings.matches,
             points_over_allowance: over,
             notes: notes::all(&results.sweep, &findings),
+            matchups: matchups.map(|table| MatchupResults::of(&results.sweep, table)).collect(),
             ..Self::of(results.dir.clone(), &results.sweep)
         }
         .with_tables(Tables { results, findings }))
@@ -131,6 +136,7 @@ impl SweepResults {
             repeatable: !sweep.unrepeatable,
             ignores_seed: sweep.ignores_seed,
             notes: Vec::new(),
+            matchups: Vec::new(),
             tables: None,
         }
     }

@@ -91,8 +91,8 @@ pub(crate) struct Gaps {
     pub always: PointSet,
     /// The others.
     pub often: PointSet,
-    /// The greatest missing share among `often`.
-    pub greatest_share: f64,
+    /// The least and the greatest missing share among `often`.
+    pub shares: Option<[f64; 2]>,
 }
 
 impl Gaps {
@@ -101,7 +101,8 @@ impl Gaps {
             self.always.add(point);
         } else if missing_share > MOST_MISSING {
             self.often.add(point);
-            self.greatest_share = self.greatest_share.max(missing_share);
+            let [least, greatest] = self.shares.unwrap_or([missing_share; 2]);
+            self.shares = Some([least.min(missing_share), greatest.max(missing_share)]);
         }
     }
 }

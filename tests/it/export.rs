@@ -25,7 +25,7 @@ fn exported(format: &str) -> Sandbox {
 }
 
 /// A part of the workbook's archive.
-fn part(sandbox: &Sandbox, name: &str) -> String {
+pub fn part(sandbox: &Sandbox, name: &str) -> String {
     let script = "import sys, zipfile; sys.stdout.buffer.write(zipfile.ZipFile(sys.argv[1]).read(sys.argv[2]))";
     let mut python = Command::new("python3");
     Ran::of(python.args(["-c", script]).arg(sandbox.path("r/results.xlsx")).arg(format!("xl/{name}.xml")))
@@ -141,4 +141,22 @@ fn text_is_cut_to_a_cell_in_utf16_units() {
     sandbox.ok("run s.toml --out r");
     sandbox.ok("export r");
     assert!(part(&sandbox, "sharedStrings").contains(&format!("# {}...<", "🐉".repeat(16_381))));
+}
+
+#[test]
+#[cfg(unix)]
+fn an_unfinished_run_is_exported_and_marked() {
+    // The game interrupts the run that plays it, at the last point.
+    let game = "import json, os, signal, sys, time\nfor line in sys.stdin:\n    request = json.loads(line)\n    \
+        if request['params']['x'] == 3 and request['seed'] == 40:\n        \
+        os.kill(os.getppid(), signal.SIGINT)\n        time.sleep(1)\n    \
+        print(json.dumps({'gold': request['seed']}), flush=True)\n";
+    let sandbox = Sandbox::with("[run]\nseeds = 40\n[external]\nx = 1\n[sweep]\n'external.x' = [1, 2, 3, 4]\n");
+    sandbox.write("game.py", game);
+    sandbox.run("run s.toml --out r --threads 1 -- python3 game.py").exits(130);
+    sandbox.ok("export r").says("These results are partial");
+    assert!(part(&sandbox, "workbook").contains("<sheets><sheet name=\"partial\""));
+    assert!(part(&sandbox, "sharedStrings").contains("of its 4 points"));
+    sandbox.ok("export r --format csv-semicolon");
+    assert!(sandbox.read("r/summary.partial.semicolon.csv").contains("\r\n1;1;40;20,5"));
 }

@@ -8,7 +8,7 @@ use rust_xlsxwriter::{
 };
 
 use super::shading::columns_of;
-use super::tables::{Cell, TableFile, Tables};
+use super::tables::{Cell, ListedTable, Tables};
 use crate::results::Sweep;
 use crate::scenario::axis::AxisKind;
 use crate::study::naming;
@@ -48,7 +48,7 @@ fn with_unit(name: &str, unit: &str) -> String {
 
 pub(super) fn draw(
     tables: &Tables,
-    summary: &TableFile,
+    summary: &ListedTable,
     sweep: &Sweep,
     sheet: &mut Worksheet,
 ) -> Result<(), XlsxError> {
@@ -83,7 +83,7 @@ struct Survey {
 }
 
 impl Survey {
-    fn of(tables: &Tables, summary: &TableFile, sweep: &Sweep, column: usize, levels: u32) -> io::Result<Self> {
+    fn of(tables: &Tables, summary: &ListedTable, sweep: &Sweep, column: usize, levels: u32) -> io::Result<Self> {
         let missing_columns: Vec<Option<u16>> =
             (0..sweep.metrics.len()).map(|metric| columns_of(sweep, metric).1).collect();
         let mut survey = Self {
@@ -119,7 +119,7 @@ impl Survey {
 }
 
 impl Layout {
-    fn of(tables: &Tables, summary: &TableFile, sweep: &Sweep) -> io::Result<Self> {
+    fn of(tables: &Tables, summary: &ListedTable, sweep: &Sweep) -> io::Result<Self> {
         let last_varying = sweep.axes.iter().rposition(|axis| axis.levels > 1);
         let column = last_varying.map_or(0, |axis| 1 + naming::columns_of(sweep, axis).start);
         let axis = last_varying.map(|axis| &sweep.axes[axis]);

@@ -4,7 +4,7 @@ use std::fs::File;
 use std::io::{self, BufWriter, Write};
 use std::path::PathBuf;
 
-use super::tables::{Cell, TableFile, Tables};
+use super::tables::{Cell, ListedTable, Tables};
 use crate::cell;
 use crate::error::Result;
 use crate::results::Folder;
@@ -17,13 +17,13 @@ const BYTE_ORDER_MARK: &str = "\u{feff}";
 /// A CSV has no place for a remark, so those of an unfinished run say so in their names.
 pub(crate) fn export(tables: &Tables, folder: &mut Folder) -> Result<Vec<PathBuf>> {
     let mark = if tables.partial_notice().is_some() { ".partial" } else { "" };
-    let name = |table: &TableFile| format!("{}{mark}.semicolon.csv", table.stem());
+    let name = |table: &ListedTable| format!("{}{mark}.semicolon.csv", table.stem());
     tables.files.iter().try_for_each(|table| folder.check_exportable(&name(table)))?;
     tables.files.iter().try_for_each(|table| tables.verify(table))?;
     tables.files.iter().map(|table| folder.export(&name(table), |file| convert(tables, table, file))).collect()
 }
 
-fn convert(tables: &Tables, table: &TableFile, file: &File) -> io::Result<()> {
+fn convert(tables: &Tables, table: &ListedTable, file: &File) -> io::Result<()> {
     let mut out = BufWriter::with_capacity(1 << 16, file);
     let mut row = Vec::new();
     out.write_all(BYTE_ORDER_MARK.as_bytes())?;

@@ -21,12 +21,12 @@ pub(crate) struct Tables {
     pub(super) dir: PathBuf,
     /// If the folder is a sweep's.
     pub(super) results: Option<Results>,
-    pub(super) files: Vec<TableFile>,
+    pub(super) files: Vec<ListedTable>,
     /// The headings of the columns that hold names, even those that look like numbers.
     text_columns: Vec<String>,
 }
 
-pub(super) struct TableFile {
+pub(super) struct ListedTable {
     /// As in `summary.csv`.
     pub name: String,
     /// If it is one of those that grow as a sweep runs.
@@ -64,15 +64,16 @@ impl Tables {
             )));
         }
         let sweep = results.as_ref().map(|results| &results.sweep);
-        let file = |name: &str, table| TableFile {
+        let file = |name: &str, table| ListedTable {
             name: name.into(),
             table,
             checksum: manifest.files.get(name).copied().flatten(),
         };
-        let mut files: Vec<TableFile> =
+        let mut files: Vec<ListedTable> =
             sweep.iter().flat_map(|sweep| sweep.tables()).map(|table| file(table.file(), Some(table))).collect();
         // A file is listed before it is written, and some never are.
-        let is_written = |(name, checksum): &(&String, &Option<Checksum>)| checksum.is_some() || dir.join(name).exists();
+        let is_written =
+            |(name, checksum): &(&String, &Option<Checksum>)| checksum.is_some() || dir.join(name).exists();
         let written = manifest.files.iter().filter(is_written).map(|(name, _)| name);
         let is_of_sweep = |name: &str| sweep.is_some() && Table::ALL.iter().any(|table| table.file() == name);
         let others = written.filter(|name| name.ends_with(".csv") && !name.contains('/') && !is_of_sweep(name));
@@ -99,7 +100,7 @@ impl Tables {
     }
 
     /// Checks that a table is as it was written.
-    pub(super) fn verify(&self, file: &TableFile) -> Result<()> {
+    pub(super) fn verify(&self, file: &ListedTable) -> Result<()> {
         let path = self.dir.join(&file.name);
         match (&self.results, file.table) {
             (Some(results), Some(table)) => results.verify([table].into_iter()),
@@ -111,14 +112,18 @@ impl Tables {
         }
     }
 
-    pub(super) fn open(&self, file: &TableFile) -> io::Result<Box<dyn Read>> {
-        Ok(Box::new(File::open(self.dir.join(&file.name))?))
+    pub(super) fn open(&self, file: &ListedTable) -> Result<Box<dyn Read>> {
+        let path = self.dir.join(&file.name);
+        Ok(match (&self.results, file.table) {
+            (Some(results), Some(table)) => Box::new(results.open_table(table)?),
+            _ => Box::new(File::open(&path).map_err(Error::reading(&path))?),
+        })
     }
 
     /// Calls `take` with each line of a table.
-    pub(super) fn read(&self, file: &TableFile, mut take: impl FnMut(&Line) -> io::Result<()>) -> io::Result<()> {
-        let mut reader =
-            csv::ReaderBuilder::new().has_headers(false).buffer_capacity(1 << 16).from_reader(self.open(file)?);
+    pub(super) fn read(&self, file: &ListedTable, mut take: impl FnMut(&Line) -> io::Result<()>) -> io::Result<()> {
+        let table = self.open(file).map_err(io::Error::other)?;
+        let mut reader = csv::ReaderBuilder::new().has_headers(false).buffer_capacity(1 << 16).from_reader(table);
         let mut record = StringRecord::new();
         let mut is_text = Vec::new();
         for number in 0.. {
@@ -135,7 +140,7 @@ impl Tables {
     }
 }
 
-impl TableFile {
+impl ListedTable {
     /// As in `summary`.
     pub fn stem(&self) -> &str {
         self.name.trim_end_matches(".csv")

@@ -10,12 +10,11 @@ use indicatif::HumanCount;
 use rust_xlsxwriter::{Format, Workbook, Worksheet, XlsxError};
 
 use super::matrices::Matrices;
-use super::tables::{Cell, Line, TableFile, Tables};
+use super::tables::{Cell, Line, ListedTable, Tables};
 use super::{charts, shading};
 use crate::cell;
 use crate::error::{Error, Result};
-use crate::results::{Folder, SCENARIO, Table};
-use crate::study::matchups;
+use crate::results::{Folder, MATCHUP_TABLES, SCENARIO, Table};
 
 const FILE: &str = "results.xlsx";
 
@@ -43,7 +42,7 @@ struct Contents<'a> {
 }
 
 struct TableSheet<'a> {
-    file: &'a TableFile,
+    file: &'a ListedTable,
     cells: usize,
     /// Why the table is left out, if it is.
     left_out: Option<String>,
@@ -54,7 +53,7 @@ pub(crate) fn export(tables: &Tables, folder: &mut Folder) -> Result<(PathBuf, V
     folder.check_exportable(FILE)?;
     let sheets = tables.files.iter().map(|file| TableSheet::plan(tables, file)).collect::<Result<Vec<_>>>()?;
     sheets.iter().filter(|sheet| sheet.left_out.is_none()).try_for_each(|sheet| tables.verify(sheet.file))?;
-    let has_ratings = tables.files.iter().any(|file| matchups::FILES.contains(&&*file.name));
+    let has_ratings = tables.files.iter().any(|file| MATCHUP_TABLES.contains(&&*file.name));
     let matrices = tables.results.as_ref().map(|results| Matrices::of(results, has_ratings)).transpose()?.flatten();
     let path = tables.dir.join(SCENARIO);
     let scenario = folder.manifest.files.contains_key(SCENARIO).then(|| fs::read_to_string(&path));
@@ -68,15 +67,14 @@ pub(crate) fn export(tables: &Tables, folder: &mut Folder) -> Result<(PathBuf, V
     Ok((path, contents.sheets.into_iter().filter_map(|sheet| sheet.left_out).collect()))
 }
 
-fn sheet_name(file: &TableFile) -> &str {
+fn sheet_name(file: &ListedTable) -> &str {
     if file.table == Some(Table::Stats) { "statistics" } else { file.stem() }
 }
 
 impl<'a> TableSheet<'a> {
     /// A table that does not fit is left out whole, as part of it would pass for all of it.
-    fn plan(tables: &Tables, file: &'a TableFile) -> Result<Self> {
-        let [rows, columns] =
-            tables.open(file).and_then(measure).map_err(Error::reading(&tables.dir.join(&file.name)))?;
+    fn plan(tables: &Tables, file: &'a ListedTable) -> Result<Self> {
+        let [rows, columns] = measure(tables.open(file)?).map_err(Error::reading(&tables.dir.join(&file.name)))?;
         let [most_rows, most_columns, most_cells] =
             [MOST_ROWS, MOST_COLUMNS, MOST_CELLS].map(|most| HumanCount(most as u64));
         let reason = if rows > MOST_ROWS || columns > MOST_COLUMNS {

@@ -2,10 +2,8 @@
 
 use super::{Estimate, MatchupTable, Matchups};
 use crate::error::Result;
-use crate::results::{Folder, Sweep};
+use crate::results::{Folder, MATCHUP_TABLES, Sweep};
 use crate::{cell, number};
-
-pub(crate) const FILES: [&str; 3] = ["matchups.csv", "ratings.csv", "seats.csv"];
 
 const MATCHUP_COLUMNS: &[&str] = &["contestant", "opponent", "n", "score", "ci_low", "ci_high"];
 const RATING_COLUMNS: &[&str] = &[
@@ -27,7 +25,7 @@ const SEAT_COLUMNS: &[&str] = &["first_seat", "ci_low", "ci_high"];
 const PLACES_SCALE: f64 = 1e9;
 
 impl Matchups {
-    /// Writes [`FILES`] into the sweep's folder.
+    /// Writes [`MATCHUP_TABLES`] into the sweep's folder.
     pub fn write(&self, sweep: &Sweep, folder: &mut Folder) -> Result<()> {
         let other_axes = sweep.columns().take(sweep.columns().count() - 2).collect::<Vec<_>>();
         let header = |columns: &[&str]| cell::row(other_axes.iter().chain(columns));
@@ -40,7 +38,7 @@ impl Matchups {
             write_estimate(seats, table.standings.first_seat);
             seats.push(b'\n');
         }
-        FILES.into_iter().zip(files).try_for_each(|(name, bytes)| folder.write(name, &bytes))?;
+        MATCHUP_TABLES.into_iter().zip(files).try_for_each(|(name, bytes)| folder.write(name, &bytes))?;
         folder.save()
     }
 }

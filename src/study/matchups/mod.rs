@@ -20,10 +20,10 @@ mod standings;
 use rayon::prelude::*;
 
 pub(crate) use self::cycle::find_cycle;
-pub(crate) use self::files::FILES;
 use self::scores::{Score, ScoreTable};
 use self::standings::Luck;
-pub(crate) use self::standings::{Estimate, Standings, Verdict};
+pub use self::standings::Verdict;
+pub(crate) use self::standings::{Estimate, Standings};
 use super::naming::{describe_point, name_on_axes};
 use super::seed_values::{SeedIndex, SeedReader};
 use crate::error::{Diagnostic, Result};

@@ -59,8 +59,11 @@ impl Rating {
     };
 }
 
-#[derive(Debug, Clone, Copy, PartialEq)]
-pub(crate) enum Verdict {
+/// What is clear about a contestant.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, serde::Serialize)]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum Verdict {
     /// It beats every other, beyond noise.
     Dominant,
     /// It is outside every equilibrium, beyond noise.
@@ -69,7 +72,7 @@ pub(crate) enum Verdict {
 
 impl Verdict {
     /// As `ratings.csv` has it.
-    pub fn name(self) -> &'static str {
+    pub(crate) fn name(self) -> &'static str {
         match self {
             Self::Dominant => "dominant",
             Self::NeverPicked => "never picked",
