@@ -12,7 +12,7 @@ use crate::simulator::TraceOptions;
 
 /// Replay one match: its events and then its metrics, as CSV
 #[derive(Args)]
-#[command(after_help = "Example:\n  balance-sim trace configs/capacity_ore.toml --point 3 --seed 7 --svg match.svg")]
+#[command(after_help = "Example:\n  balance-sim trace configs/capacity_ore.toml --point 3 --seed 7 --html match.html")]
 pub(super) struct Trace {
     #[command(flatten)]
     play: Play,
@@ -25,6 +25,9 @@ pub(super) struct Trace {
     /// Also draw the match, into this file
     #[arg(long, value_name = "FILE")]
     svg: Option<PathBuf>,
+    /// Also write a page that plays the match, with a time slider, into this file
+    #[arg(long, value_name = "FILE")]
+    html: Option<PathBuf>,
 }
 
 impl Trace {
@@ -32,6 +35,9 @@ impl Trace {
         let mut options = TraceOptions::seed(self.seed).point(self.point);
         if let Some(path) = self.svg {
             options = options.svg(path);
+        }
+        if let Some(path) = self.html {
+            options = options.html(path);
         }
         let trace = self.play.experiment(cli).trace(&options)?;
         terminal::print(trace.to_csv())?;

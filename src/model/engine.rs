@@ -7,7 +7,7 @@ use std::sync::Arc;
 
 use xxhash_rust::xxh3::Xxh3Default;
 
-use super::{Metric, Metrics, Model, Nobody, Picture, TraceRow};
+use super::{Metric, Metrics, Model, Nobody, Picture, Replay, TraceRow};
 use crate::error::{Diagnostic, Error};
 use crate::params::{Mistake, Mistakes, Name, Param, Shape, Value};
 
@@ -79,6 +79,14 @@ pub(crate) trait ModelInstance: Send {
     }
 
     fn draw(&mut self, _seed: u64) -> Result<Option<Picture>, Error> {
+        Ok(None)
+    }
+
+    fn draw_all(&mut self, _seed: u64) -> Result<Vec<Picture>, Error> {
+        Ok(Vec::new())
+    }
+
+    fn replay(&mut self, _seed: u64) -> Result<Option<Replay>, Error> {
         Ok(None)
     }
 }
@@ -284,6 +292,16 @@ impl<M: Model> ModelInstance for NativeInstance<M> {
     fn draw(&mut self, seed: u64) -> Result<Option<Picture>, Error> {
         let model = self.model.as_ref().expect(PREPARED);
         Ok(model.draw(seed, &events(model, seed, &mut self.scratch)?))
+    }
+
+    fn draw_all(&mut self, seed: u64) -> Result<Vec<Picture>, Error> {
+        let model = self.model.as_ref().expect(PREPARED);
+        Ok(model.draw_all(seed, &events(model, seed, &mut self.scratch)?))
+    }
+
+    fn replay(&mut self, seed: u64) -> Result<Option<Replay>, Error> {
+        let model = self.model.as_ref().expect(PREPARED);
+        Ok(model.replay(seed, &events(model, seed, &mut self.scratch)?))
     }
 }
 

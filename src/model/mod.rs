@@ -9,6 +9,7 @@ mod metric;
 mod observer;
 pub mod picture;
 mod random;
+pub mod replay;
 
 pub(crate) use declaration::Declaration;
 pub(crate) use metric::{Better, MOST_METRICS};
@@ -16,6 +17,7 @@ pub use metric::{Metric, MetricValue, Metrics};
 pub use observer::{Nobody, Observer, TraceRow};
 pub use picture::Picture;
 pub use random::Stream;
+pub use replay::Replay;
 
 use crate::params::{Mistakes, Param, Value};
 
@@ -79,6 +81,16 @@ pub trait Model: Sized + Send + 'static {
 
     /// A picture of the match played on `seed`, from its events and their times, for `trace --svg`.
     fn draw(&self, _seed: u64, _events: &[(f64, Self::Event)]) -> Option<Picture> {
+        None
+    }
+
+    /// Every picture for `trace --svg`, for a model that has more than the one of [`Self::draw`].
+    fn draw_all(&self, seed: u64, events: &[(f64, Self::Event)]) -> Vec<Picture> {
+        self.draw(seed, events).into_iter().collect()
+    }
+
+    /// The match played on `seed` as moving pictures, from its events and their times, for `trace --html`.
+    fn replay(&self, _seed: u64, _events: &[(f64, Self::Event)]) -> Option<Replay> {
         None
     }
 

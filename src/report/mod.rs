@@ -15,6 +15,7 @@ pub(crate) mod page;
 pub(crate) mod picture;
 pub(crate) mod ranking_page;
 pub(crate) mod reference;
+pub(crate) mod replay;
 pub(crate) mod schema;
 pub(crate) mod sensitivity;
 pub(crate) mod table;

@@ -6,8 +6,8 @@ use serde::Serialize;
 
 use super::Experiment;
 use crate::error::{Error, Result};
-use crate::report::picture;
-use crate::study::trace::{TimedRow, TracedMatch};
+use crate::report::{picture, replay};
+use crate::study::trace::{TimedRow, TracedMatch, replays};
 use crate::{cell, external, files, number, results};
 
 const COLUMNS: [&str; 9] = ["model", "time_s", "event", "subject", "x", "y", "z", "value", "detail"];
@@ -19,12 +19,13 @@ pub struct TraceOptions {
     seed: u64,
     point: Option<u32>,
     svg: Option<PathBuf>,
+    html: Option<PathBuf>,
 }
 
 impl TraceOptions {
     /// The match on this seed, at the scenario's first point.
     pub fn seed(seed: u64) -> Self {
-        Self { seed, point: None, svg: None }
+        Self { seed, point: None, svg: None, html: None }
     }
 
     /// Plays it at this point, numbered from 1 as in the results.
@@ -35,6 +36,22 @@ impl TraceOptions {
     /// Also draws the match into this SVG file.
     pub fn svg(self, path: impl Into<PathBuf>) -> Self {
         Self { svg: Some(path.into()), ..self }
+    }
+
+    /// Also writes a replay into this HTML file, which needs nothing else to play.
+    pub fn html(self, path: impl Into<PathBuf>) -> Self {
+        Self { html: Some(path.into()), ..self }
+    }
+
+    /// Refuses an output that would replace one of `inputs`, or the other output.
+    fn refuse_outputs_over(&self, mut inputs: Vec<PathBuf>) -> Result<()> {
+        for (option, path) in [("--svg", &self.svg), ("--html", &self.html)] {
+            if let Some(path) = path {
+                files::refuse_output_over(option, path, &inputs)?;
+                inputs.push(path.clone());
+            }
+        }
+        Ok(())
     }
 }
 
@@ -95,13 +112,14 @@ impl Experiment {
     /// [`Event::GameLog`](crate::Event::GameLog).
     pub fn trace(&self, options: &TraceOptions) -> Result<Trace> {
         let (scenario, context) = self.read()?;
-        if let Some(path) = &options.svg {
-            files::refuse_output_over("--svg", path, &self.inputs(&scenario)?)?;
-        }
+        options.refuse_outputs_over(self.inputs(&scenario)?)?;
         let mut traced = TracedMatch::play(scenario, options.point, options.seed, &context)?;
         let events = traced.events()?.into_iter().map(TraceEvent::new).collect();
         if let Some(path) = &options.svg {
             write_svg(&mut traced, path)?;
+        }
+        if let Some(path) = &options.html {
+            write_html(&traced, path)?;
         }
         let metrics = traced.metrics().map(|(model, name, value)| TraceMetric {
             model,
@@ -134,6 +152,17 @@ fn write_svg(traced: &mut TracedMatch, path: &Path) -> Result<()> {
         return Err(Error::input("--svg: no model in this scenario draws a picture"));
     }
     files::replace(path, picture::svg(&pictures).as_bytes())
+}
+
+fn write_html(traced: &TracedMatch, path: &Path) -> Result<()> {
+    let scenario = &traced.plan.scenario;
+    let replays = replays(scenario, traced.point, traced.seed)?;
+    if replays.is_empty() {
+        return Err(Error::input("--html: no model in this scenario makes a replay"));
+    }
+    let name = scenario.source.path.file_name().unwrap_or_default().display();
+    let subtitle = format!("Seed {} at {}.", traced.seed, scenario.describe_point(traced.point));
+    files::replace(path, replay::html(&format!("A match of {name}"), &subtitle, &replays).as_bytes())
 }
 
 fn present(value: f64) -> Option<f64> {

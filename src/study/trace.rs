@@ -6,7 +6,7 @@
 use crate::context::Context;
 use crate::error::{Error, Result};
 use crate::model::engine::ModelInstance;
-use crate::model::{Picture, TraceRow};
+use crate::model::{Picture, Replay, TraceRow};
 use crate::runner::plan::Plan;
 use crate::runner::{Job, JobResult, Runner};
 use crate::scenario::Scenario;
@@ -88,6 +88,23 @@ impl TracedMatch {
 
     /// The pictures of the sections that draw one.
     pub fn pictures(&mut self) -> Result<Vec<Picture>> {
-        self.instances.iter_mut().filter_map(|instance| instance.draw(self.seed).transpose()).collect()
+        let mut pictures = Vec::new();
+        for instance in &mut self.instances {
+            pictures.extend(instance.draw_all(self.seed)?);
+        }
+        Ok(pictures)
     }
+}
+
+/// The replays of one match, from those sections that make one. The point is counted from 0, and has been checked.
+pub(crate) fn replays(scenario: &Scenario, point: u32, seed: u64) -> Result<Vec<Replay>> {
+    let mut replays = Vec::new();
+    // An outside program has no replay, and is not to be started for nothing.
+    for (section, part) in scenario.sections.iter().enumerate().filter(|(_, part)| part.about.program.is_none()) {
+        let mut instance = part.section.instance();
+        scenario.configure(&mut *instance, section, point, &[]);
+        instance.prepare().map_err(|mistakes| scenario.refuse(point, section, &mistakes.0, &*instance))?;
+        replays.extend(instance.replay(seed)?);
+    }
+    Ok(replays)
 }

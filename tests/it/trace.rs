@@ -11,7 +11,9 @@ fn no_output_replaces_a_file_that_the_scenario_reads() {
     let before = sandbox.files("");
     for input in ["s.toml", "base.toml", "./base.toml"] {
         sandbox.run(&format!("trace s.toml --seed 1 --svg {input}")).exits(2).says("that would replace");
+        sandbox.run(&format!("trace s.toml --seed 1 --html {input}")).exits(2).says("that would replace");
     }
+    sandbox.run("trace s.toml --seed 1 --svg both --html both").exits(2).says("that would replace");
     assert_eq!(sandbox.files(""), before);
 }
 

@@ -1,5 +1,6 @@
 //! What a bullet does where it ends, whether it was hitscan or a projectile.
 
+use super::Frame;
 use super::event::{Event, Kind};
 use super::fight::{Concern, Fight};
 use super::geometry::{Capsule, Flat, Point, SLACK};
@@ -8,20 +9,20 @@ use crate::model::Observer;
 
 impl<O: Observer<Event>> Fight<'_, O> {
     #[inline]
-    pub fn hit(&mut self, alien: usize, at: Point) {
+    pub fn hit(&mut self, alien: usize, at: Point, fired: Frame) {
         let bullet_damage = self.roll_damage();
         let damage = bullet_damage * self.kind(alien).damage_factor;
         self.outcome.hits += 1;
-        self.report(Kind::Hit, Some(alien), at, Some(damage));
+        self.report_bullet(fired, Kind::Hit, Some(alien), at, Some(damage));
         self.hurt(alien, damage);
         if let Some(splash) = self.rules.gun.splash {
             self.splash(at, splash, splash.own_damage.unwrap_or(bullet_damage), Some(alien));
         }
     }
 
-    pub fn hit_wall(&mut self, at: Point) {
+    pub fn hit_wall(&mut self, at: Point, fired: Frame) {
         self.outcome.wall_hits += 1;
-        self.report(Kind::WallHit, None, at, None);
+        self.report_bullet(fired, Kind::WallHit, None, at, None);
         // Drawn back a little, so that the explosion is on the player's side.
         self.explode(at.map(|part| part * (1.0 - SLACK)));
     }

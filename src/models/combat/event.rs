@@ -1,7 +1,7 @@
 //! What happens in a fight, and how it reads in a trace.
 
-use super::Combat;
 use super::geometry::Point;
+use super::{Combat, Frame};
 use crate::model::TraceRow;
 
 /// Something that happened in a fight. [`Model::describe`](crate::Model::describe) puts it into words.
@@ -12,6 +12,8 @@ pub struct Event {
     pub(super) alien: Option<(u32, u32)>,
     pub(super) at: Point,
     pub(super) value: Option<f64>,
+    /// For the end of a bullet, the frame in which it was fired.
+    pub(super) fired: Frame,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -94,6 +96,10 @@ impl Event {
             Some((index, species)) => format!("{} {}", combat.species[species as usize].name, index + 1),
             None => "player".into(),
         }
+    }
+
+    pub(crate) fn is_shot(&self) -> bool {
+        self.kind == Kind::Shot
     }
 
     /// What it adds to the aliens' HP.

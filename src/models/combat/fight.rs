@@ -210,9 +210,16 @@ impl<O: Observer<Event>> Fight<'_, O> {
 
     #[inline]
     pub fn report(&mut self, kind: Kind, alien: Option<usize>, at: Point, value: Option<f64>) {
+        self.report_bullet(self.frame, kind, alien, at, value);
+    }
+
+    /// Reports the end of a bullet that was `fired` in that frame.
+    #[inline]
+    pub fn report_bullet(&mut self, fired: Frame, kind: Kind, alien: Option<usize>, at: Point, value: Option<f64>) {
         if O::LISTENING {
             let alien = alien.map(|index| (index as u32, self.crowd.aliens[index].species as u32));
-            self.observer.notice(f64::from(self.frame) / self.rules.frame_rate, Event { kind, alien, at, value });
+            self.observer
+                .notice(f64::from(self.frame) / self.rules.frame_rate, Event { kind, alien, at, value, fired });
         }
     }
 }

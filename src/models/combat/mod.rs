@@ -17,6 +17,7 @@ mod picture;
 mod player;
 mod projectile;
 mod ranking;
+mod replay;
 mod rules;
 #[cfg(test)]
 mod tests;
@@ -28,10 +29,11 @@ pub(crate) use fight::Supplies;
 pub use geometry::{Capsule, Point};
 pub(crate) use params::MOST_ALIENS;
 pub use params::{Alien, HitTest, Params, Player, Spawn, Wall, Weapon};
+pub(crate) use replay::TimedFight;
 pub use rules::Combat;
 
 use crate::metrics;
-use crate::model::{Metric, Model, Observer, Picture, TraceRow};
+use crate::model::{Metric, Model, Observer, Picture, Replay, TraceRow};
 use crate::params::{Mistakes, Value};
 
 /// A frame's number, from 0, or a count of frames.
@@ -111,7 +113,13 @@ impl Model for Combat {
     }
 
     fn draw(&self, seed: u64, events: &[(f64, Event)]) -> Option<Picture> {
-        Some(picture::draw(self, seed, events))
+        Some(picture::draw(self, format!("Seed {seed}, {}", self.summary(events)), events))
+    }
+
+    fn replay(&self, seed: u64, events: &[(f64, Event)]) -> Option<Replay> {
+        let fight = TimedFight { start_s: 0.0, cleared_s: f64::INFINITY, events: events.to_vec() };
+        let duration_s = events.last()?.0.max(1.0 / self.frame_rate);
+        Some(Replay::of(format!("Seed {seed}, {}", self.summary(events)), self.animate(&[fight], duration_s)))
     }
 
     fn duration_s(&self) -> f64 {

@@ -115,8 +115,8 @@ impl<O: Observer<Event>> Fight<'_, O> {
         );
         let at = |distance: f64| direction.map(|part| part * distance);
         match hit {
-            Some((distance, alien)) => self.hit(alien, at(distance)),
-            None if to_wall < range => self.hit_wall(at(to_wall)),
+            Some((distance, alien)) => self.hit(alien, at(distance), frame),
+            None if to_wall < range => self.hit_wall(at(to_wall), frame),
             None => self.report(Kind::Miss, None, at(range), None),
         }
     }
@@ -152,7 +152,7 @@ fn aim_point(gun: &Gun, leg: &Leg, height: f64, frame: Frame, first_share: f64) 
 /// The low arc has tan θ = (v² − √D) / (g·x), where D = v⁴ − g·(g·x² + 2·y·v²). Multiplied through by
 /// v² + √D that is (g·x² + 2·y·v²) / (x·(v² + √D)), which loses no digits when gravity is slight.
 #[inline]
-fn pitch(gun: &Gun, distance: f64, height: f64) -> Flat {
+pub(super) fn pitch(gun: &Gun, distance: f64, height: f64) -> Flat {
     let (gravity, speed_squared) = (gun.gravity, gun.step * gun.step);
     if gravity == 0.0 {
         return if height == 0.0 { Flat::new([1.0, 0.0]) } else { Flat::new([distance, height]).unit() };

@@ -167,7 +167,7 @@ impl<O: Observer<Event>> Fight<'_, O> {
             self.count_tunnelling(&projectile, None);
             if O::LISTENING {
                 let [_, time] = projectile.times(self.frame - 1);
-                self.report(Kind::Unspent, None, projectile.at(time), None);
+                self.report_bullet(projectile.fired, Kind::Unspent, None, projectile.at(time), None);
             }
         }
     }
@@ -181,7 +181,7 @@ impl<O: Observer<Event>> Fight<'_, O> {
             && let Some((alien, at)) = self.test(projectile, times)
         {
             self.count_tunnelling(projectile, Some(alien));
-            self.hit(alien, at);
+            self.hit(alien, at, projectile.fired);
             return false;
         }
         if frame == projectile.ends {
@@ -261,12 +261,12 @@ impl<O: Observer<Event>> Fight<'_, O> {
     fn expire(&mut self, projectile: &Projectile, now: f64) {
         self.count_tunnelling(projectile, None);
         if self.frame < projectile.stops {
-            self.report(Kind::Fuse, None, projectile.at(now), None);
+            self.report_bullet(projectile.fired, Kind::Fuse, None, projectile.at(now), None);
             self.explode(projectile.at(now));
         } else if projectile.meets_wall < projectile.vanishes {
-            self.hit_wall(projectile.at(projectile.meets_wall));
+            self.hit_wall(projectile.at(projectile.meets_wall), projectile.fired);
         } else {
-            self.report(Kind::Miss, None, projectile.at(projectile.vanishes), None);
+            self.report_bullet(projectile.fired, Kind::Miss, None, projectile.at(projectile.vanishes), None);
         }
     }
 

@@ -33,6 +33,13 @@ pub enum Event {
     Refused { order: usize, why: Refusal },
 }
 
+impl Event {
+    /// What it adds to `delivered`.
+    pub(super) fn delivered(&self) -> f64 {
+        if let Self::Unload { amount, .. } = *self { amount } else { 0.0 }
+    }
+}
+
 /// The one place where a single unit is.
 #[derive(Debug, Clone, Copy, PartialEq)]
 #[allow(missing_docs)]

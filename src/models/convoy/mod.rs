@@ -14,6 +14,7 @@ mod network;
 pub(crate) mod params;
 mod picture;
 mod play;
+mod replay;
 mod resolve;
 mod trace;
 
@@ -23,9 +24,11 @@ pub use board::Convoy;
 pub use event::{Event, Leg, Refusal, Whereabouts};
 pub(crate) use goods::EPSILON;
 pub use params::Params;
+pub(crate) use picture::BoardLayout;
 pub(crate) use play::Match;
+pub(crate) use replay::StockChanges;
 
-use crate::model::{Metric, Model, Observer, Picture, TraceRow};
+use crate::model::{Metric, Model, Observer, Picture, Replay, TraceRow};
 use crate::params::{Mistake, Mistakes, Value};
 
 /// A second that no match reaches.
@@ -115,7 +118,14 @@ impl Model for Convoy {
 
     fn draw(&self, seed: u64, events: &[(f64, Event)]) -> Option<Picture> {
         let title = format!("Convoys and stocks after {} minutes, seed {seed}", self.minutes);
-        Some(self.picture(title, events.iter().map(|&(_, event)| event)))
+        Some(BoardLayout::new(self, Vec::new()).picture(title, events))
+    }
+
+    fn replay(&self, seed: u64, events: &[(f64, Event)]) -> Option<Replay> {
+        let delivered = events.iter().fold(0.0, |sum, (_, event)| sum + event.delivered());
+        let title = format!("Seed {seed}: {delivered:.0} delivered in {} minutes", self.minutes);
+        let layout = BoardLayout::new(self, Vec::new());
+        Some(Replay::of(title, self.animate(&layout, events, self.duration_s(), StockChanges::new())))
     }
 
     fn duration_s(&self) -> f64 {
@@ -123,6 +133,6 @@ impl Model for Convoy {
     }
 
     fn timeline_change(event: &Event) -> f64 {
-        if let Event::Unload { amount, .. } = *event { amount } else { 0.0 }
+        event.delivered()
     }
 }

@@ -12,9 +12,11 @@ use crate::model::picture::{Colour, Layer, Mark, Spot};
 /// On a board with more territories or routes than this, their labels would hide it.
 const MOST_LABELLED: usize = 30;
 /// With more convoys than there are colours, they are drawn as one.
-const MOST_COLOURED: usize = 6;
+pub(super) const MOST_COLOURED: usize = 6;
 /// The space between convoys that share a route, where a route is about 1 long.
 const LANE: f64 = 0.02;
+/// The space around the territories, on the same scale.
+const MARGIN: f64 = 0.3;
 
 /// What a match's events leave to be drawn.
 #[derive(Default)]
@@ -49,40 +51,62 @@ impl Summary {
     }
 }
 
-impl Convoy {
-    /// The board as it stands after these events.
-    pub(crate) fn picture(&self, title: String, events: impl Iterator<Item = Event>) -> Picture {
-        let summary = events.fold(Summary::default(), Summary::with);
-        let page = Page { board: self, spots: layout::spots(&self.network.roads, self.territories.len()) };
-        let routes = self.network.roads.iter().map(|road| Mark::Line(road.ends.map(|end| page.spots[end]).into()));
-        let mut layers = vec![Layer::new("route, not to scale", Colour::Grey, routes)];
-        layers.extend(page.convoys(&summary));
-        let ambushes = summary.ambushes.values().map(|&(leg, _)| Mark::Cross(page.along(leg, 0.8, 0.0)));
-        layers.push(Layer::new("ambushes", Colour::Vermilion, ambushes));
-        if page.spots.len().max(self.network.roads.len()) > MOST_LABELLED {
-            layers.push(Layer::new("territory", Colour::Grey, page.spots.iter().copied().map(Mark::Dot)));
-        } else {
-            layers.push(Layer::new("territory", Colour::Black, page.spots.iter().copied().map(Mark::Square)));
-            layers.push(Layer::new("", Colour::Grey, page.route_labels(&summary)));
-            layers.push(Layer::new("", Colour::Black, page.territory_labels(&summary)));
-        }
-        layers.retain(|layer| !layer.marks.is_empty());
-        let corner = |pick: fn(f64, f64) -> f64, margin: f64| {
-            [0, 1].map(|axis| page.spots.iter().map(|spot| spot[axis]).fold(0.0, pick) + margin)
-        };
-        Picture { title, unit: "", view: [corner(f64::min, -0.45), corner(f64::max, 0.45)], layers }
-    }
-}
-
-struct Page<'a> {
+/// A board with a place on the page for each territory.
+pub(crate) struct BoardLayout<'a> {
     board: &'a Convoy,
     /// By territory.
     spots: Vec<Spot>,
+    /// Territories that play a part in another model, each with a word for it.
+    roles: Vec<(usize, &'static str)>,
 }
 
-impl Page<'_> {
+impl<'a> BoardLayout<'a> {
+    pub fn new(board: &'a Convoy, roles: Vec<(usize, &'static str)>) -> Self {
+        Self { board, spots: layout::spots(&board.network.roads, board.territories.len()), roles }
+    }
+
+    /// The board as it stands after these events.
+    pub fn picture(&self, title: String, events: &[(f64, Event)]) -> Picture {
+        self.draw(title, &events.iter().map(|&(_, event)| event).fold(Summary::default(), Summary::with))
+    }
+
+    /// The territories and routes alone.
+    pub(super) fn empty_board(&self, title: &str) -> Picture {
+        self.draw(title.into(), &Summary::default())
+    }
+
+    fn draw(&self, title: String, summary: &Summary) -> Picture {
+        let roads = &self.board.network.roads;
+        let routes = roads.iter().map(|road| Mark::Line(road.ends.map(|end| self.spots[end]).into()));
+        let mut layers = vec![Layer::new("route, not to scale", Colour::Grey, routes)];
+        layers.extend(self.convoys(summary));
+        let ambushes = summary.ambushes.values().map(|&(leg, _)| Mark::Cross(self.ambush_spot(leg)));
+        layers.push(Layer::new("ambushes", Colour::Vermilion, ambushes));
+        if self.spots.len().max(roads.len()) > MOST_LABELLED {
+            layers.push(Layer::new("territory", Colour::Grey, self.spots.iter().copied().map(Mark::Dot)));
+        } else {
+            layers.push(Layer::new("territory", Colour::Black, self.spots.iter().copied().map(Mark::Square)));
+            layers.push(Layer::new("", Colour::Grey, self.route_labels(summary)));
+            layers.push(Layer::new("", Colour::Black, self.territory_labels(summary)));
+        }
+        layers.retain(|layer| !layer.marks.is_empty());
+        let corner = |pick: fn(f64, f64) -> f64, margin: f64| {
+            [0, 1].map(|axis| self.spots.iter().map(|spot| spot[axis]).fold(0.0, pick) + margin)
+        };
+        Picture { title, unit: "", view: [corner(f64::min, -MARGIN), corner(f64::max, MARGIN)], layers }
+    }
+
+    /// How far beside a route the `nth` convoy is drawn.
+    pub(super) fn lane(nth: usize) -> f64 {
+        LANE * (nth + 1) as f64
+    }
+
+    pub(super) fn ambush_spot(&self, leg: Leg) -> Spot {
+        self.along(leg, 0.8, 0.0)
+    }
+
     /// The spot at `share` of a leg, and `aside` below its route whichever way the leg runs.
-    fn along(&self, leg: Leg, share: f64, aside: f64) -> Spot {
+    pub(super) fn along(&self, leg: Leg, share: f64, aside: f64) -> Spot {
         let (from, to) = (self.spots[leg.from], self.spots[leg.to]);
         let [across, down] = [to[0] - from[0], to[1] - from[1]];
         let aside = aside.copysign(across) / libm::hypot(across, down).max(1e-9);
@@ -94,7 +118,7 @@ impl Page<'_> {
         let mut layers = Vec::new();
         let (mut all_bands, mut dots) = (Vec::new(), Vec::new());
         for (nth, (&convoy, legs)) in summary.taken.iter().enumerate() {
-            let aside = if coloured { LANE * (nth + 1) as f64 } else { 0.0 };
+            let aside = if coloured { Self::lane(nth) } else { 0.0 };
             let bands = legs.values().map(|&leg| Mark::Band([0.0, 1.0].map(|end| self.along(leg, end, aside)).into()));
             if coloured {
                 let delivered = short(summary.delivered.get(&convoy).copied().unwrap_or(0.0));
@@ -131,7 +155,8 @@ impl Page<'_> {
         self.spots.iter().enumerate().map(move |(territory, &spot)| {
             let stock = summary.stocks.range((territory, 0)..(territory + 1, 0)).filter(|(_, amount)| **amount >= 0.5);
             let stock = stock.map(|(&(_, resource), amount)| format!("\n{amount:.0} {}", &names.resources[resource]));
-            Mark::Label(spot, names.territories[territory].to_owned() + &stock.collect::<String>())
+            let roles = self.roles.iter().filter(|(place, _)| *place == territory).map(|(_, role)| format!(", {role}"));
+            Mark::Label(spot, names.territories[territory].to_owned() + &roles.chain(stock).collect::<String>())
         })
     }
 }

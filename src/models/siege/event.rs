@@ -27,6 +27,18 @@ pub enum Event {
 }
 
 impl Event {
+    pub(super) fn credits_earned(&self) -> f64 {
+        if let Self::Economy(event) = self { event.credits_deposited() as f64 } else { 0.0 }
+    }
+
+    pub(super) fn credits_supplied(&self) -> f64 {
+        if let Self::Supplied { credits } = *self { credits } else { 0.0 }
+    }
+
+    pub(super) fn credits_spent(&self) -> f64 {
+        if let Self::Bought { credits, .. } = *self { credits } else { 0.0 }
+    }
+
     pub(super) fn row(&self, siege: &Siege) -> TraceRow {
         let of_wave = |event, wave| TraceRow::new(event).subject(format!("wave {wave}"));
         match *self {

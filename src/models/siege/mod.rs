@@ -6,6 +6,7 @@
 mod event;
 mod front;
 mod params;
+mod views;
 
 pub use event::Event;
 pub use params::Params;
@@ -13,9 +14,10 @@ pub use params::Params;
 use super::combat::{self, Combat, MOST_ALIENS};
 use super::convoy::{self, Convoy, EPSILON};
 use super::economy::{self, Economy, LONGEST_S};
-use crate::model::{Metric, Model, Observer, Picture, TraceRow};
+use crate::model::{Metric, Model, Observer, Picture, Replay, TraceRow};
 use crate::params::{Mistake, Mistakes, Value};
 use front::Front;
+use views::History;
 
 crate::metrics! {
     /// How a siege went.
@@ -173,13 +175,15 @@ impl Model for Siege {
     }
 
     fn draw(&self, seed: u64, events: &[(f64, Event)]) -> Option<Picture> {
-        let cleared = events.iter().filter(|(_, event)| matches!(event, Event::Fought { cleared: true, .. })).count();
-        let title = format!("The supply line of a siege with {cleared} of {} waves cleared, seed {seed}", self.waves);
-        let on_board = events.iter().filter_map(|(_, event)| match *event {
-            Event::Convoy(event) => Some(event),
-            _ => None,
-        });
-        Some(self.convoy.picture(title, on_board))
+        Some(History::new(self, seed, events).chart())
+    }
+
+    fn draw_all(&self, seed: u64, events: &[(f64, Event)]) -> Vec<Picture> {
+        History::new(self, seed, events).pictures()
+    }
+
+    fn replay(&self, seed: u64, events: &[(f64, Event)]) -> Option<Replay> {
+        Some(History::new(self, seed, events).replay())
     }
 
     fn duration_s(&self) -> f64 {
@@ -187,6 +191,6 @@ impl Model for Siege {
     }
 
     fn timeline_change(event: &Event) -> f64 {
-        if let Event::Supplied { credits } = *event { credits } else { 0.0 }
+        event.credits_supplied()
     }
 }
