@@ -6,38 +6,46 @@
 use std::cmp::Reverse;
 
 use super::event::{Event, Kind};
-use super::fight::{Concern, Fight};
-use super::geometry::{Capsule, Flat, Point, SLACK};
+use super::fight::{Fight, StreamId};
+use super::geometry::{Capsule, Point, TOLERANCE, Vec2};
 use super::params::MOST_FRAMES;
 use super::rules::{Species, frames};
 use super::{Frame, NEVER, NO_HP};
 use crate::model::Observer;
-use crate::models::float::smaller;
+use crate::models::float::{larger, smaller};
 
 /// A straight walk of one step a frame, and then a standstill.
 #[derive(Debug, Clone, Copy)]
 pub(super) struct Leg {
-    from: Flat,
-    step: Flat,
+    from: Vec2,
+    step: Vec2,
     /// The frame of its first step.
     starts: Frame,
     steps: u32,
 }
 
 impl Leg {
-    fn standing(at: Flat) -> Self {
-        Self { from: at, step: Flat::ORIGIN, starts: 0, steps: 0 }
+    fn standing(at: Vec2) -> Self {
+        Self { from: at, step: Vec2::ORIGIN, starts: 0, steps: 0 }
     }
 
     /// Where it leads by the start of a frame, which need not be whole.
     #[inline]
-    pub fn before(&self, frame: f64) -> Flat {
+    pub fn before(&self, frame: f64) -> Vec2 {
         self.from + self.step * smaller(frame - f64::from(self.starts), self.steps.into())
     }
 
     #[inline]
-    pub fn end(&self) -> Flat {
+    pub fn end(&self) -> Vec2 {
         self.from + self.step * f64::from(self.steps)
+    }
+
+    /// The square of its least distance from the player, from the start of a frame on.
+    #[inline]
+    pub fn closest_approach_squared(&self, frame: Frame) -> f64 {
+        // |from + n·step| is least at n = −from·step / |step|². With no step that is NaN, which `larger` passes over.
+        let closest = -self.from.dot(self.step) / self.step.length_squared();
+        self.before(larger(closest + f64::from(self.starts), frame.into())).length_squared()
     }
 
     /// The first frame without a step.
@@ -93,7 +101,7 @@ impl Alien {
 
     /// Where it stands once it has moved in this frame.
     #[inline]
-    pub fn position(&self, frame: Frame) -> Flat {
+    pub fn position(&self, frame: Frame) -> Vec2 {
         self.leg.before(f64::from(frame + 1))
     }
 
@@ -115,25 +123,25 @@ impl Alien {
 }
 
 impl<'a, O: Observer<Event>> Fight<'a, O> {
-    pub fn spawn(&mut self, species: usize, at: Flat) {
-        let Species { traits, capsule, .. } = &self.rules.species[species];
+    pub fn spawn(&mut self, species: usize, at: Vec2) {
+        let Species { stats, capsule, .. } = &self.rules.species[species];
         let index = self.crowd.aliens.len();
-        let in_sight = self.rules.walls.in_sight(Flat::ORIGIN, at);
+        let in_sight = self.rules.walls.in_sight(Vec2::ORIGIN, at);
         self.crowd.aliens.push(Alien {
             species,
             rank: index as u32,
             capsule: *capsule,
             leg: Leg::standing(at),
             in_sight,
-            hp: traits.hp.into(),
+            hp: stats.hp.into(),
             damage: 0.0,
-            mode: patrol(0, in_sight, traits.reaction_frames),
-            attack_wait: traits.attack_frames,
+            mode: patrol(0, in_sight, stats.reaction_frames),
+            attack_wait: stats.attack_frames,
         });
         self.living += 1;
         self.seen += u32::from(in_sight);
         self.agenda.set(index, Frame::MIN);
-        self.report_alien(Kind::Spawn, index, Some(traits.hp.into()));
+        self.report_alien(Kind::Spawn, index, Some(stats.hp.into()));
     }
 
     pub fn aliens_act(&mut self) {
@@ -160,8 +168,8 @@ impl<'a, O: Observer<Event>> Fight<'a, O> {
             return self.die(index, if damage - hp > NO_HP { damage - hp } else { 0.0 });
         }
         self.report_alien(Kind::Damage, index, Some(damage));
-        let flinch_chance = self.kind(index).flinch_chance;
-        let flinches = self.dice(Concern::Flinch).chance(flinch_chance);
+        let flinch_chance = self.species_of(index).flinch_chance;
+        let flinches = self.random(StreamId::Flinch).chance(flinch_chance);
         let alien = &mut self.crowd.aliens[index];
         if flinches {
             if let Mode::Response { attacks } = alien.mode {
@@ -169,7 +177,7 @@ impl<'a, O: Observer<Event>> Fight<'a, O> {
             }
             alien.mode = Mode::Flinch { recovers: frame + self.rules.flinch_frames };
             self.outcome.flinches += 1;
-            self.walk(index, Flat::ORIGIN, 0);
+            self.walk(index, Vec2::ORIGIN, 0);
             self.report_alien(Kind::Flinch, index, None);
         } else {
             let responding = matches!(alien.mode, Mode::Response { .. });
@@ -182,7 +190,7 @@ impl<'a, O: Observer<Event>> Fight<'a, O> {
     }
 
     fn die(&mut self, index: usize, overkill: f64) {
-        self.walk(index, Flat::ORIGIN, 0);
+        self.walk(index, Vec2::ORIGIN, 0);
         self.set_sight(index, false);
         self.crowd.aliens[index].mode = Mode::Dead { fades: self.frame + self.rules.fade_frames };
         self.living -= 1;
@@ -205,7 +213,8 @@ impl<'a, O: Observer<Event>> Fight<'a, O> {
                 Mode::Followup { gives_up } if frame < gives_up => return self.follow_up(index),
                 Mode::Flinch { recovers } if frame < recovers => return recovers,
                 Mode::Followup { .. } | Mode::Flinch { .. } => {
-                    self.crowd.aliens[index].mode = patrol(frame, in_sight, self.kind(index).traits.reaction_frames);
+                    self.crowd.aliens[index].mode =
+                        patrol(frame, in_sight, self.species_of(index).stats.reaction_frames);
                 }
                 Mode::Dead { fades } => {
                     if frame == fades {
@@ -222,35 +231,35 @@ impl<'a, O: Observer<Event>> Fight<'a, O> {
         if frame >= turns {
             turns = self.take_new_heading(index);
         }
-        let reaction_frames = self.kind(index).traits.reaction_frames;
+        let reaction_frames = self.species_of(index).stats.reaction_frames;
         let responds = if self.look(index) { responds.min(frame + reaction_frames) } else { NEVER };
         let alien = &mut self.crowd.aliens[index];
         alien.mode = Mode::Patrol { turns, responds };
         let Leg { from, step, starts, steps } = alien.leg;
         let edge = self.rules.walls.next_shadow_edge(from, step, f64::from(frame + 1 - starts));
         // Step n is taken in frame `starts` + n − 1, so step ⌊edge⌋ + 1 is the first past the edge.
-        let looks = if edge < f64::from(steps) + SLACK { starts + (edge - SLACK) as Frame } else { NEVER };
+        let looks = if edge < f64::from(steps) + TOLERANCE { starts + (edge - TOLERANCE) as Frame } else { NEVER };
         turns.min(responds).min(looks)
     }
 
     /// Sets off in a random direction, to stop short of a wall or the arena's edge. Gives the frame of
     /// the next new heading.
     fn take_new_heading(&mut self, index: usize) -> Frame {
-        let (rules, pace) = (self.rules, self.kind(index).patrol_step);
+        let (rules, pace) = (self.rules, self.species_of(index).patrol_step);
         self.report_alien(Kind::Patrol, index, None);
         if pace == 0.0 {
-            self.walk(index, Flat::ORIGIN, 0);
+            self.walk(index, Vec2::ORIGIN, 0);
             return NEVER;
         }
-        let step = Flat::new(self.dice(Concern::Patrol).in_disc()).unit() * pace;
-        let duration = frames(self.dice(Concern::Patrol).between(1.0, 2.0), rules.frame_rate);
+        let step = Vec2::new(self.random(StreamId::Patrol).in_disc()).unit() * pace;
+        let duration = frames(self.random(StreamId::Patrol).between(1.0, 2.0), rules.frame_rate);
         let from = self.start_of_frame(index);
         // One that spawned outside the arena may walk anywhere that is no farther out.
         let to_edge = match from.through_circle(step, rules.arena_radius) {
             Some([enters, leaves]) if enters <= 0.0 => leaves,
             _ => -2.0 * from.dot(step) / (pace * pace),
         };
-        let room = to_edge.min(rules.walls.steps_ahead(from, step)) - SLACK;
+        let room = to_edge.min(rules.walls.steps_ahead(from, step)) - TOLERANCE;
         self.walk(index, step, duration.min(room as u32));
         self.frame + duration
     }
@@ -258,20 +267,20 @@ impl<'a, O: Observer<Event>> Fight<'a, O> {
     /// Enters *response*, which out of sight gives way to *followup* at once. A charge follows the line
     /// of sight, so it meets no wall and never loses sight.
     fn respond(&mut self, index: usize) {
-        let Species { traits, charge_step, .. } = self.kind(index);
+        let Species { stats, charge_step, .. } = self.species_of(index);
         if !self.crowd.aliens[index].in_sight {
-            self.crowd.aliens[index].mode = Mode::Followup { gives_up: self.frame + traits.followup_frames };
+            self.crowd.aliens[index].mode = Mode::Followup { gives_up: self.frame + stats.followup_frames };
             return;
         }
         self.report_alien(Kind::Response, index, None);
         let from = self.start_of_frame(index);
         let distance = from.length();
-        let gap = distance - traits.attack_range;
-        if gap <= SLACK {
-            self.walk(index, Flat::ORIGIN, 0);
+        let gap = distance - stats.attack_range;
+        if gap <= TOLERANCE {
+            self.walk(index, Vec2::ORIGIN, 0);
         } else {
             // One that is too slow ever to arrive is given more steps than a fight has frames.
-            let steps = (((gap - SLACK) / charge_step) as u32).min(MOST_FRAMES) + 1;
+            let steps = (((gap - TOLERANCE) / charge_step) as u32).min(MOST_FRAMES) + 1;
             // Where whole steps would carry it through the player, shorter ones bring it just into range.
             let pace = if f64::from(steps) * charge_step < distance { *charge_step } else { gap / f64::from(steps) };
             self.walk(index, from * (-pace / distance), steps);
@@ -285,21 +294,21 @@ impl<'a, O: Observer<Event>> Fight<'a, O> {
         if frame < arrives {
             return arrives;
         } else if frame == arrives {
-            self.crowd.note_change(index);
+            self.crowd.note_change(index, self.frame);
         }
         if !self.rules.aliens_attack {
             return NEVER;
         }
         if frame == attacks && self.supplies.health > NO_HP {
-            let traits = &self.kind(index).traits;
+            let stats = &self.species_of(index).stats;
             let damage =
-                if self.dice(Concern::Attack).chance(traits.attack_accuracy) { traits.attack_damage } else { 0.0 };
+                if self.random(StreamId::Attack).chance(stats.attack_accuracy) { stats.attack_damage } else { 0.0 };
             if self.has_mixed_species {
                 self.pending_attacks.push((index, damage));
             } else {
                 self.land_attack(index, damage);
             }
-            attacks += traits.attack_frames;
+            attacks += stats.attack_frames;
             self.crowd.aliens[index].mode = Mode::Response { attacks };
         }
         attacks
@@ -324,7 +333,7 @@ impl<'a, O: Observer<Event>> Fight<'a, O> {
     fn follow_up(&mut self, index: usize) -> Frame {
         self.report_alien(Kind::Followup, index, None);
         let from = self.start_of_frame(index);
-        let step = from.unit() * -self.kind(index).charge_step.min(from.length());
+        let step = from.unit() * -self.species_of(index).charge_step.min(from.length());
         self.walk(index, self.rules.walls.slide(from, step), 1);
         self.look(index);
         self.frame + 1
@@ -332,14 +341,14 @@ impl<'a, O: Observer<Event>> Fight<'a, O> {
 
     /// Starts a new leg, whose first step is in this frame.
     #[inline]
-    fn walk(&mut self, index: usize, step: Flat, steps: u32) {
+    fn walk(&mut self, index: usize, step: Vec2, steps: u32) {
         self.crowd.aliens[index].leg = Leg { from: self.start_of_frame(index), step, starts: self.frame, steps };
-        self.crowd.note_change(index);
+        self.crowd.note_change(index, self.frame);
     }
 
     #[inline]
     fn look(&mut self, index: usize) -> bool {
-        let in_sight = self.rules.walls.in_sight(Flat::ORIGIN, self.crowd.aliens[index].position(self.frame));
+        let in_sight = self.rules.walls.in_sight(Vec2::ORIGIN, self.crowd.aliens[index].position(self.frame));
         self.set_sight(index, in_sight);
         in_sight
     }
@@ -348,17 +357,17 @@ impl<'a, O: Observer<Event>> Fight<'a, O> {
     fn set_sight(&mut self, index: usize, in_sight: bool) {
         if std::mem::replace(&mut self.crowd.aliens[index].in_sight, in_sight) != in_sight {
             self.seen = if in_sight { self.seen + 1 } else { self.seen - 1 };
-            self.crowd.note_change(index);
+            self.crowd.note_change(index, self.frame);
         }
     }
 
     #[inline]
-    fn start_of_frame(&self, index: usize) -> Flat {
+    fn start_of_frame(&self, index: usize) -> Vec2 {
         self.crowd.aliens[index].leg.before(self.frame.into())
     }
 
     #[inline]
-    pub fn kind(&self, index: usize) -> &'a Species {
+    pub fn species_of(&self, index: usize) -> &'a Species {
         &self.rules.species[self.crowd.aliens[index].species]
     }
 
@@ -366,7 +375,7 @@ impl<'a, O: Observer<Event>> Fight<'a, O> {
     #[inline]
     pub fn report_alien(&mut self, kind: Kind, index: usize, value: Option<f64>) {
         if O::LISTENING {
-            let at = self.start_of_frame(index).at_height(self.kind(index).traits.altitude);
+            let at = self.start_of_frame(index).at_height(self.species_of(index).stats.altitude);
             self.report(kind, Some(index), at, value);
         }
     }

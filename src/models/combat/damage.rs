@@ -2,8 +2,8 @@
 
 use super::Frame;
 use super::event::{Event, Kind};
-use super::fight::{Concern, Fight};
-use super::geometry::{Capsule, Flat, Point, SLACK};
+use super::fight::{Fight, StreamId};
+use super::geometry::{Capsule, Point, TOLERANCE, Vec2};
 use super::gun::Splash;
 use crate::model::Observer;
 
@@ -11,7 +11,7 @@ impl<O: Observer<Event>> Fight<'_, O> {
     #[inline]
     pub fn hit(&mut self, alien: usize, at: Point, fired: Frame) {
         let bullet_damage = self.roll_damage();
-        let damage = bullet_damage * self.kind(alien).damage_factor;
+        let damage = bullet_damage * self.species_of(alien).damage_factor;
         self.outcome.hits += 1;
         self.report_bullet(fired, Kind::Hit, Some(alien), at, Some(damage));
         self.hurt(alien, damage);
@@ -24,7 +24,7 @@ impl<O: Observer<Event>> Fight<'_, O> {
         self.outcome.wall_hits += 1;
         self.report_bullet(fired, Kind::WallHit, None, at, None);
         // Drawn back a little, so that the explosion is on the player's side.
-        self.explode(at.map(|part| part * (1.0 - SLACK)));
+        self.explode(at.map(|part| part * (1.0 - TOLERANCE)));
     }
 
     /// Explodes a bullet that hit no alien, if the weapon's bullets explode.
@@ -41,7 +41,7 @@ impl<O: Observer<Event>> Fight<'_, O> {
     fn roll_damage(&mut self) -> f64 {
         let gun = &self.rules.gun;
         match gun.dice {
-            Some(dice) => gun.damage * dice.roll(self.dice(Concern::Damage)),
+            Some(dice) => gun.damage * dice.roll(self.random(StreamId::Damage)),
             None => gun.damage,
         }
     }
@@ -58,7 +58,7 @@ impl<O: Observer<Event>> Fight<'_, O> {
         }
         for nth in 0..self.splashed.len() {
             let (alien, share) = self.splashed[nth];
-            let damage = damage * share * self.kind(alien).splash_factor;
+            let damage = damage * share * self.species_of(alien).splash_factor;
             self.report(Kind::Splash, Some(alien), self.crowd.aliens[alien].centre(self.frame), Some(damage));
             self.hurt(alien, damage);
         }
@@ -67,15 +67,15 @@ impl<O: Observer<Event>> Fight<'_, O> {
     /// Lists the aliens in reach and in sight of an explosion, other than `struck`, each with its share of the damage.
     fn find_splashed(&mut self, at: Point, radius: f64, struck: Option<usize>) {
         let (frame, rules) = (self.frame, self.rules);
-        let place = Flat::under(at);
+        let place = Vec2::under(at);
         self.splashed.clear();
         // No alien is given a score, so the search visits every one that might be in reach.
-        self.crowd.least(
+        self.crowd.min_by_score(
             frame,
             |bounds| bounds.may_reach(place, radius).then_some(0.0),
             |index, alien| {
                 // `auto_aim_y` stretches a capsule for bullets only.
-                let half_height = rules.species[alien.species].traits.half_height;
+                let half_height = rules.species[alien.species].stats.half_height;
                 let gap = Capsule { half_height, ..alien.capsule_in(frame) }.gap_to(at);
                 if gap < radius && struck != Some(index) && rules.walls.in_sight(place, alien.position(frame)) {
                     self.splashed.push((index, 1.0 - gap / radius));

@@ -2,8 +2,8 @@
 
 use super::crowd::Crowd;
 use super::event::{Event, Kind};
-use super::geometry::{Flat, Point};
-use super::player::Attention;
+use super::geometry::{Point, Vec2};
+use super::player::PlayerState;
 use super::projectile::{Parked, Projectile};
 use super::ranking::{Ranking, is_mixed};
 use super::{Combat, Frame, NEVER, NO_HP, Outcome};
@@ -31,7 +31,7 @@ pub struct Scratch {
 
 /// What the dice are rolled for. Each has a stream of its own, and spawns have another.
 #[derive(Clone, Copy)]
-pub(super) enum Concern {
+pub(super) enum StreamId {
     Patrol,
     Flinch,
     Attack,
@@ -44,7 +44,7 @@ pub(super) struct Fight<'a, O> {
     pub rules: &'a Combat,
     observer: &'a mut O,
     seed: u64,
-    /// By [`Concern`]. A short fight leaves most unused, so each starts when it is first needed.
+    /// By [`StreamId`]. A short fight leaves most unused, so each starts when it is first needed.
     streams: [Option<Stream>; 6],
     pub frame: Frame,
 
@@ -60,7 +60,7 @@ pub(super) struct Fight<'a, O> {
     /// The aliens that have attacked in this frame, with their damage, until the attacks land in order of rank.
     pub pending_attacks: &'a mut Vec<(usize, f64)>,
 
-    pub attention: Attention,
+    pub player: PlayerState,
     pub supplies: Supplies,
     /// Oldest first.
     pub projectiles: &'a mut Vec<Projectile>,
@@ -115,7 +115,7 @@ impl Combat {
             splashed,
             has_mixed_species: is_mixed(enemies),
             pending_attacks,
-            attention: Attention::default(),
+            player: PlayerState::default(),
             supplies: *supplies,
             projectiles,
             parked,
@@ -129,7 +129,7 @@ impl Combat {
         if fight.has_mixed_species {
             ranking.deal(&mut fight.crowd.aliens, enemies, Stream::new(seed, "combat.ranks"));
         }
-        fight.crowd.gather(self.takes_shortcuts());
+        fight.crowd.start(self.takes_shortcuts());
         let ending = fight.play_frames();
         fight.finish(ending);
         *supplies = fight.supplies;
@@ -142,7 +142,7 @@ impl<O: Observer<Event>> Fight<'_, O> {
         let Combat { spawn_distance: [nearest, farthest], half_arc_rad, .. } = *self.rules;
         for (species, &count) in enemies.iter().enumerate() {
             for _ in 0..count {
-                let bearing = Flat::angle(spawns.between(-half_arc_rad, half_arc_rad));
+                let bearing = Vec2::angle(spawns.between(-half_arc_rad, half_arc_rad));
                 self.spawn(species, bearing * spawns.between(nearest, farthest));
             }
         }
@@ -202,10 +202,10 @@ impl<O: Observer<Event>> Fight<'_, O> {
     }
 
     #[inline(always)] // so that the name is hashed when compiling
-    pub fn dice(&mut self, concern: Concern) -> &mut Stream {
+    pub fn random(&mut self, id: StreamId) -> &mut Stream {
         const NAMES: [&str; 6] =
             ["combat.patrols", "combat.flinches", "combat.attacks", "combat.aim", "combat.jitter", "combat.dice"];
-        self.streams[concern as usize].get_or_insert_with(|| Stream::new(self.seed, NAMES[concern as usize]))
+        self.streams[id as usize].get_or_insert_with(|| Stream::new(self.seed, NAMES[id as usize]))
     }
 
     #[inline]

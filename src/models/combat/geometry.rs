@@ -7,16 +7,16 @@ use std::ops::{Add, Mul, Sub};
 pub type Point = [f64; 3];
 
 /// A margin that is far more than rounding error and far less than anything a player could see.
-pub(super) const SLACK: f64 = 1e-6;
+pub(super) const TOLERANCE: f64 = 1e-6;
 
 /// A place or a direction seen from above. One of length 1 also stands for an angle: its cosine and sine.
 #[derive(Debug, Clone, Copy, Default, PartialEq)]
-pub(super) struct Flat {
+pub(super) struct Vec2 {
     pub x: f64,
     pub z: f64,
 }
 
-impl Flat {
+impl Vec2 {
     pub const ORIGIN: Self = Self { x: 0.0, z: 0.0 };
 
     pub fn new([x, z]: [f64; 2]) -> Self {
@@ -88,7 +88,7 @@ impl Flat {
     }
 }
 
-impl Add for Flat {
+impl Add for Vec2 {
     type Output = Self;
 
     fn add(self, other: Self) -> Self {
@@ -96,7 +96,7 @@ impl Add for Flat {
     }
 }
 
-impl Sub for Flat {
+impl Sub for Vec2 {
     type Output = Self;
 
     fn sub(self, other: Self) -> Self {
@@ -104,7 +104,7 @@ impl Sub for Flat {
     }
 }
 
-impl Mul<f64> for Flat {
+impl Mul<f64> for Vec2 {
     type Output = Self;
 
     fn mul(self, factor: f64) -> Self {
@@ -134,7 +134,7 @@ impl Capsule {
     /// if that is short of `range`. It never meets the ends.
     #[inline]
     pub fn ray(&self, origin: Point, direction: Point, range: f64) -> Option<f64> {
-        let [enters, leaves] = self.offset(origin).through_circle(Flat::under(direction), self.radius)?;
+        let [enters, leaves] = self.offset(origin).through_circle(Vec2::under(direction), self.radius)?;
         let distance = if enters >= 0.0 { enters } else { leaves };
         ((0.0..range).contains(&distance) && self.spans(origin[1] + direction[1] * distance)).then_some(distance)
     }
@@ -142,7 +142,7 @@ impl Capsule {
     /// The share of the way at which a step first touches the solid capsule, ends included.
     #[inline]
     pub(super) fn sweep(&self, from: Point, to: Point) -> Option<f64> {
-        let [enters, leaves] = self.offset(from).through_circle(Flat::under(to) - Flat::under(from), self.radius)?;
+        let [enters, leaves] = self.offset(from).through_circle(Vec2::under(to) - Vec2::under(from), self.radius)?;
         let (enters, leaves) = (larger(enters, 0.0), smaller(leaves, 1.0));
         if enters > leaves {
             return None;
@@ -161,11 +161,11 @@ impl Capsule {
     pub(super) fn gap_to(&self, point: Point) -> f64 {
         let beside = self.offset(point).length() - self.radius;
         let over = (point[1] - self.centre[1]).abs() - self.half_height;
-        Flat::new([beside, over]).max(Flat::ORIGIN).length()
+        Vec2::new([beside, over]).max(Vec2::ORIGIN).length()
     }
 
-    fn offset(&self, point: Point) -> Flat {
-        Flat::under(point) - Flat::under(self.centre)
+    fn offset(&self, point: Point) -> Vec2 {
+        Vec2::under(point) - Vec2::under(self.centre)
     }
 
     fn spans(&self, height: f64) -> bool {

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use super::dice::Dice;
-use super::geometry::Flat;
+use super::geometry::Vec2;
 use super::params::{HitTest, Params, Weapon};
 use super::{Frame, NEVER};
 use crate::params::{Mistake, Mistakes, Name};
@@ -26,7 +26,7 @@ pub(super) struct Gun {
     pub hitscan: bool,
     pub range: f64,
     /// Each pellet's yaw from the aim.
-    pub pellets: Vec<Flat>,
+    pub pellets: Vec<Vec2>,
     /// A projectile's speed, in units a frame.
     pub step: f64,
     /// In units a frame squared.
@@ -114,7 +114,7 @@ impl Gun {
             reload_frames: weapon.reload_frames.unwrap_or(0),
             hitscan: weapon.hitscan,
             range: weapon.range,
-            pellets: (0..weapon.pellets).map(|pellet| Flat::angle(yaw_deg(pellet).to_radians())).collect(),
+            pellets: (0..weapon.pellets).map(|pellet| Vec2::angle(yaw_deg(pellet).to_radians())).collect(),
             step: weapon.speed / frame_rate,
             gravity: if is_lobbed { weapon.gravity / (frame_rate * frame_rate) } else { 0.0 },
             fuse_frames: weapon.fuse_frames.unwrap_or(NEVER),

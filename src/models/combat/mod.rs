@@ -96,7 +96,7 @@ impl Model for Combat {
     }
 
     fn is_random(&self) -> bool {
-        self.draws_matter()
+        self.uses_randomness()
     }
 
     fn warnings(&self) -> Vec<String> {

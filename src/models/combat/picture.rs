@@ -2,7 +2,7 @@
 
 use super::Combat;
 use super::event::{Event, Kind};
-use super::geometry::Flat;
+use super::geometry::Vec2;
 use crate::model::picture::{Colour, Layer, Mark, Picture, Spot};
 
 /// With more aliens than this, their names would hide them.
@@ -59,9 +59,9 @@ pub(super) fn walls(combat: &Combat) -> Layer {
 /// The arena's edge, if any of it is in view.
 pub(super) fn arena(combat: &Combat, [low, high]: [Spot; 2]) -> Layer {
     const SIDES: u32 = 180;
-    let corner = |nth| Flat::angle(f64::from(nth) / f64::from(SIDES) * std::f64::consts::TAU) * combat.arena_radius;
+    let corner = |nth| Vec2::angle(f64::from(nth) / f64::from(SIDES) * std::f64::consts::TAU) * combat.arena_radius;
     let edge = || Mark::Line((0..=SIDES).map(corner).map(|at| [at.x, at.z]).collect());
-    let farthest_corner = Flat::new(high).max(Flat::new(low) * -1.0);
+    let farthest_corner = Vec2::new(high).max(Vec2::new(low) * -1.0);
     Layer::new("arena's edge", Colour::Grey, (farthest_corner.length() > combat.arena_radius).then(edge))
 }
 
@@ -82,10 +82,10 @@ fn paths<'a>(course_changes: impl Iterator<Item = &'a Event>) -> Vec<Vec<Spot>> 
 /// capsule a few pixels wide.
 pub(super) fn view<'a>(combat: &Combat, events: impl Iterator<Item = &'a (f64, Event)>) -> [Spot; 2] {
     let is_action = |kind| COURSE_CHANGES.contains(&kind) || matches!(kind, Kind::Hit | Kind::WallHit | Kind::Fuse);
-    let action = events.filter(|(_, event)| is_action(event.kind)).map(|(_, event)| Flat::under(event.at));
-    let arena = Flat::new([combat.arena_radius; 2]);
+    let action = events.filter(|(_, event)| is_action(event.kind)).map(|(_, event)| Vec2::under(event.at));
+    let arena = Vec2::new([combat.arena_radius; 2]);
     let walls = combat.walls.ends().flatten().map(|end| end.min(arena).max(arena * -1.0));
-    let (mut low, mut high) = (Flat::ORIGIN, Flat::ORIGIN);
+    let (mut low, mut high) = (Vec2::ORIGIN, Vec2::ORIGIN);
     for place in action.chain(walls) {
         low = low.min(place);
         high = high.max(place);
@@ -93,8 +93,8 @@ pub(super) fn view<'a>(combat: &Combat, events: impl Iterator<Item = &'a (f64, E
     let middle = (low + high) * 0.5;
     let size = high - low;
     let longer = size.x.max(size.z);
-    let margin = longer * 0.08 + combat.species.iter().map(|kind| kind.capsule.radius).fold(1.0, f64::max);
-    let half = size.max(Flat::new([longer * 0.5; 2])) * 0.5 + Flat::new([margin; 2]);
+    let margin = longer * 0.08 + combat.species.iter().map(|species| species.capsule.radius).fold(1.0, f64::max);
+    let half = size.max(Vec2::new([longer * 0.5; 2])) * 0.5 + Vec2::new([margin; 2]);
     [middle - half, middle + half].map(|corner| [corner.x, corner.z])
 }
 

@@ -2,8 +2,8 @@
 
 use super::alien::Leg;
 use super::event::{Event, Kind};
-use super::fight::{Concern, Fight};
-use super::geometry::Flat;
+use super::fight::{Fight, StreamId};
+use super::geometry::Vec2;
 use super::gun::Gun;
 use super::projectile::FLOOR;
 use super::{Frame, NEVER};
@@ -13,7 +13,7 @@ use crate::model::Observer;
 #[derive(Debug, Clone, Copy)]
 pub(super) struct Aim {
     /// Seen from above; of length 1.
-    pub heading: Flat,
+    pub heading: Vec2,
     /// The cosine of its pitch, never negative, and the sine.
     pub out: f64,
     pub up: f64,
@@ -21,7 +21,7 @@ pub(super) struct Aim {
 
 /// What the player has in mind.
 #[derive(Debug, Default)]
-pub(super) struct Attention {
+pub(super) struct PlayerState {
     target: Option<usize>,
     has_reacted: bool,
     /// The first frame in which both the weapon and the player are ready.
@@ -36,14 +36,14 @@ impl<O: Observer<Event>> Fight<'_, O> {
             return NEVER;
         }
         // The dead are never in sight.
-        if self.attention.target.is_none_or(|target| !self.crowd.aliens[target].in_sight) {
-            self.attention.target = self.pick_target();
+        if self.player.target.is_none_or(|target| !self.crowd.aliens[target].in_sight) {
+            self.player.target = self.pick_target();
         }
-        let Some(target) = self.attention.target else { return NEVER };
-        if self.frame >= self.attention.ready {
+        let Some(target) = self.player.target else { return NEVER };
+        if self.frame >= self.player.ready {
             self.fire(target);
         }
-        self.attention.ready
+        self.player.ready
     }
 
     fn pick_target(&mut self) -> Option<usize> {
@@ -51,33 +51,33 @@ impl<O: Observer<Event>> Fight<'_, O> {
             return None;
         }
         let frame = self.frame;
-        let (_, target) = self.crowd.least(
+        let (_, target) = self.crowd.min_by_score(
             frame,
             |bounds| Some(bounds.nearest_seen_squared),
             |_, alien| alien.in_sight.then(|| alien.position(frame).length_squared()),
         )?;
-        let attention = &mut self.attention;
-        let wait = if attention.has_reacted { self.rules.switch_frames } else { self.rules.reaction_frames };
-        attention.ready = attention.ready.max(frame + wait);
-        attention.has_reacted = true;
+        let player = &mut self.player;
+        let wait = if player.has_reacted { self.rules.switch_frames } else { self.rules.reaction_frames };
+        player.ready = player.ready.max(frame + wait);
+        player.has_reacted = true;
         self.report(Kind::Target, Some(target), self.crowd.aliens[target].centre(frame), None);
         Some(target)
     }
 
     fn fire(&mut self, target: usize) {
         let gun = &self.rules.gun;
-        self.attention.ready = self.frame + gun.cooldown_frames;
+        self.player.ready = self.frame + gun.cooldown_frames;
         self.supplies.shots -= 1;
         self.outcome.shots += 1;
         self.first_shot = self.first_shot.min(self.frame);
-        let first_share = if gun.jitters { 1.0 - self.dice(Concern::Jitter).unit() } else { 1.0 };
+        let first_share = if gun.jitters { 1.0 - self.random(StreamId::Jitter).unit() } else { 1.0 };
         let aim = self.aim_at(target, first_share);
         for &yaw in &gun.pellets {
             let aim = Aim { heading: aim.heading.turned(yaw), ..aim };
             if gun.hitscan { self.cast_ray(aim) } else { self.launch(aim, first_share) }
         }
-        self.attention.shots_since_reload += 1;
-        if self.attention.shots_since_reload == gun.magazine && self.supplies.shots > 0 {
+        self.player.shots_since_reload += 1;
+        if self.player.shots_since_reload == gun.magazine && self.supplies.shots > 0 {
             self.reload();
         }
     }
@@ -85,21 +85,21 @@ impl<O: Observer<Event>> Fight<'_, O> {
     /// Starts to reload, straight after a magazine's last shot. The wait overlaps the cooldown.
     fn reload(&mut self) {
         let frames = self.rules.gun.reload_frames;
-        self.attention.shots_since_reload = 0;
-        self.attention.ready = self.attention.ready.max(self.frame + frames);
+        self.player.shots_since_reload = 0;
+        self.player.ready = self.player.ready.max(self.frame + frames);
         self.report(Kind::Reload, None, [0.0; 3], Some(f64::from(frames) / self.rules.frame_rate));
     }
 
     fn aim_at(&mut self, target: usize, first_share: f64) -> Aim {
         let rules = self.rules;
         let [yaw_error, pitch_error] =
-            if rules.aim_error_rad > 0.0 { self.dice(Concern::Aim).normal_pair() } else { [0.0; 2] };
+            if rules.aim_error_rad > 0.0 { self.random(StreamId::Aim).normal_pair() } else { [0.0; 2] };
         let (gun, alien) = (&rules.gun, &self.crowd.aliens[target]);
         let height = if gun.touches_aliens { alien.capsule.centre[1] } else { FLOOR };
         let mark = aim_point(gun, &alien.leg, height, self.frame, first_share);
         self.report(Kind::Shot, Some(target), mark.at_height(height), None);
-        let heading = mark.unit().turned(Flat::angle(yaw_error * rules.aim_error_rad));
-        let pitch = pitch(gun, mark.length(), height).turned(Flat::angle(pitch_error * rules.aim_error_rad));
+        let heading = mark.unit().turned(Vec2::angle(yaw_error * rules.aim_error_rad));
+        let pitch = pitch(gun, mark.length(), height).turned(Vec2::angle(pitch_error * rules.aim_error_rad));
         // A pitch past the vertical points backwards.
         Aim { heading: heading * 1f64.copysign(pitch.x), out: pitch.x.abs(), up: pitch.z }
     }
@@ -107,8 +107,8 @@ impl<O: Observer<Event>> Fight<'_, O> {
     fn cast_ray(&mut self, Aim { heading, out, up }: Aim) {
         let (frame, range) = (self.frame, self.rules.gun.range);
         let direction = (heading * out).at_height(up);
-        let to_wall = self.rules.walls.steps_ahead(Flat::ORIGIN, heading * out);
-        let hit = self.crowd.least(
+        let to_wall = self.rules.walls.steps_ahead(Vec2::ORIGIN, heading * out);
+        let hit = self.crowd.min_by_score(
             frame,
             |bounds| bounds.first_touch(heading, [0.0, range.min(to_wall) * out]),
             |_, alien| alien.capsule_in(frame).ray([0.0; 3], direction, range).filter(|&distance| distance <= to_wall),
@@ -124,7 +124,7 @@ impl<O: Observer<Event>> Fight<'_, O> {
 
 /// Where to aim at a target on this `leg`, with a shot whose first move covers `first_share` of a step.
 #[inline]
-fn aim_point(gun: &Gun, leg: &Leg, height: f64, frame: Frame, first_share: f64) -> Flat {
+fn aim_point(gun: &Gun, leg: &Leg, height: f64, frame: Frame, first_share: f64) -> Vec2 {
     let frame_end = f64::from(frame + 1);
     // The other tests see aliens only at the ends of frames. The swept test follows them from the moment of firing.
     let earliest = if gun.sweeps { -first_share } else { 0.0 };
@@ -152,13 +152,13 @@ fn aim_point(gun: &Gun, leg: &Leg, height: f64, frame: Frame, first_share: f64) 
 /// The low arc has tan θ = (v² − √D) / (g·x), where D = v⁴ − g·(g·x² + 2·y·v²). Multiplied through by
 /// v² + √D that is (g·x² + 2·y·v²) / (x·(v² + √D)), which loses no digits when gravity is slight.
 #[inline]
-pub(super) fn pitch(gun: &Gun, distance: f64, height: f64) -> Flat {
+pub(super) fn pitch(gun: &Gun, distance: f64, height: f64) -> Vec2 {
     let (gravity, speed_squared) = (gun.gravity, gun.step * gun.step);
     if gravity == 0.0 {
-        return if height == 0.0 { Flat::new([1.0, 0.0]) } else { Flat::new([distance, height]).unit() };
+        return if height == 0.0 { Vec2::new([1.0, 0.0]) } else { Vec2::new([distance, height]).unit() };
     }
     let rise = gravity * distance * distance + 2.0 * height * speed_squared;
     let discriminant = speed_squared * speed_squared - gravity * rise;
-    Flat::new(if discriminant < 0.0 { [1.0, 1.0] } else { [distance * (speed_squared + discriminant.sqrt()), rise] })
+    Vec2::new(if discriminant < 0.0 { [1.0, 1.0] } else { [distance * (speed_squared + discriminant.sqrt()), rise] })
         .unit()
 }

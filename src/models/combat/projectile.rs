@@ -5,10 +5,10 @@
 
 use std::collections::BTreeMap;
 
-use super::crowd::Outline;
+use super::crowd::Projection;
 use super::event::{Event, Kind};
 use super::fight::Fight;
-use super::geometry::{Flat, Point};
+use super::geometry::{Point, Vec2};
 use super::player::Aim;
 use super::{Frame, NEVER};
 use crate::model::Observer;
@@ -29,7 +29,7 @@ pub(super) type Parked = BTreeMap<(Frame, u64), Projectile>;
 pub(super) struct Projectile {
     /// How many were launched before it.
     serial: u64,
-    heading: Flat,
+    heading: Vec2,
     speed_out: f64,
     speed_up: f64,
     gravity: f64,
@@ -77,16 +77,16 @@ impl Projectile {
         (self.heading * self.out(time)).at_height(height)
     }
 
-    /// For how many more frames it cannot touch these aliens, if none moves more than `stride` a frame.
+    /// For how many more frames it cannot touch these aliens, if none moves more than `alien_step` a frame.
     #[inline]
-    fn frames_clear_of(&self, aliens: Outline, time: f64, stride: f64) -> Frame {
+    fn frames_clear_of(&self, aliens: Projection, time: f64, alien_step: f64) -> Frame {
         let (out, speed) = (self.out(time), if time < self.lands { self.speed_out } else { 0.0 });
         let ahead = aliens.near - aliens.radius - out;
         let behind = out - aliens.far - aliens.radius;
-        if behind > stride && speed >= stride && self.gravity == 0.0 {
+        if behind > alien_step && speed >= alien_step && self.gravity == 0.0 {
             return NEVER;
         }
-        (ahead / (speed + stride)).max(larger(behind, aliens.aside - aliens.radius) / stride) as Frame
+        (ahead / (speed + alien_step)).max(larger(behind, aliens.aside - aliens.radius) / alien_step) as Frame
     }
 }
 
@@ -98,7 +98,7 @@ impl<O: Observer<Event>> Fight<'_, O> {
         let (lands, range_speed) =
             if gravity > 0.0 { (time_to_floor(speed_up, gravity), speed_out) } else { (f64::INFINITY, gun.step) };
         let in_flight = |time: f64| if time <= lands { time } else { f64::INFINITY };
-        let meets_wall = in_flight(self.rules.walls.steps_ahead(Flat::ORIGIN, heading * speed_out));
+        let meets_wall = in_flight(self.rules.walls.steps_ahead(Vec2::ORIGIN, heading * speed_out));
         let vanishes = in_flight(gun.range / range_speed);
         let fired = self.frame;
         let stops = fired.saturating_add((meets_wall.min(vanishes) - first_share).ceil() as Frame);
@@ -199,8 +199,8 @@ impl<O: Observer<Event>> Fight<'_, O> {
         let idle_frames = if !rules.takes_shortcuts() {
             0
         } else if rules.gun.touches_aliens {
-            let frames_clear = |aliens| projectile.frames_clear_of(aliens, time, rules.longest_stride);
-            self.crowd.least_of_outlines(self.frame, projectile.heading, frames_clear)
+            let frames_clear = |aliens| projectile.frames_clear_of(aliens, time, rules.longest_step);
+            self.crowd.min_over_projections(self.frame, projectile.heading, projectile.out(time), frames_clear)
         } else {
             NEVER
         };
@@ -216,9 +216,9 @@ impl<O: Observer<Event>> Fight<'_, O> {
         // As in the game, aliens come before walls: a bolt that has just passed a wall can still hit.
         let (frame, at) = (self.frame, projectile.at(now));
         if now <= projectile.vanishes
-            && let Some((_, alien)) = self.crowd.least(
+            && let Some((_, alien)) = self.crowd.min_by_score(
                 frame,
-                |bounds| bounds.may_reach(Flat::under(at), 0.0).then_some(0.0),
+                |bounds| bounds.may_reach(Vec2::under(at), 0.0).then_some(0.0),
                 |_, alien| alien.capsule_in(frame).contains(at).then_some(0.0),
             )
         {
@@ -241,7 +241,7 @@ impl<O: Observer<Event>> Fight<'_, O> {
         let frame = self.frame;
         // The move ends with the frame, so this turns a time of flight into a time of the fight.
         let fight_time = |time: f64| f64::from(frame + 1) - (now - time);
-        let (share, alien) = self.crowd.least(
+        let (share, alien) = self.crowd.min_by_score(
             frame,
             |bounds| Some(larger((bounds.first_touch(projectile.heading, stretch)? - near) / (far - near), 0.0)),
             |_, alien| match targets {
@@ -249,8 +249,8 @@ impl<O: Observer<Event>> Fight<'_, O> {
                 Targets::Moving => {
                     // Seen from the alien, the projectile's step is its own less the alien's.
                     let capsule = alien.capsule_at(fight_time(start));
-                    let walked = alien.leg.before(fight_time(end)) - Flat::under(capsule.centre);
-                    capsule.sweep(from, (Flat::under(to) - walked).at_height(to[1]))
+                    let walked = alien.leg.before(fight_time(end)) - Vec2::under(capsule.centre);
+                    capsule.sweep(from, (Vec2::under(to) - walked).at_height(to[1]))
                 }
             },
         )?;

@@ -2,7 +2,7 @@
 
 use super::Combat;
 use super::event::{Event, Kind};
-use super::geometry::Flat;
+use super::geometry::Vec2;
 use super::picture::{self, MOST_NAMED, spot};
 use super::player::pitch;
 use crate::model::Picture;
@@ -45,7 +45,7 @@ impl Track {
     /// Extends its path to where it is at `time_s`. If it was stopped short, as by a wall, it stood there meanwhile.
     fn reach(&mut self, time_s: f64, at: Spot) {
         let (left_s, from) = self.path[self.path.len() - 1];
-        let arrived_s = left_s + (Flat::new(at) - Flat::new(from)).length() / self.speed;
+        let arrived_s = left_s + (Vec2::new(at) - Vec2::new(from)).length() / self.speed;
         if arrived_s < time_s {
             self.path.push((arrived_s, at));
         }
@@ -128,11 +128,11 @@ impl Combat {
                 tracks.push(Track { spawn: *event, species, path, speed: 0.0, until_s: fight.cleared_s });
                 continue;
             }
-            let (track, traits) = (&mut tracks[index as usize], &self.species[species].traits);
+            let (track, stats) = (&mut tracks[index as usize], &self.species[species].stats);
             track.reach(time_s, spot(event));
             track.speed = match event.kind {
-                Kind::Patrol => traits.patrol_speed,
-                Kind::Response | Kind::Followup => traits.charge_speed,
+                Kind::Patrol => stats.patrol_speed,
+                Kind::Response | Kind::Followup => stats.charge_speed,
                 _ => 0.0,
             };
             if event.kind == Kind::Death {
@@ -147,7 +147,7 @@ impl Combat {
         fight.of(BULLET_ENDS).map(|(time_s, event)| {
             let fired_s = fight.start_s + f64::from(event.fired) / self.frame_rate;
             let ended_s = time_s + 1.0 / self.frame_rate;
-            let distance = Flat::under(event.at).length();
+            let distance = Vec2::under(event.at).length();
             let flight_frames = distance / (self.gun.step * pitch(&self.gun, distance, event.at[1]).x);
             let stopped_s = ended_s.min(fired_s + flight_frames / self.frame_rate);
             Mark::Dot(ORIGIN).during(fired_s, ended_s).along(vec![(fired_s, ORIGIN), (stopped_s, spot(event))])

@@ -19,7 +19,7 @@ pub struct Combat {
     pub(super) species: Vec<Species>,
     pub(super) counts: Vec<u32>,
     /// The longest step that any of them takes.
-    pub(super) longest_stride: f64,
+    pub(super) longest_step: f64,
     pub(super) spawn_distance: [f64; 2],
     pub(super) half_arc_rad: f64,
     pub(super) arena_radius: f64,
@@ -36,14 +36,14 @@ pub struct Combat {
     pub(super) ignores_splash_damage: bool,
     /// Has everything looked at in every frame, for tests to compare the shortcuts with.
     #[cfg(test)]
-    pub(super) plodding: bool,
+    pub(super) is_exhaustive: bool,
 }
 
 /// A type of alien.
 #[derive(Debug, Clone)]
 pub(super) struct Species {
     pub name: Name,
-    pub traits: params::Alien,
+    pub stats: params::Alien,
     /// What shots are tested against, for an alien that stands at the origin.
     pub capsule: Capsule,
     pub patrol_step: f64,
@@ -75,7 +75,10 @@ impl Combat {
         Ok(Self {
             frame_rate,
             frame_limit,
-            longest_stride: species.iter().map(|kind| kind.patrol_step.max(kind.charge_step)).fold(0.0, f64::max),
+            longest_step: species
+                .iter()
+                .map(|species| species.patrol_step.max(species.charge_step))
+                .fold(0.0, f64::max),
             species,
             counts: params.enemies.values().copied().collect(),
             spawn_distance,
@@ -92,20 +95,20 @@ impl Combat {
             aim_error_rad: player.aim_error_deg.to_radians(),
             ignores_splash_damage: !params.splash && chosen.is_some_and(|(_, weapon)| weapon.splash_damage > Some(0.0)),
             #[cfg(test)]
-            plodding: false,
+            is_exhaustive: false,
         })
     }
 
     /// Whether to skip the frames in which nothing can happen, and the aliens that a shot cannot reach.
     pub(super) fn takes_shortcuts(&self) -> bool {
         cfg_select! {
-            test => { !self.plodding }
+            test => { !self.is_exhaustive }
             _ => { true }
         }
     }
 
     /// Whether any draw can change a match.
-    pub(super) fn draws_matter(&self) -> bool {
+    pub(super) fn uses_randomness(&self) -> bool {
         let uncertain = |chance| 0.0 < chance && chance < 1.0;
         let mut present = self.species.iter().zip(&self.counts).filter(|(_, count)| **count > 0);
         is_mixed(&self.counts)
@@ -114,10 +117,10 @@ impl Combat {
             || self.aim_error_rad > 0.0
             || self.gun.jitters
             || self.gun.dice.is_some_and(Dice::can_vary)
-            || present.any(|(kind, _)| {
-                kind.patrol_step > 0.0
-                    || uncertain(kind.flinch_chance)
-                    || self.aliens_attack && uncertain(kind.traits.attack_accuracy)
+            || present.any(|(species, _)| {
+                species.patrol_step > 0.0
+                    || uncertain(species.flinch_chance)
+                    || self.aliens_attack && uncertain(species.stats.attack_accuracy)
             })
     }
 }
@@ -154,7 +157,7 @@ impl Species {
         let (mut species, mut mistakes) = (Vec::with_capacity(params.enemies.len()), Mistakes::default());
         for name in params.enemies.keys() {
             match params.aliens.get(name) {
-                Some(traits) => species.push(Self::new(name, traits, params, weapon)),
+                Some(stats) => species.push(Self::new(name, stats, params, weapon)),
                 None => mistakes.push(Mistake::unknown(format!("enemies.{name}"), "alien", name, params.aliens.keys())),
             }
         }
@@ -169,23 +172,23 @@ impl Species {
         mistakes.into_result().map(|()| species)
     }
 
-    fn new(name: &Name, traits: &params::Alien, params: &Params, weapon: Option<&Weapon>) -> Self {
-        let against = || weapon?.against.as_ref()?.get(traits.armour.as_ref()?).copied();
+    fn new(name: &Name, stats: &params::Alien, params: &Params, weapon: Option<&Weapon>) -> Self {
+        let against = || weapon?.against.as_ref()?.get(stats.armour.as_ref()?).copied();
         let damage_factor = against().unwrap_or(1.0);
-        let widening = if params.radius_from_girth { 1 << traits.girth } else { 1 };
+        let widening = if params.radius_from_girth { 1 << stats.girth } else { 1 };
         Self {
             name: name.clone(),
-            traits: traits.clone(),
+            stats: stats.clone(),
             capsule: Capsule {
-                centre: [0.0, traits.altitude, 0.0],
-                radius: traits.radius * f64::from(widening),
-                half_height: traits.half_height + params.auto_aim_y,
+                centre: [0.0, stats.altitude, 0.0],
+                radius: stats.radius * f64::from(widening),
+                half_height: stats.half_height + params.auto_aim_y,
             },
-            patrol_step: traits.patrol_speed / f64::from(params.frame_rate),
-            charge_step: traits.charge_speed / f64::from(params.frame_rate),
-            flinch_chance: traits.flinch_chance.unwrap_or(params.flinch_chance),
+            patrol_step: stats.patrol_speed / f64::from(params.frame_rate),
+            charge_step: stats.charge_speed / f64::from(params.frame_rate),
+            flinch_chance: stats.flinch_chance.unwrap_or(params.flinch_chance),
             damage_factor,
-            splash_factor: damage_factor * traits.splash_taken.unwrap_or(1.0),
+            splash_factor: damage_factor * stats.splash_taken.unwrap_or(1.0),
         }
     }
 }

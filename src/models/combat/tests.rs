@@ -1,25 +1,32 @@
 //! What only the inside can see: that the shortcuts change nothing, and that events obey the geometry.
 
 use super::event::Kind;
-use super::geometry::Flat;
+use super::geometry::Vec2;
 use super::*;
 use crate::model::{Nobody, Stream};
 
+/// For each key, the values that it may be given.
+type Choices = &'static [(&'static str, &'static str)];
+
+const SMALL_FIGHTS: Choices =
+    &[("enemies.red", "1 1 3 14 60"), ("aliens.red.reaction_frames", "0 5 200"), ("time_limit_s", "3 20")];
+/// Large enough for a neighbour list, and mostly patrolling.
+const LARGE_FIGHTS: Choices =
+    &[("enemies.red", "200 500"), ("aliens.red.reaction_frames", "100 9999 9999"), ("time_limit_s", "6")];
+
 /// A fight with every switch, and the sizes that matter to the shortcuts, drawn at random.
-fn any_scenario(seed: u64) -> String {
-    let mut dice = Stream::new(seed, "scenario");
+fn any_scenario(seed: u64, crowd: Choices) -> String {
+    let mut random = Stream::new(seed, "scenario");
     let mut pick = |options: &str| {
         let options: Vec<&str> = options.split(' ').collect();
-        options[dice.below(options.len() as u32) as usize].to_owned()
+        options[random.below(options.len() as u32) as usize].to_owned()
     };
     let weapon = pick("plasma blaster lazer rocket grenade mine shotgun machine_gun mindzap");
     let choices = [
-        ("enemies.red", "1 1 3 14 60"),
         ("enemies.guard", "0 0 2 30"),
         ("enemies.crab", "0 0 1"),
         ("distance", "10 {min=0,max=8} {min=10,max=20} {min=5,max=60}"),
         ("arc_deg", "0 90 360"),
-        ("time_limit_s", "3 20"),
         ("arena_radius", "12 45"),
         ("frame_rate", "10 50 50"),
         ("hit_test", "'point' 'swept'"),
@@ -35,7 +42,6 @@ fn any_scenario(seed: u64) -> String {
         ("player.shot_jitter", "true false"),
         ("player.lead", "true false"),
         ("player.ammo", "5 1000 1000"),
-        ("aliens.red.reaction_frames", "0 5 200"),
         ("aliens.red.patrol_speed", "0 15.625 100"),
         ("aliens.red.charge_speed", "0 18.75 200"),
         ("aliens.red.attack_range", "0 2.5"),
@@ -55,7 +61,7 @@ fn any_scenario(seed: u64) -> String {
         (&format!("weapons.{weapon}.range"), "12 50"),
     ];
     let mut text = format!("[combat]\nweapon = '{weapon}'\n");
-    text.extend(choices.map(|(key, options)| format!("{key} = {}\n", pick(options))));
+    text.extend(crowd.iter().chain(&choices).map(|(key, options)| format!("{key} = {}\n", pick(options))));
     if pick("own shared") == "own" {
         text += &format!("weapons.{weapon}.splash_damage = 1.5\n");
     }
@@ -72,9 +78,9 @@ fn events(combat: &Combat, seed: u64, scratch: &mut Scratch) -> (Outcome, Vec<(f
     (combat.play(seed, scratch, &mut |time_s, event| events.push((time_s, event))), events)
 }
 
-fn any_fights() -> impl Iterator<Item = (u64, String, Combat)> {
-    (0..1500).map(|seed| {
-        let scenario = any_scenario(seed);
+fn any_fights(crowd: Choices, count: u64) -> impl Iterator<Item = (u64, String, Combat)> {
+    (0..count).map(move |seed| {
+        let scenario = any_scenario(seed, crowd);
         let combat = crate::prepare(&scenario).unwrap();
         (seed, scenario, combat)
     })
@@ -83,9 +89,9 @@ fn any_fights() -> impl Iterator<Item = (u64, String, Combat)> {
 #[test]
 fn shortcuts_give_the_frame_by_frame_result() {
     let mut scratch = Scratch::default();
-    for (seed, scenario, combat) in any_fights() {
+    for (seed, scenario, combat) in any_fights(SMALL_FIGHTS, 1200).chain(any_fights(LARGE_FIGHTS, 150)) {
         let (expected, expected_events) =
-            events(&Combat { plodding: true, ..combat.clone() }, seed, &mut Scratch::default());
+            events(&Combat { is_exhaustive: true, ..combat.clone() }, seed, &mut Scratch::default());
         let (outcome, found_events) = events(&combat, seed, &mut scratch);
         for (found, expected) in found_events.iter().zip(&expected_events) {
             assert_eq!(found, expected, "seed {seed} of\n{scenario}");
@@ -103,10 +109,10 @@ fn parked_projectiles_give_the_frame_by_frame_result() {
              splash = true\nplayer = {{ aim_error_deg = 20, ammo = {ammo} }}\nweapons.{weapon}.cooldown_frames = 2"
         );
         let combat: Combat = crate::prepare(&scenario).unwrap();
-        let plodding = Combat { plodding: true, ..combat.clone() };
+        let is_exhaustive = Combat { is_exhaustive: true, ..combat.clone() };
         let scratch = &mut Scratch::default();
         (0..5).for_each(|seed| {
-            assert_eq!(events(&combat, seed, scratch), events(&plodding, seed, scratch), "{scenario}")
+            assert_eq!(events(&combat, seed, scratch), events(&is_exhaustive, seed, scratch), "{scenario}")
         });
     }
 }
@@ -115,11 +121,11 @@ fn parked_projectiles_give_the_frame_by_frame_result() {
 fn no_alien_crosses_a_wall_or_patrols_out_of_the_arena() {
     use Kind::{Death, Flinch, Followup, Patrol, Response, Spawn, Survivor};
     let mut slides = 0;
-    for (seed, scenario, combat) in any_fights() {
+    for (seed, scenario, combat) in any_fights(SMALL_FIGHTS, 1500) {
         let mut places = Vec::new();
         for (_, event) in events(&combat, seed, &mut Scratch::default()).1 {
             assert!(event.at.iter().all(|part| part.is_finite()), "{event:?} on seed {seed} of\n{scenario}");
-            let here = Flat::under(event.at);
+            let here = Vec2::under(event.at);
             match (event.kind, event.alien) {
                 (Spawn, _) => places.push(here),
                 (Patrol | Response | Followup | Flinch | Death | Survivor, Some((index, _))) => {

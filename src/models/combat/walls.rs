@@ -1,6 +1,6 @@
 //! What walls do to sight, shots and walking.
 
-use super::geometry::{Flat, SLACK};
+use super::geometry::{TOLERANCE, Vec2};
 use super::params::Wall;
 use crate::models::float::smaller;
 use crate::params::{Mistake, Mistakes, Named};
@@ -8,8 +8,8 @@ use crate::params::{Mistake, Mistakes, Named};
 /// A wall with no thickness.
 #[derive(Debug, Clone, Copy)]
 struct Segment {
-    start: Flat,
-    run: Flat,
+    start: Vec2,
+    run: Vec2,
 }
 
 impl Segment {
@@ -18,20 +18,20 @@ impl Segment {
     /// from + t·step = start + u·run gives t = (gap × run) / (step × run) and u = (gap × step) / (step × run).
     /// The wall is 0 ≤ u ≤ 1, ends included so that nothing slips through a corner.
     #[inline]
-    fn ahead(&self, from: Flat, step: Flat) -> Option<f64> {
+    fn ahead(&self, from: Vec2, step: Vec2) -> Option<f64> {
         let (gap, slant) = (self.start - from, step.cross(self.run));
         let sign = 1f64.copysign(slant);
         let (t, u) = (gap.cross(self.run) * sign, gap.cross(step) * sign);
         ((t > 0.0) & (u >= 0.0) & (u <= slant.abs()) & (slant != 0.0)).then(|| t / slant.abs())
     }
 
-    fn ends(&self) -> [Flat; 2] {
+    fn ends(&self) -> [Vec2; 2] {
         [self.start, self.start + self.run]
     }
 
     fn touches_origin(&self) -> bool {
         let [start, end] = self.ends();
-        start.cross(end).abs() <= SLACK * self.run.length() && start.dot(end) <= 0.0
+        start.cross(end).abs() <= TOLERANCE * self.run.length() && start.dot(end) <= 0.0
     }
 }
 
@@ -39,14 +39,14 @@ impl Segment {
 pub(super) struct Walls {
     segments: Vec<Segment>,
     /// The ends of walls that the player can see. The edge of a shadow runs outwards from each.
-    corners: Vec<Flat>,
+    corners: Vec<Vec2>,
 }
 
 impl Walls {
     pub fn new(walls: &Named<Wall>) -> Result<Self, Mistakes> {
         let (mut segments, mut mistakes) = (Vec::new(), Mistakes::default());
         for (name, wall) in walls.iter() {
-            let segment = Segment { start: Flat::new(*wall.from), run: Flat::new(*wall.to) - Flat::new(*wall.from) };
+            let segment = Segment { start: Vec2::new(*wall.from), run: Vec2::new(*wall.to) - Vec2::new(*wall.from) };
             if segment.touches_origin() {
                 mistakes.push(Mistake::new(format!("walls.{name}"), "the wall passes through the player, at [0, 0]"));
             }
@@ -58,31 +58,31 @@ impl Walls {
         segments.sort_by(|a, b| place(a).partial_cmp(&place(b)).expect("coordinates are finite"));
         let mut walls = Self { segments, corners: Vec::new() };
         let corners = walls.ends().flatten();
-        walls.corners = corners.filter(|&corner| walls.in_sight(Flat::ORIGIN, corner * (1.0 - SLACK))).collect();
+        walls.corners = corners.filter(|&corner| walls.in_sight(Vec2::ORIGIN, corner * (1.0 - TOLERANCE))).collect();
         Ok(walls)
     }
 
-    pub fn ends(&self) -> impl Iterator<Item = [Flat; 2]> {
+    pub fn ends(&self) -> impl Iterator<Item = [Vec2; 2]> {
         self.segments.iter().map(Segment::ends)
     }
 
     #[inline]
-    pub fn in_sight(&self, from: Flat, to: Flat) -> bool {
+    pub fn in_sight(&self, from: Vec2, to: Vec2) -> bool {
         !self.segments.iter().any(|wall| wall.ahead(from, to - from).is_some_and(|share| share < 1.0))
     }
 
     /// How many `step`s ahead of `from` the nearest wall is; infinite if there is none.
     #[inline]
-    pub fn steps_ahead(&self, from: Flat, step: Flat) -> f64 {
+    pub fn steps_ahead(&self, from: Vec2, step: Vec2) -> f64 {
         self.nearest(from, step).map_or(f64::INFINITY, |(steps, _)| steps)
     }
 
     /// What is left of a step that may meet a wall: all of it, its part along the wall, or in a corner none.
-    pub fn slide(&self, from: Flat, step: Flat) -> Flat {
-        let blocker = |step| self.nearest(from, step).filter(|&(steps, _)| steps <= 1.0 + SLACK);
+    pub fn slide(&self, from: Vec2, step: Vec2) -> Vec2 {
+        let blocker = |step| self.nearest(from, step).filter(|&(steps, _)| steps <= 1.0 + TOLERANCE);
         let Some((_, wall)) = blocker(step) else { return step };
         let along = wall.run * (step.dot(wall.run) / wall.run.length_squared());
-        if blocker(along).is_some() { Flat::ORIGIN } else { along }
+        if blocker(along).is_some() { Vec2::ORIGIN } else { along }
     }
 
     /// The first count of `step`s from `from`, later than about `taken`, at which a walk that crosses no
@@ -90,18 +90,18 @@ impl Walls {
     ///
     /// It is in line with a corner where corner × (from + t·step) = 0, and behind it if farther out.
     #[inline]
-    pub fn next_shadow_edge(&self, from: Flat, step: Flat, taken: f64) -> f64 {
+    pub fn next_shadow_edge(&self, from: Vec2, step: Vec2, taken: f64) -> f64 {
         let crossings = self.corners.iter().map(|&corner| {
             let steps = from.cross(corner) / corner.cross(step);
-            let behind = corner.dot(from + step * steps) >= corner.length_squared() * (1.0 - SLACK);
-            if behind & (steps > taken - SLACK) { steps } else { f64::INFINITY }
+            let behind = corner.dot(from + step * steps) >= corner.length_squared() * (1.0 - TOLERANCE);
+            if behind & (steps > taken - TOLERANCE) { steps } else { f64::INFINITY }
         });
         crossings.fold(f64::INFINITY, smaller)
     }
 
     /// Of walls equally near, the first in `segments`.
     #[inline]
-    fn nearest(&self, from: Flat, step: Flat) -> Option<(f64, &Segment)> {
+    fn nearest(&self, from: Vec2, step: Vec2) -> Option<(f64, &Segment)> {
         let ahead = self.segments.iter().filter_map(|wall| Some((wall.ahead(from, step)?, wall)));
         ahead.min_by(|a, b| a.0.total_cmp(&b.0))
     }
