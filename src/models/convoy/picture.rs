@@ -72,7 +72,10 @@ impl<'a> BoardLayout<'a> {
 
     /// The territories and routes alone.
     pub(super) fn empty_board(&self, title: &str) -> Picture {
-        self.draw(title.into(), &Summary::default())
+        let mut picture = self.draw(title.into(), &Summary::default());
+        // The routes' labels would lie where the convoys' loads are shown.
+        picture.layers.retain(|layer| !(layer.label.is_empty() && layer.colour == Colour::Grey));
+        picture
     }
 
     fn draw(&self, title: String, summary: &Summary) -> Picture {

@@ -12,6 +12,7 @@ mod ore;
 mod outcome;
 mod params;
 mod picture;
+mod replay;
 mod route;
 mod rules;
 mod toss;
@@ -27,7 +28,8 @@ pub use params::{Refinery, Regrowth, Rival, RivalHq, Water};
 #[doc(hidden)]
 pub use toss::Toss;
 
-use crate::model::{Metric, Model, Observer, Picture, TraceRow};
+use crate::model::replay::Animation;
+use crate::model::{Metric, Model, Observer, Picture, Replay, TraceRow};
 use crate::params::Mistakes;
 use outcome::ExtraMetric;
 use rules::{Rules, Terrain};
@@ -48,6 +50,11 @@ impl Economy {
     pub(crate) fn exporting(mut self) -> Self {
         self.0.players[0].keeps_deposits = false;
         self
+    }
+
+    /// An animation of the events of the match played on `seed`, which lasted `duration_s`.
+    pub(crate) fn animate(&self, seed: u64, events: &[(f64, Event)], duration_s: f64) -> Animation {
+        replay::animate(&self.0, seed, events, duration_s)
     }
 }
 
@@ -99,6 +106,14 @@ impl Model for Economy {
 
     fn draw(&self, seed: u64, events: &[(f64, Event)]) -> Option<Picture> {
         Some(picture::draw(&self.0, seed, events))
+    }
+
+    fn replay(&self, seed: u64, events: &[(f64, Event)]) -> Option<Replay> {
+        let credits: u64 = events.iter().map(|(_, event)| event.credits_deposited()).sum();
+        Some(Replay::of(
+            format!("Seed {seed}: {credits} credits harvested"),
+            self.animate(seed, events, self.duration_s()),
+        ))
     }
 
     fn duration_s(&self) -> f64 {

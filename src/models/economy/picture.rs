@@ -43,12 +43,20 @@ pub fn draw(rules: &Rules, seed: u64, events: &[(f64, Event)]) -> Picture {
 
 /// The map as it is at the start.
 fn ground(rules: &Rules, map: &Map) -> Vec<Layer> {
-    let square = |tile| area(&Rect::of(tile));
     let resource = |gems: bool| map.ore.tiles().filter(move |&tile| map.gems.contains(tile) == gems).map(square);
+    let mut layers = terrain(rules, map);
+    // They go above the water, and below the mines that stand among them.
+    layers.splice(
+        1..1,
+        [Layer::new("ore", Colour::Yellow, resource(false)), Layer::new("gems", Colour::Orange, resource(true))],
+    );
+    layers
+}
+
+/// What never changes: the water, the mines and the ore that cannot be reached.
+pub fn terrain(rules: &Rules, map: &Map) -> Vec<Layer> {
     let mut layers = vec![
         Layer::new("water", Colour::SkyBlue, map.lakes.iter().map(area)),
-        Layer::new("ore", Colour::Yellow, resource(false)),
-        Layer::new("gems", Colour::Orange, resource(true)),
         Layer::new("mine", Colour::Grey, map.mines.iter().copied().map(square)),
     ];
     if let Terrain::Drawn(drawing) = &rules.terrain {
@@ -57,30 +65,40 @@ fn ground(rules: &Rules, map: &Map) -> Vec<Layer> {
     layers
 }
 
+/// The corners of a harvester's way, each with the time at which it was there.
+pub type Path = Vec<(f64, Point)>;
+
 /// The way that each harvester drove, by its player and its number.
 ///
 /// Every change of course is an event, and any stretch of a shortest route is itself the shortest. So the way from one
 /// event to the next can be found again.
-fn paths(layout: &mut Layout, events: &[(f64, Event)]) -> BTreeMap<(usize, usize), Vec<Point>> {
+pub fn paths(layout: &mut Layout, events: &[(f64, Event)]) -> BTreeMap<(usize, usize), Path> {
     let (land, orientation) = (&layout.board.map.land, layout.board.orientation);
-    let mut paths: BTreeMap<_, Vec<Point>> = BTreeMap::new();
-    for (_, event) in events.iter().filter(|(_, event)| event.what != What::OrderRefused) {
+    let mut paths: BTreeMap<_, Path> = BTreeMap::new();
+    for &(time_s, event) in events.iter().filter(|(_, event)| event.what != What::OrderRefused) {
         let Subject::Harvester(number) = event.subject else { continue };
         let path = paths.entry((event.player, number)).or_default();
-        let Some(&last) = path.last() else {
-            path.push(event.at);
+        let Some(&(left_s, last)) = path.last() else {
+            path.push((time_s, event.at));
             continue;
         };
         let (from, to) = (orientation.point(last), orientation.point(event.at));
         let route = dispatch!(Level::new(), simd => layout.router.route(simd, land, from, to));
-        path.extend(route[1..].iter().map(|&point| orientation.original(point)));
+        let lengths = || route.windows(2).map(|ends| ends[0].distance(ends[1]));
+        let total: f64 = lengths().sum();
+        let mut covered = 0.0;
+        for (&corner, length) in route[1..].iter().zip(lengths()) {
+            covered += length;
+            let share = if total > 0.0 { covered / total } else { 1.0 };
+            path.push((left_s + (time_s - left_s) * share, orientation.original(corner)));
+        }
     }
     paths
 }
 
 /// A colour for each player if there are rivals, or else for each harvester if they are few.
-fn path_layers(rules: &Rules, paths: BTreeMap<(usize, usize), Vec<Point>>) -> Vec<Layer> {
-    let line = |path: &Vec<Point>| Mark::Line(path.iter().copied().map(spot).collect());
+fn path_layers(rules: &Rules, paths: BTreeMap<(usize, usize), Path>) -> Vec<Layer> {
+    let line = |path: &Path| Mark::Line(path.iter().map(|&(_, point)| spot(point)).collect());
     if rules.players.len() == 1 && paths.len() <= MOST_COLOURS {
         let layer = |(index, path)| Layer::new(format!("harvester {}", index + 1), Colour::nth(index), [line(path)]);
         return paths.values().enumerate().map(layer).collect();
@@ -97,8 +115,12 @@ fn tiles_of<'a>(events: impl Iterator<Item = &'a Event>) -> impl Iterator<Item =
     events.map(|event| event.at.tile()).collect::<BTreeSet<_>>().into_iter()
 }
 
-fn spot(point: Point) -> Spot {
+pub fn spot(point: Point) -> Spot {
     [point.x, point.y]
+}
+
+fn square(tile: Tile) -> Mark {
+    area(&Rect::of(tile))
 }
 
 fn area(rect: &Rect) -> Mark {

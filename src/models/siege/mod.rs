@@ -81,13 +81,6 @@ fn minutes(params: &Params) -> Result<f64, Mistake> {
     Ok(f64::from(end_s) / 60.0)
 }
 
-/// The harvesters that the starting credits pay for. Deposits leave for the front, so they never buy another.
-fn affordable(economy: &economy::Params) -> u32 {
-    let refineries = economy.refinery_cost.saturating_mul(economy.refineries.len() as u32);
-    let spare = economy.starting_credits.saturating_sub(refineries);
-    economy.harvesters.min(spare.checked_div(economy.harvester_cost).unwrap_or(u32::MAX))
-}
-
 /// Wave after wave, how many aliens there are of each type in `first`.
 fn enemies(params: &Params, first: &[u32]) -> Result<Vec<u32>, Mistake> {
     let wave = |earlier: u32| {
@@ -117,8 +110,8 @@ impl Model for Siege {
 
     fn prepare(params: &Params, scratch: &mut Scratch) -> Result<Self, Mistakes> {
         let minutes = minutes(params)?;
-        let economy = economy::Params { minutes, harvesters: affordable(&params.economy), ..params.economy.clone() };
-        let economy = Economy::prepare(&economy, &mut scratch.economy);
+        let economy = economy::Params { minutes, ..params.economy.clone() };
+        let economy = Economy::prepare(&economy, &mut scratch.economy).map(Economy::exporting);
         let convoy = convoy::Params { minutes, ..params.convoy.clone() };
         let convoy = Convoy::supplied(&convoy, "credits", &mut scratch.convoy);
         let combat = Combat::prepare(&params.combat, &mut scratch.combat);
@@ -157,6 +150,10 @@ impl Model for Siege {
 
     fn is_random(&self) -> bool {
         self.economy.is_random() || self.convoy.is_random() || self.combat.is_random()
+    }
+
+    fn warnings(&self) -> Vec<String> {
+        [self.economy.warnings(), self.combat.warnings()].concat()
     }
 
     fn defaults(written: &Value) -> Params {

@@ -3,7 +3,7 @@
 use super::{Event, Siege};
 use crate::model::Model;
 use crate::model::picture::{Colour, Layer, Mark, Picture, Spot};
-use crate::model::replay::{Animation, Counter, Panel, Replay, playback_s};
+use crate::model::replay::{Counter, Panel, Replay, playback_s};
 use crate::models::combat::TimedFight;
 use crate::models::convoy::{BoardLayout, StockChanges};
 use crate::models::{convoy, economy};
@@ -141,7 +141,7 @@ impl<'a> History<'a> {
         let fights_s: f64 = self.waves.iter().map(Wave::shown_s).sum();
         let (siege_clock, fight_clock) = self.clocks(fights_s);
 
-        let map = Animation::over(siege.economy.draw(self.seed, &self.economy).expect("the economy draws"), end_s);
+        let map = siege.economy.animate(self.seed, &self.economy, end_s);
         let board = siege.convoy.animate(&self.layout(), &self.convoy, end_s, self.outside_stock_changes());
         let wave_number = Counter::summing("wave", self.waves.iter().map(|wave| (wave.fight.start_s, 1.0)));
         let shots_left = self.shots_left();

@@ -31,7 +31,6 @@ const SLIDER_STEPS = 1000;
 /** The most of the window's height that a panel takes. */
 const TALLEST_SHARE = 0.62;
 const LINE_HEIGHT = 14;
-const NUMBER_FORMAT = new Intl.NumberFormat("en", { maximumFractionDigits: 1 });
 
 /**
  * Shows a replay, paused at its start, in place of an element's children.
@@ -161,7 +160,7 @@ function createPanel(panel) {
     for (const layer of layers) layer.drawTimed(scale, tick);
     panel.counters.forEach((counter, index) => {
       const latest = lastAtOrBefore(counter.values.length, (nth) => counter.values[nth][0], tick);
-      values[index].textContent = NUMBER_FORMAT.format(latest < 0 ? 0 : counter.values[latest][1]);
+      values[index].textContent = formatNumber(latest < 0 ? 0 : counter.values[latest][1]);
     });
     const time = `${formatTime(Math.max(tick, 0) * panel.tickSeconds, lastSecond)} of ${formatTime(lastSecond, lastSecond)}`;
     clock.textContent = time;
@@ -299,6 +298,12 @@ function lastAtOrBefore(count, timeOf, time) {
     else high = middle;
   }
   return low - 1;
+}
+
+/** @param {number} number */
+function formatNumber(number) {
+  // Adding zero turns -0 into 0.
+  return (number + 0).toLocaleString("en", { maximumFractionDigits: number < 100 ? 1 : 0 });
 }
 
 /**
