@@ -1,6 +1,9 @@
 //! The economy model's rules.
 
+mod maps;
 mod reference;
+mod rivals;
+mod sharing;
 mod stepping;
 mod terrain;
 
