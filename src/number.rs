@@ -82,6 +82,11 @@ static SMALL: [[u8; 5]; 10_000] = {
     table
 };
 
+/// A number, unless it is NaN, the empty cell.
+pub(crate) fn present(value: f64) -> Option<f64> {
+    (!value.is_nan()).then_some(value)
+}
+
 /// `value` to twelve digits, which removes the error that arithmetic on decimal fractions leaves.
 pub(crate) fn tidy(value: f64) -> f64 {
     if value.fract() == 0.0 { value } else { format!("{value:.11e}").parse().unwrap_or(value) }

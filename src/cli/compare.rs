@@ -1,33 +1,30 @@
 //! `compare`
 
-use std::io::Write;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use clap::Args;
 
 use super::options::thread_count;
 use super::terminal;
 use super::{Cli, Outcome};
-use crate::context::Context;
-use crate::error::{Error, Result, both};
-use crate::files;
-use crate::report::comparison::comparison;
-use crate::results::{Folder, Manifest, Results, Table};
-use crate::study::compare::Comparison;
-use crate::study::parameters::Parameters;
+use crate::error::Result;
+use crate::simulator::CompareOptions;
 
-const CSV: &str = "compare.csv";
-
-/// Say which metrics went up or down from one run to another, pairing their matches by seed
+/// Say which metrics went up or down from one run to another, or from one level of an axis to the others
 #[derive(Args)]
-#[command(after_help = "Example:\n  balance-sim compare results/economy.1 results/economy")]
+#[command(after_help = "Examples:
+  balance-sim compare results/economy.1 results/economy
+  balance-sim compare results/depots --versus depot=hq_only")]
 pub(super) struct Compare {
-    /// The results folder from before the change
+    /// The results folder from before the change, or the only one with --versus
     #[arg(value_name = "A")]
     before: PathBuf,
     /// The results folder from after it
-    #[arg(value_name = "B")]
-    after: PathBuf,
+    #[arg(value_name = "B", required_unless_present = "versus")]
+    after: Option<PathBuf>,
+    /// Compare each point with the one that differs from it only in having this level
+    #[arg(long, value_name = "AXIS=LEVEL", value_parser = axis_and_level, conflicts_with = "after")]
+    versus: Option<(String, String)>,
     /// The folder to write compare.csv in [default: results/<B's name>.compare]
     #[arg(long, value_name = "DIR")]
     out: Option<PathBuf>,
@@ -40,54 +37,30 @@ pub(super) struct Compare {
     /// Show only results and notes
     #[arg(long, short)]
     quiet: bool,
+    /// Print the result as JSON
+    #[arg(long)]
+    json: bool,
 }
 
 impl Compare {
     pub fn run(self, cli: Cli) -> Result<Outcome> {
-        let context = cli.simulator(self.threads, self.quiet).context()?;
-        context.install(|| self.compare(&context))
-    }
+        let options = match self.versus {
+            Some((axis, level)) => CompareOptions::versus(self.before, axis, level),
+            None => CompareOptions::runs(self.before, self.after.unwrap_or_default()),
+        };
+        let options = self.out.iter().fold(options.overwrite(self.overwrite), CompareOptions::out);
+        let comparison = cli.simulator(self.threads, self.quiet).compare(&options)?;
 
-    fn compare(&self, context: &Context) -> Result<Outcome> {
-        let open = |dir| Results::open(dir, &[Table::Matches, Table::Summary, Table::Stats]);
-        let (a, b) = rayon::join(|| open(&self.before), || open(&self.after));
-        let runs: [Results; 2] = both(a, b)?.into();
-        let (dir, compared) = (self.dir()?, Comparison::new(&runs)?);
-        // The tables can be compared even if someone has tidied away a scenario.
-        let [before, after] = runs.each_ref().map(|run| Parameters::of(&run.saved()?));
-        let changes = before.ok().zip(after.ok()).map(|(before, after)| after.changes_from(&before));
-
-        let sources = runs.each_ref().map(|run| format!("{:?}", run.manifest.files));
-        let manifest = Manifest::of_inputs("compare", sources.iter().map(String::as_bytes), [CSV])?;
-        let (mut folder, _) = Folder::claim(&dir, manifest, self.overwrite, true, context)?;
-        let path = folder.dir.join(CSV);
-        let digest = files::replace_by(&path, |file| {
-            compared.run(|bytes| {
-                context.check_cancelled().and_then(|()| file.write_all(bytes).map_err(Error::writing(&path)))
-            })
-        })?;
-        folder.finish()?;
-
-        terminal::print(comparison(&compared, &digest, &changes.unwrap_or_default())?)?;
-        compared.shared.notes.iter().for_each(|note| terminal::say(format!("note: {note}")));
+        if self.json { terminal::print_json(&comparison) } else { terminal::print(comparison.to_string()) }?;
+        comparison.notes.iter().for_each(|note| terminal::say(format!("note: {note}")));
         if !self.quiet {
-            terminal::say(format!("Wrote every comparison to {}.", path.display()));
+            terminal::say(format!("Wrote every comparison to {}.", comparison.csv.display()));
         }
         Ok(Outcome::Done)
     }
+}
 
-    /// The folder to write, which must not displace either run.
-    fn dir(&self) -> Result<PathBuf> {
-        let [before, after] = [&self.before, &self.after].map(|dir| dir.canonicalize().map_err(Error::reading(dir)));
-        let (before, after) = (before?, after?);
-        let named = || Path::new("results").join(after.file_name().unwrap_or_default()).with_added_extension("compare");
-        let dir = self.out.clone().unwrap_or_else(named);
-        if dir.canonicalize().is_ok_and(|dir| before.starts_with(&dir) || after.starts_with(&dir)) {
-            return Err(Error::input(format!(
-                "{} holds a run to be compared: give --out another folder",
-                dir.display()
-            )));
-        }
-        Ok(dir)
-    }
+fn axis_and_level(text: &str) -> Result<(String, String), &'static str> {
+    let (axis, level) = text.split_once('=').ok_or("expected AXIS=LEVEL, as in depot=hq_only")?;
+    Ok((axis.trim().into(), level.trim().into()))
 }

@@ -5,8 +5,6 @@ pub(crate) mod export;
 pub(crate) mod failures;
 pub(crate) mod gate;
 pub(crate) mod html;
-pub(crate) mod junit;
-pub(crate) mod markdown;
 pub(crate) mod matchups;
 pub(crate) mod matrix;
 pub(crate) mod notes;

@@ -292,6 +292,16 @@ impl<'a> Reader<'a> {
         Ok(read.then_some(&self.row))
     }
 
+    /// Each metric's statistics at the next point of `stats.csv`. [`Self::last`] is then a row of that point.
+    pub fn next_stats(&mut self) -> Result<Option<Vec<Stats>>> {
+        let mut stats = Vec::with_capacity(self.row.sweep.metrics.len());
+        for _ in 0..self.row.sweep.metrics.len() {
+            let Some(row) = self.next()? else { return Ok(None) };
+            stats.push(row.stats());
+        }
+        Ok((!stats.is_empty()).then_some(stats))
+    }
+
     /// The row last read.
     pub fn last(&self) -> &Row<'a> {
         &self.row

@@ -31,8 +31,11 @@ pub(crate) struct Gate {
 impl Gate {
     pub(super) fn read(root: &Node) -> Result<Self> {
         let bands = WrittenBand::read_all(root.get("expect"), "expect", Goals::Refused);
-        let (bands, drift) = both(bands, root.get("check").map(|node| super::check::read(node, "check")).transpose())?;
-        Ok(Self { bands, drift })
+        let table = root.get("check");
+        let (bands, drift) = both(bands, table.map(|node| super::check::read(node, "check")).transpose())?;
+        let is_about_bands =
+            table.is_some_and(|table| matches!(table.entries(), [only] if &*only.key == "inherit_bands"));
+        Ok(Self { bands, drift: drift.filter(|_| !is_about_bands) })
     }
 
     pub(super) fn described() -> [Described; 2] {

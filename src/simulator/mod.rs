@@ -3,6 +3,8 @@
 //! A [`Simulator`] holds the models and what the caller lends to a study. An [`Experiment`] adds one scenario file
 //! and its options. There is a file here for each study, which adds that study's method to one of the two.
 
+mod check;
+mod compare;
 mod experiment;
 mod matchup_results;
 mod report;
@@ -16,6 +18,8 @@ mod varied;
 use std::path::PathBuf;
 use std::sync::Arc;
 
+pub use self::check::CheckOptions;
+pub use self::compare::CompareOptions;
 pub use self::experiment::Experiment;
 pub use self::matchup_results::{ContestantResults, MatchupFigure, MatchupResults};
 pub use self::sensitivity::RankOptions;
@@ -28,7 +32,13 @@ use crate::external::ExternalEngine;
 use crate::model::Model;
 use crate::model::engine::{Engine, engine};
 use crate::models::{combat::Combat, convoy::Convoy, economy::Economy, siege::Siege};
+pub use crate::study::check::verdict::{
+    BandFinding, Check, CheckKind, Detectable, DriftFinding, DriftRule, Finding, FindingDetail, Findings, Replay,
+    ReplayReason, Verdict,
+};
+pub use crate::study::compare::result::{ComparedMetric, ComparedPoint, Comparison, ComparisonNote, Direction};
 pub use crate::study::matchups::Verdict as MatchupVerdict;
+pub use crate::study::parameters::ParameterChange;
 pub use crate::study::sensitivity::{
     EffectDirection, ParameterEffect, RankedMetric, Ranking, SobolIndex, VariedParameter,
 };

@@ -18,6 +18,9 @@ pub(crate) struct Paired {
     /// How many pairs are unequal, and the least gap in any of them.
     unequal: u64,
     least_gap: f64,
+    /// The first pair, and whether any other was not the same.
+    first: [f64; 2],
+    has_varied: bool,
 }
 
 /// A mean with its spread and the number of values behind it.
@@ -35,11 +38,13 @@ pub(crate) struct Difference {
     pub n: u64,
     pub means: [f64; 2],
     pub change: f64,
-    standard_error: f64,
+    pub(super) standard_error: f64,
     /// The correction for continuity: how far the change jumps when one match turns out otherwise.
     step: f64,
-    /// How many of the `n` bear on the direction.
-    telling: u64,
+    /// How many of the `n` say anything of the direction: the unequal pairs, or every value.
+    informative: u64,
+    /// Whether either side has two values that differ. If not, the spread is unknown rather than zero.
+    pub has_varied: bool,
 }
 
 /// How sure a verdict must be.
@@ -56,7 +61,12 @@ pub(crate) struct Confidence {
 impl Confidence {
     /// For a 5% chance of any false alarm among `comparisons`, however they depend on each other (Bonferroni).
     pub fn among(comparisons: u64) -> Self {
-        let alpha = 0.05 / comparisons.max(1) as f64;
+        Self::at(0.05, comparisons)
+    }
+
+    /// For this `chance` of any false alarm among `comparisons`.
+    pub fn at(chance: f64, comparisons: u64) -> Self {
+        let alpha = chance / comparisons.max(1) as f64;
         let z = -interval::portable(Normal::standard().inverse_cdf(alpha / 2.0));
         Self {
             alpha,
@@ -84,8 +94,11 @@ impl Paired {
             return;
         }
         if self.pairs == 0 {
-            (self.origin, self.least_gap) = (gap, f64::INFINITY);
+            self.first = [before, after];
+            self.origin = gap;
+            self.least_gap = f64::INFINITY;
         }
+        self.has_varied |= [before, after] != self.first;
         self.pairs += 1;
         self.sums = [self.sums[0] + before, self.sums[1] + after];
         self.offsets += gap - self.origin;
@@ -106,7 +119,8 @@ impl Paired {
             standard_error: (variance / n).sqrt(),
             // For a yes/no metric this is McNemar's correction; for a smooth one it vanishes.
             step: if self.unequal > 0 { self.least_gap / n } else { 0.0 },
-            telling: self.unequal,
+            informative: self.unequal,
+            has_varied: self.has_varied,
         }
     }
 }
@@ -121,13 +135,22 @@ impl Sample {
 impl Difference {
     /// Between samples whose matches cannot be paired.
     pub fn unpaired(a: Sample, b: Sample, is_share: bool) -> Self {
-        let (n_a, n_b, var_a, var_b) = (a.n as f64, b.n as f64, a.sd * a.sd, b.sd * b.sd);
-        let (welch, weight) = (var_a / n_a + var_b / n_b, 1.0 / n_a + 1.0 / n_b);
+        let [n_a, n_b] = [a.n as f64, b.n as f64];
+        let [variance_a, variance_b] = [a.sd * a.sd, b.sd * b.sd];
+        let weight = 1.0 / n_a + 1.0 / n_b;
+        let welch = variance_a / n_a + variance_b / n_b;
         // A small sample that never saw a rare event has no spread of its own, so it borrows the other's.
-        let pooled = (var_a * (n_a - 1.0) + var_b * (n_b - 1.0)) / (n_a + n_b - 2.0) * weight;
-        let (n, step) = (a.n.min(b.n), if is_share { weight / 2.0 } else { 0.0 });
-        let standard_error = welch.max(pooled).sqrt();
-        Self { n, means: [a.mean, b.mean], change: b.mean - a.mean, standard_error, step, telling: n }
+        let pooled = (variance_a * (n_a - 1.0) + variance_b * (n_b - 1.0)) / (n_a + n_b - 2.0) * weight;
+        let n = a.n.min(b.n);
+        Self {
+            n,
+            means: [a.mean, b.mean],
+            change: b.mean - a.mean,
+            standard_error: welch.max(pooled).sqrt(),
+            step: if is_share { weight / 2.0 } else { 0.0 },
+            informative: n,
+            has_varied: a.sd > 0.0 || b.sd > 0.0,
+        }
     }
 
     /// Student's 95% interval of the change, taken on its own.
@@ -142,7 +165,7 @@ impl Difference {
         }
         let half = confidence.t(self.n - 1) * self.standard_error + self.step;
         let [low, high] = [self.change - half, self.change + half];
-        let is_too_few = self.telling < confidence.fewest_pairs;
+        let is_too_few = self.informative < confidence.fewest_pairs;
         if is_too_few { [low.min(0.0), high.max(0.0)] } else { [low, high] }
     }
 

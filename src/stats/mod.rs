@@ -9,6 +9,7 @@ pub(crate) mod difference;
 pub(crate) mod evidence;
 mod extremes;
 pub(crate) mod interval;
+pub(crate) mod noise;
 mod tally;
 
 pub(crate) use curve::{Curve, Sampling, Series};

@@ -9,7 +9,7 @@ use crate::scenario::axis::AxisKind;
 use crate::text::{one_line, shorten};
 
 /// The column of a table of points that names its rows.
-const LABEL: &str = "label";
+pub(crate) const LABEL: &str = "label";
 /// The unit of an axis whose values scale the scenario's own.
 const FACTOR_UNIT: &str = "times";
 /// The most characters of one cell in a name.

@@ -2,10 +2,13 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use serde::Serialize;
 use xxhash_rust::xxh3::xxh3_64;
 
 use crate::error::Result;
+use crate::external;
 use crate::results::SCENARIO;
+use crate::scenario::Scenario;
 use crate::scenario::node::{Kind, Node, join};
 use crate::scenario::save::Saved;
 use crate::source::Source;
@@ -43,17 +46,47 @@ impl Parameters {
         }
     }
 
-    /// A line for each of the first differences, as in `economy.speed: was 1.0, now 0.97`.
-    pub fn changes_from(&self, earlier: &Self) -> Vec<String> {
-        const MOST_LISTED: usize = 20;
+    /// Every parameter whose value is not what it was, in order of path.
+    pub fn changes_from(&self, earlier: &Self) -> Vec<ParameterChange> {
         let paths: BTreeSet<&String> = self.0.keys().chain(earlier.0.keys()).collect();
-        let mut changes = paths.into_iter().filter_map(|path| {
-            let [was, now] = [earlier, self].map(|list| list.0.get(path).map_or("unset", String::as_str));
-            (was != now).then(|| format!("{path}: was {was}, now {now}"))
+        let change = |path: &String| {
+            let [was, now] = [earlier, self].map(|list| list.0.get(path));
+            (was != now).then(|| ParameterChange { path: path.clone(), was: was.cloned(), now: now.cloned() })
+        };
+        paths.into_iter().filter_map(change).collect()
+    }
+}
+
+/// A parameter that differs between two runs. Values are as TOML writes them; a long one, or a file, is a hash.
+#[derive(Debug, Clone, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct ParameterChange {
+    /// Its path in the scenario.
+    pub path: String,
+    /// Its earlier value, if it had one.
+    pub was: Option<String>,
+    /// Its later value, if it has one.
+    pub now: Option<String>,
+}
+
+impl ParameterChange {
+    /// Whether it is a parameter of a model that the earlier run did not know, and that `scenario` leaves at its
+    /// default. That is how a newer version of a model differs from an older one, and it is no change of the user's.
+    pub(crate) fn is_new_default(&self, scenario: &Scenario) -> bool {
+        let mut keys = self.path.split('.').peekable();
+        let is_of_model =
+            |model: &&str| *model != external::NAME && scenario.sections.iter().any(|it| it.about.name == *model);
+        if self.was.is_some() || !keys.peek().is_some_and(is_of_model) {
+            return false;
+        }
+        // An array is written whole, so the walk stops at one.
+        let written = keys.try_fold(&scenario.root, |node, key| match node.kind {
+            Kind::Table(_) => node.get(key),
+            _ => Some(node),
         });
-        let mut lines: Vec<String> = changes.by_ref().take(MOST_LISTED).collect();
-        lines.extend(Some(changes.count()).filter(|more| *more > 0).map(|more| format!("and {more} more")));
-        lines
+        let is_within =
+            |path: String| self.path.strip_prefix(&path).is_some_and(|rest| rest.is_empty() || rest.starts_with('.'));
+        written.is_none() && !scenario.assigned.iter().any(|setting| is_within(scenario.name_of(&setting.address)))
     }
 }
 

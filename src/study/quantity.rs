@@ -2,6 +2,8 @@
 
 use crate::model::Metric;
 use crate::results::read::Row;
+use crate::stats::Stats;
+use crate::stats::difference::Sample;
 
 /// A metric's mean or its missing share. Either is the mean of one number a match.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -34,6 +36,15 @@ impl Quantity {
     #[inline]
     pub fn of_match(self, value: f64) -> f64 {
         if self.of_missing { value.is_nan().into() } else { value }
+    }
+
+    /// The numbers that it is the mean of, given the metric's statistics.
+    pub fn sample(self, stats: &Stats) -> Sample {
+        if self.of_missing {
+            Sample::of_share(stats.missing_share(), stats.n + stats.missing)
+        } else {
+            Sample { n: stats.n, mean: stats.mean, sd: stats.sd }
+        }
     }
 
     /// Its value in a row of `summary.csv`.

@@ -1,5 +1,10 @@
 //! `check`: design bands, baselines, and the reports for CI.
 
+mod files;
+mod noise;
+mod outside;
+mod relative;
+
 use crate::sandbox::{Ran, Sandbox, column, parse_csv};
 
 const GATE: &str = "[check]\nbaseline = \"base.csv\"\n";
@@ -230,7 +235,7 @@ fn no_file_of_the_users_is_written_over() {
     let sandbox = blessed(SMALL);
     sandbox.run("check s.toml --markdown ./base.csv").exits(2);
     sandbox.run("check s.toml --junit s.toml").exits(2);
-    let later = sandbox.read("base.csv").replace("baseline,1,", "baseline,2,");
+    let later = sandbox.read("base.csv").replace("baseline,2,", "baseline,3,");
     for (text, message) in [("name,hp\ntank,400\n", "is not a baseline"), (&later, "upgrade the tool")] {
         sandbox.write("base.csv", text);
         sandbox.run("check s.toml --bless").exits(2).says(message);

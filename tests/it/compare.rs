@@ -123,3 +123,58 @@ fn what_cannot_be_compared_is_refused_and_nothing_is_lost() {
     sandbox.write("a/matches.csv", "point\n");
     sandbox.run("compare a a").exits(2).says("has changed since it was written");
 }
+
+#[test]
+fn a_run_that_draws_no_random_number_is_paired_with_every_seed() {
+    let ambushed = "--seeds 200 --set convoy.routes.north.ambush_chance=0.5";
+    for more in ["", " --summary-only"] {
+        let sandbox = runs("[convoy]\n", "", &format!("{ambushed}{more}"));
+        let mean = number(&sandbox.csv("b/summary.csv")[0], "delivered_per_minute");
+        for (order, column, verdict) in [("a b", "mean_b", "down"), ("b a", "mean_a", "up")] {
+            assert!(!sandbox.ok(&format!("compare {order} --out c --overwrite")).stderr.contains("leaves out"));
+            let row = lines(&sandbox, "c/compare.csv", "delivered_per_minute").remove(0);
+            assert_eq!([&row["n"], &row["verdict"]], ["200", verdict]);
+            assert!((number(&row, column) - mean).abs() < 1e-6);
+        }
+    }
+}
+
+#[test]
+fn an_edited_row_is_known_and_named_by_its_label() {
+    let sandbox = Sandbox::with("[run]\nseeds = 30\npoints = 'units.csv'\n[combat]\n");
+    for (run, rows) in [("a", "imp,4\nogre,30\ntwin,5\n"), ("b", "ogre,33\nimp,4\ntwin,6\ntwin,5\n")] {
+        sandbox.write("units.csv", format!("label,combat.aliens.red.hp\n{rows}"));
+        sandbox.ok(&format!("run s.toml --out {run}"));
+    }
+    let ran = sandbox.ok("compare a b").prints("ogre").says("1 point is only in b");
+    assert!(!ran.stdout.contains("combat.aliens.red.hp"), "{}", ran.stdout);
+    let rows = lines(&sandbox, CSV, "ttk_s");
+    assert_eq!([column(&rows, "point_in_a"), column(&rows, "point")], [["2", "1", "3"], ["1", "2", "4"]]);
+    assert_eq!(rows[0]["verdict"], "up");
+}
+
+#[test]
+fn versus_compares_each_point_with_one_level_of_its_own_run() {
+    let sandbox = Sandbox::with(&format!("{SWEEP}economy.harvesters = [1, 2, 3]\n"));
+    sandbox.ok("run s.toml --out b --seeds 40");
+    let ran = sandbox.ok("compare b --versus economy.harvesters=2.0 --json");
+    let rows = lines(&sandbox, CSV, "deliveries");
+    assert_eq!([column(&rows, "point"), column(&rows, "point_in_a")], [["1", "3", "4", "6"], ["2", "2", "5", "5"]]);
+    assert_eq!(column(&rows, "verdict"), ["down", "up", "down", "up"]);
+    assert_eq!(rows[0]["mean_a"], sandbox.csv("b/summary.csv")[1]["deliveries"]);
+    let result: serde_json::Value = serde_json::from_str(&ran.stdout).unwrap();
+    assert_eq!([&result["metrics"][0]["up"], &result["metrics"][0]["down"]], [2, 2]);
+
+    sandbox.run("compare b --versus economy.harvesters=4").exits(2).says("it takes 1, 2, 3");
+    sandbox.run("compare b --versus economy.harvester=1").exits(2).says("did you mean `economy.harvesters`?");
+    sandbox.run("compare b b --versus economy.harvesters=1").exits(2);
+    sandbox.run("compare b").exits(2);
+}
+
+#[test]
+fn a_metric_that_never_varied_has_no_interval() {
+    let sandbox = runs(SWEEP, "--seeds 20", "--seeds 20 --set economy.speed=2");
+    sandbox.ok("compare a b");
+    let row = lines(&sandbox, CSV, "ignored_orders").remove(0);
+    assert_eq!(["difference", "ci_low", "joint_high"].map(|name| &*row[name]), ["0", "", ""]);
+}

@@ -70,8 +70,8 @@ fn find_metric(band: &WrittenBand, plan: &Plan) -> Result<usize> {
 
 impl Band {
     /// Finds each band's metric and points. A band that caps a missing share excuses the others of the list.
-    pub fn resolve_all(written: &[WrittenBand], plan: &Plan) -> Result<Vec<Self>> {
-        let mut bands = gather(written.iter().map(|band| Self::resolve(band, plan)))?;
+    pub fn resolve_all<'a>(written: impl IntoIterator<Item = &'a WrittenBand>, plan: &Plan) -> Result<Vec<Self>> {
+        let mut bands = gather(written.into_iter().map(|band| Self::resolve(band, plan)))?;
         let is_cap = |band: &&Self| band.stat == Stat::MissingShare && band.max.is_finite() && band.relation.is_none();
         let caps: Vec<_> = bands.iter().filter(is_cap).map(|cap| (cap.metric, cap.layout.selection.clone())).collect();
         for band in &mut bands {

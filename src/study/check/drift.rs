@@ -1,250 +1,348 @@
 //! Holds each point's means and missing shares to the baseline's.
+//!
+//! Today's `stats.csv` is read beside the baseline, a round of points at a time. `matches.csv` is read only at the
+//! points where something moved, to measure the seed noise and to find a match that shows the move.
 
-use std::collections::{BTreeMap, BTreeSet};
+use rayon::prelude::*;
 
-use super::baseline::{Baseline, Entry, Rows};
-use super::profile::{Profile, Survey, zip_lists};
-use super::{Check, Example, Kind, MOST_EXAMPLES, Replay, Worst, at_points, noise, side_by_side};
-use crate::error::{Diagnostic, Result, gather, suggest};
-use crate::number::{self, brief, percent};
-use crate::params::Margin;
-use crate::results::read::Row;
-use crate::results::{Results, Table};
-use crate::runner::plan::Plan;
-use crate::scenario::gate::Drift;
-use crate::stats::difference::{Confidence, Difference, Paired, Sample};
+use super::Gate;
+use super::baseline::{Baseline, Entry};
+use super::coverage::{LoneMetrics, Turnover};
+use super::profile::{self, Profile};
+use super::tolerance::Tolerance;
+use super::verdict::{
+    Check, CheckKind, Detectable, DriftFinding, DriftRule, Finding, FindingDetail, Findings, Replay, ReplayReason,
+};
+use super::worst::Worst;
+use crate::error::Result;
+use crate::number::{self, present};
+use crate::results::Table;
+use crate::results::read::{Index, Reader};
+use crate::stats::Stats;
+use crate::stats::difference::Confidence;
+use crate::stats::noise::Noise;
 use crate::study::change::Change;
-use crate::study::pairing::{self, Namer, Waiting};
-use crate::text::{one_line, shorten};
+use crate::study::naming;
+use crate::study::quantity::Quantity;
+use crate::text::one_line;
 
-/// How far one metric's mean, or its missing share, may move.
-pub(crate) struct Tolerance {
-    /// The column of `summary.csv`.
-    name: String,
-    metric: usize,
-    of_missing: bool,
-    is_share: bool,
-    margin: Margin,
+/// The chance that seed noise alone fails a check of a whole scenario.
+const FALSE_ALARM_CHANCE: f64 = 0.01;
+/// With fewer seeds than this, nearly any change would be within noise, so the tolerance alone decides.
+const FEWEST_SEEDS: u32 = 16;
+/// About how many rows of the baseline are held at once.
+const ROWS_A_ROUND: usize = 1 << 13;
+/// Where a metric is missing in more matches than this, its mean has no part in the detectable change.
+const MOSTLY_MISSING: f64 = 0.5;
+
+#[derive(Default)]
+pub(super) struct Drifted {
+    pub checks: Vec<Check>,
+    pub rule: Option<DriftRule>,
+    pub detectable: Vec<Detectable>,
 }
 
-impl Tolerance {
-    /// One for each mean and missing share of the plan.
-    pub fn all(plan: &Plan, drift: &Drift) -> Result<Vec<Self>> {
-        let mut all = Vec::new();
-        for (metric, about) in plan.metrics.iter().enumerate() {
-            let (name, own) = (about.name.to_string(), drift.tolerances.get(&*about.name).copied());
-            let margin = own.unwrap_or(drift.tolerance);
-            all.push(Self { name, metric, of_missing: false, is_share: about.yes_no, margin });
-            if let Some(name) = about.missing_share_column() {
-                // A margin in the metric's own units says nothing about a share, unless it is 0.
-                let fits = |margin: &Margin| matches!(margin, Margin::Percent(_) | Margin::Absolute(0.0));
-                let inherited = [margin, drift.tolerance].into_iter().find(fits).unwrap_or(Drift::default().tolerance);
-                let margin = drift.tolerances.get(&*name).copied().unwrap_or(inherited);
-                all.push(Self { name, metric, of_missing: true, is_share: true, margin });
-            }
-        }
-        let names = || all.iter().map(|tolerance| &*tolerance.name);
-        gather::<()>(drift.tolerances.keys().filter(|name| !names().any(|known| known == &***name)).map(|name| {
-            let place = &plan.scenario.root.nearest(&["check".into(), "tolerances".into(), name.clone()]).place;
-            let message = format!("`check.tolerances`: unknown metric `{name}`");
-            Err(Diagnostic::at(place, message).help(suggest(name, names())).into())
-        }))?;
-        Ok(all)
-    }
-
-    /// From the baseline's entry to today's row of the summary.
-    fn change(&self, was: &Entry, now: &Row) -> Change {
-        let (from, to) = if self.of_missing {
-            (was.missing_share(), now.missing_share(self.metric))
-        } else {
-            (was.mean(), now.metric(self.metric))
-        };
-        Change { from, to, is_share: self.is_share }
-    }
-
-    /// A percentage of 0 is 0, so a mean that was 0 must stay so unless its margin is absolute.
-    fn allows(&self, Change { from, to, .. }: Change) -> bool {
-        let (gap, most) = ((to - from).abs(), self.margin.of(if self.is_share { 1.0 } else { from }));
-        // 0.51 - 0.5 is a hair over 0.01 in binary, and a move of exactly the margin passes.
-        gap <= most * (1.0 + 1e-9) || from.is_nan() && to.is_nan()
-    }
-
-    fn margin(&self) -> String {
-        match self.margin {
-            Margin::Percent(points) if self.is_share => {
-                format!("{points} percentage point{}", if points == 1.0 { "" } else { "s" })
-            }
-            margin => margin.to_string(),
-        }
-    }
+/// What is fixed while the points are judged.
+struct Judge<'a> {
+    gate: &'a Gate<'a>,
+    /// Each number that both runs have.
+    tracked: Vec<Tracked<'a>>,
+    rule: DriftRule,
+    /// Whether the baseline holds enough, and the game is random enough, to speak of noise at all.
+    knows_noise: bool,
+    confidence: Confidence,
 }
 
-/// A number that went past its tolerance at a point.
+struct Tracked<'a> {
+    tolerance: &'a Tolerance,
+    /// Its metric's place among the baseline's.
+    place: usize,
+    /// Whether the verdict says how small a change in it could have been caught.
+    is_headline: bool,
+}
+
+/// One point, as the baseline has it and as it is today.
+struct SharedPoint {
+    point: u32,
+    was: Vec<Entry>,
+    now: Vec<Stats>,
+}
+
+/// What was found of one number at one point.
+#[derive(Default)]
+struct Observation {
+    over_tolerance: Option<Move>,
+    /// The two sizes of a [`Detectable`].
+    detectable: Option<[f64; 2]>,
+}
+
 struct Move {
     point: u32,
-    change: Change,
-    missing_share: f64,
-    was: Entry,
+    fails: bool,
+    severity: f64,
+    detail: FindingDetail,
+    replay: Option<Replay>,
 }
 
-pub(super) fn judge(
-    plan: &Plan,
-    results: &Results,
-    baseline: Baseline,
-    tolerances: &[Tolerance],
-) -> Result<Vec<Check>> {
-    let Baseline { metrics, mut points, mut rows, .. } = baseline;
-    let place_of =
-        |tolerance: &Tolerance| metrics.iter().position(|name| *name == one_line(&plan.metrics[tolerance.metric].name));
-    let mut tracked: Vec<(&Tolerance, usize, Worst<Move>)> =
-        tolerances.iter().filter_map(|tolerance| Some((tolerance, place_of(tolerance)?, Worst::new()))).collect();
-    let (namer, mut summary) = (Namer::new(&results.sweep, |_| true), results.rows(Table::Summary)?);
-    let (mut entries, mut came) = (vec![Entry::default(); metrics.len()], Worst::new());
-    while let Some(row) = summary.next()? {
-        let Some(offset) = points.take(pairing::key(&namer.name(row))) else {
-            came.add(0.0, || plan.scenario.describe_point(row.point()));
-            continue;
+/// What was found of one number over all the points so far.
+#[derive(Default)]
+struct Summary {
+    failures: Worst<Move>,
+    within_noise: Worst<Move>,
+    detectable: Option<[f64; 2]>,
+}
+
+pub(super) fn judge(gate: &Gate, mut baseline: Baseline, tolerances: &[Tolerance]) -> Result<Drifted> {
+    let (results, sweep) = (gate.results, &gate.results.sweep);
+    let judge = Judge::new(gate, &baseline, tolerances);
+    let allows_noise = judge.rule == DriftRule::BeyondNoise && !tolerances.iter().all(Tolerance::is_zero);
+    let mut lone_metrics = LoneMetrics::new(gate, &baseline.metrics, allows_noise);
+    let mut summaries: Vec<Summary> = judge.tracked.iter().map(|_| Summary::default()).collect();
+    let (mut lone_points, mut shared_points) = (Turnover::default(), 0);
+
+    let (namer, mut rows) = (baseline.namer(results)?, results.rows(Table::Stats)?);
+    let (mut round, mut index) = (Vec::new(), None);
+    while let Some(now) = rows.next_stats()? {
+        let row = rows.last();
+        if let Some(was) = baseline.take_point(&namer.name(row))? {
+            lone_metrics.judge_at(&was, &now, &judge.confidence);
+            round.push(SharedPoint { point: row.point(), was, now });
+            shared_points += 1;
+        } else {
+            let describe = || naming::describe_point(sweep, row.point(), &row.cells().collect::<Vec<_>>());
+            lone_points.add(true, lone_points.has_room(true).then(describe));
+        }
+        if round.len() * sweep.metrics.len() >= ROWS_A_ROUND {
+            judge.judge_round(&std::mem::take(&mut round), &mut index, &mut summaries)?;
+        }
+    }
+    judge.judge_round(&round, &mut index, &mut summaries)?;
+    baseline.list_untaken(&mut lone_points)?;
+
+    let name = "the same points as the baseline".into();
+    let points =
+        Check::new(CheckKind::Points, name, sweep.points.into(), [lone_points.into_findings(), Findings::default()]);
+    let checks = vec![points, lone_metrics.into_check(sweep.metrics.len() as u64)];
+    let mut drifted = Drifted { checks, rule: Some(judge.rule), detectable: Vec::new() };
+    for (tracked, summary) in judge.tracked.iter().zip(summaries) {
+        drifted.detectable.extend(summary.detectable(tracked.tolerance));
+        drifted.checks.push(summary.into_check(gate, tracked.tolerance, shared_points)?);
+    }
+    Ok(drifted)
+}
+
+impl<'a> Judge<'a> {
+    fn new(gate: &'a Gate, baseline: &Baseline, tolerances: &'a [Tolerance]) -> Self {
+        let sweep = &gate.results.sweep;
+        let confidence = Confidence::at(FALSE_ALARM_CHANCE, u64::from(sweep.points) * tolerances.len() as u64);
+        let rule = if gate.plan.scenario.gate.drift.as_ref().is_some_and(|drift| !drift.allow_noise) {
+            DriftRule::NoiseNotAllowed
+        } else if !gate.is_random() {
+            DriftRule::NothingRandom
+        } else if !baseline.holds_noise() {
+            DriftRule::OldBaseline
+        } else if sweep.seeds < FEWEST_SEEDS && !sweep.unrepeatable {
+            DriftRule::TooFewSeeds
+        } else {
+            DriftRule::BeyondNoise
         };
-        rows.read_at(offset, &mut entries)?;
-        for (tolerance, place, moves) in &mut tracked {
-            let (was, missing_share) = (&entries[*place], row.missing_share(tolerance.metric));
-            let change = tolerance.change(was, row);
-            if !tolerance.allows(change) {
-                // The mean of a few survivors swings widely, and should not hide what most matches felt.
-                let weight = if tolerance.of_missing { 1.0 } else { 1.0 - missing_share.min(was.missing_share()) };
-                moves.add(change.size() * weight, || Move {
-                    point: row.point(),
-                    change,
-                    missing_share,
-                    was: was.clone(),
-                });
-            }
-        }
-    }
-    let went = unplayed(points, &mut rows, &mut entries)?;
-
-    let mut watched: BTreeMap<u32, BTreeSet<u64>> = BTreeMap::new();
-    for moved in tracked.iter().flat_map(|(.., moves)| moves.examples()) {
-        watched.entry(moved.point).or_default().extend(moved.was.extremes().map(|(_, seed)| seed));
-    }
-    let (surveys, shared) = (Survey::of(results, watched)?, u64::from(results.sweep.points) - came.count);
-    let drifts = tracked.iter().map(|(tolerance, _, moves)| {
-        let headline =
-            format!("{} moved by more than {}{}", tolerance.name, tolerance.margin(), at_points(moves.count, shared));
-        let failure = moves.failure(headline, |moved| {
-            let survey = &surveys[&moved.point];
-            let finding = moved.finding(plan, tolerance, &survey.profiles[tolerance.metric]);
-            (
-                Example { subject: plan.scenario.describe_point(moved.point), finding },
-                moved.replay(plan, tolerance, survey),
-            )
-        });
-        Check { kind: Kind::Drift, name: tolerance.name.clone(), failure }
-    });
-    let coverage = [coverage("point", came, went), metric_coverage(plan, &metrics)];
-    Ok(coverage.into_iter().chain(drifts).collect())
-}
-
-/// The baseline's points that no point of today took.
-fn unplayed(points: Waiting, rows: &mut Rows, entries: &mut [Entry]) -> Result<Worst<String>> {
-    let mut went = Worst::new();
-    for (nth, offset) in points.left().into_iter().enumerate() {
-        if nth < MOST_EXAMPLES {
-            rows.read_at(offset, entries)?;
-        }
-        let name = entries[0].point();
-        went.add(0.0, || {
-            if name.is_empty() {
-                "the one point of a scenario with no axis".into()
-            } else {
-                shorten(&one_line(name), 200)
-            }
-        });
-    }
-    Ok(went)
-}
-
-fn metric_coverage(plan: &Plan, recorded: &[String]) -> Check {
-    let now: Vec<String> = plan.metrics.iter().map(|metric| one_line(&metric.name).into()).collect();
-    let [came, went] = [(&now[..], recorded), (recorded, &now[..])].map(|(these, those)| {
-        let mut only = Worst::new();
-        these.iter().filter(|name| !those.contains(name)).for_each(|name| only.add(0.0, || one_line(name).into()));
-        only
-    });
-    coverage("metric", came, went)
-}
-
-/// The check that no point, or no metric, came or went.
-fn coverage(noun: &str, came: Worst<String>, went: Worst<String>) -> Check {
-    let counts = [(came.count, "came"), (went.count, "went")].into_iter().filter(|(count, _)| *count > 0);
-    let counts: Vec<String> = counts.map(|(count, verb)| format!("{} {verb}", number::count(count, noun))).collect();
-    let sides = [(&came, "not in the baseline"), (&went, "only in the baseline")];
-    let kept = sides.iter().flat_map(|&(side, finding)| side.examples().map(move |subject| (0.0, (subject, finding))));
-    let both = Worst { count: came.count + went.count, kept: kept.collect() };
-    let failure = both.failure(counts.join(" and "), |&(subject, finding)| {
-        (Example { subject: subject.clone(), finding: finding.into() }, None)
-    });
-    Check { kind: Kind::Coverage, name: format!("the same {noun}s as the baseline"), failure }
-}
-
-impl Move {
-    fn finding(&self, plan: &Plan, tolerance: &Tolerance, profile: &Profile) -> String {
-        let change @ Change { from, to, is_share } = self.change;
-        if from.is_nan() || to.is_nan() {
-            let [was, now] =
-                [from, to].map(|mean| if mean.is_nan() { "missing in every match".into() } else { brief(mean) });
-            return format!("was {was}, now {now}");
-        }
-        let [was, now] = side_by_side([from, to], is_share);
-        let (difference, confidence) = (self.difference(plan, tolerance, profile), Confidence::among(1));
-        let noise = match plan.random {
-            false => ", with no chance in it",
-            true if difference.n < confidence.fewest_pairs => ", with too few values to tell it from seed noise",
-            true => noise(difference.is_clear(&confidence)),
+        let headlines = if rule == DriftRule::BeyondNoise { sweep.headlines() } else { Vec::new() };
+        let track = |tolerance: &'a Tolerance| {
+            let quantity = tolerance.quantity;
+            let name = one_line(&sweep.metrics[quantity.metric].name);
+            let place = baseline.metrics.iter().position(|recorded| *recorded == name)?;
+            let is_headline = !quantity.of_missing && !tolerance.is_zero() && headlines.contains(&quantity.metric);
+            Some(Tracked { tolerance, place, is_headline })
         };
-        let mut finding = format!("was {was}, now {now} ({change}){noise}");
-        if !tolerance.of_missing && self.missing_share + self.was.missing_share() > 0.0 {
-            let [was, now] = [self.was.missing_share(), self.missing_share].map(percent);
-            finding += &format!("; missing in {was} of matches, now {now}");
-        }
-        finding
+        let tracked = tolerances.iter().filter_map(track).collect();
+        Self { gate, tracked, rule, knows_noise: gate.is_random() && baseline.holds_noise(), confidence }
     }
 
-    fn difference(&self, plan: &Plan, tolerance: &Tolerance, profile: &Profile) -> Difference {
-        let seeds = plan.seeds_a_point();
-        if tolerance.of_missing {
-            let [was, now] = [self.change.from, self.change.to].map(|share| Sample::of_share(share, seeds.into()));
-            return Difference::unpaired(was, now, true);
+    /// Judges some points in parallel. `index` is that of `matches.csv`, which is made when it is first needed.
+    fn judge_round(
+        &self,
+        round: &[SharedPoint],
+        index: &mut Option<Index<'a>>,
+        summaries: &mut [Summary],
+    ) -> Result<()> {
+        if index.is_none() && round.iter().any(|point| self.needs_matches(point)) {
+            *index = Some(self.gate.results.index(Table::Matches)?);
         }
-        let mut paired = Paired::default();
-        zip_lists(self.was.batch_means(), &profile.batch_means(seeds)).for_each(|[was, now]| paired.add(was, now));
-        paired.difference()
+        let index = index.as_ref();
+        let observe_all = |points: &[SharedPoint]| -> Result<Vec<Vec<Observation>>> {
+            let mut matches = index.map(|index| index.reader().map(|rows| (index, rows))).transpose()?;
+            points.iter().map(|point| self.observe_point(point, matches.as_mut())).collect()
+        };
+        let share = round.len().div_ceil(self.gate.context.threads()).max(1);
+        let observed: Vec<_> = round.par_chunks(share).map(observe_all).collect::<Result<_>>()?;
+        for observations in observed.into_iter().flatten() {
+            summaries.iter_mut().zip(observations).for_each(|(summary, observation)| summary.add(observation));
+        }
+        Ok(())
     }
 
-    /// Of the matches that the baseline holds, the one that went furthest the way of the whole; or else the
-    /// match that now lies furthest that way.
-    fn replay(&self, plan: &Plan, tolerance: &Tolerance, survey: &Survey) -> Option<Replay> {
-        let (point, profile, rose) =
-            (self.point, &survey.profiles[tolerance.metric], self.change.to > self.change.from);
-        let first_values = profile.first_values(plan.seeds_a_point());
-        let extremes = self
-            .was
-            .extremes()
-            .filter_map(|(was, seed)| Some((seed, [was, survey.matches.get(&seed)?[tolerance.metric]])));
-        let known = extremes.chain(plan.seeds.clone().zip(zip_lists(self.was.first_values(), &first_values)));
-        let is_lost = self.change.to.is_nan() || tolerance.of_missing && rose;
-        let lead = |&(_, [was, now]): &(u64, [f64; 2])| match (is_lost, tolerance.of_missing, rose) {
-            (true, ..) => (now.is_nan() && !was.is_nan()).into(),
-            (_, true, _) => (was.is_nan() && !now.is_nan()).into(),
-            (.., true) => now - was,
-            (.., false) => was - now,
+    fn needs_matches(&self, point: &SharedPoint) -> bool {
+        let has_moved = |tracked: &Tracked| {
+            let change = tracked.change(point);
+            !tracked.tolerance.allows(change) || tracked.is_headline && (change.to - change.from).abs() > 0.0
+        };
+        !self.gate.results.sweep.unrepeatable && point.matches() > 0 && self.tracked.iter().any(has_moved)
+    }
+
+    fn observe_point(&self, point: &SharedPoint, matches: Option<&mut (&Index, Reader)>) -> Result<Vec<Observation>> {
+        self.gate.context.check_cancelled()?;
+        let mut profiles = Vec::new();
+        if let Some((index, rows)) = matches.filter(|_| self.needs_matches(point)) {
+            profiles.resize(point.now.len(), Profile::default());
+            for tracked in &self.tracked {
+                let watched = point.was[tracked.place].extremes().map(|(_, seed)| (seed, None));
+                profiles[tracked.tolerance.quantity.metric].watched = watched.collect();
+            }
+            index.seek(rows, point.point)?;
+            Profile::read(rows, &self.gate.results.sweep, point.matches(), &mut profiles)?;
+        }
+        let observe = |tracked: &Tracked| {
+            let profile = profiles.get(tracked.tolerance.quantity.metric);
+            Observation {
+                over_tolerance: self.observe_move(tracked, point, profile),
+                detectable: tracked.is_headline.then(|| self.detectable(tracked, point, profile)).flatten(),
+            }
+        };
+        Ok(self.tracked.iter().map(observe).collect())
+    }
+
+    fn observe_move(&self, tracked: &Tracked, point: &SharedPoint, profile: Option<&Profile>) -> Option<Move> {
+        let (tolerance, change) = (tracked.tolerance, tracked.change(point));
+        if tolerance.allows(change) {
+            return None;
+        }
+        let (was, now) = tracked.sides(point);
+        let missing_shares = [was.missing_share(), number::round(now.missing_share())];
+        // A mean gains or loses its last value by luck if its missing share moved by luck.
+        let has_both_values = !change.from.is_nan() && !change.to.is_nan();
+        let of_missing = tolerance.quantity.of_missing || !has_both_values;
+        let gap = if of_missing { missing_shares[1] - missing_shares[0] } else { change.to - change.from };
+        let threshold = tracked.noise(point, of_missing, profile).threshold(&self.confidence);
+        let beyond_noise = (self.knows_noise && threshold.is_finite()).then_some(gap.abs() > threshold);
+        let fails = self.rule != DriftRule::BeyondNoise || tolerance.is_zero() || beyond_noise == Some(true);
+
+        let is_sometimes_missing = !tolerance.quantity.of_missing && missing_shares[0] + missing_shares[1] > 0.0;
+        // The mean of a few survivors swings widely, and should not hide what most matches felt.
+        let weight = if is_sometimes_missing { 1.0 - missing_shares[0].min(missing_shares[1]) } else { 1.0 };
+        let detail = FindingDetail::Drift(DriftFinding {
+            was: present(change.from),
+            now: present(change.to),
+            beyond_noise,
+            missing_shares: is_sometimes_missing.then_some(missing_shares),
+        });
+        let first_seed = self.gate.results.sweep.first_seed;
+        let replay = profile.filter(|_| fails).and_then(|profile| tracked.replay(point, profile, first_seed));
+        Some(Move { point: point.point, fails, severity: change.size() * weight, detail, replay })
+    }
+
+    fn detectable(&self, tracked: &Tracked, point: &SharedPoint, profile: Option<&Profile>) -> Option<[f64; 2]> {
+        let (tolerance, (was, now)) = (tracked.tolerance, tracked.sides(point));
+        let scale = if tolerance.is_share { 1.0 } else { was.mean().abs() };
+        let is_telling = scale > 0.0 && was.missing_share().max(now.missing_share()) <= MOSTLY_MISSING;
+        let reshuffled = tracked.noise(point, false, None);
+        let in_this_run = match profile {
+            // The matches were not read, as the mean is the very same.
+            None if !self.gate.results.sweep.unrepeatable => reshuffled.cancelled(),
+            _ => tracked.noise(point, false, profile),
+        };
+        let size = |noise: Noise| noise.detectable(&self.confidence).max(tolerance.size(was.mean())) / scale;
+        is_telling.then(|| [in_this_run, reshuffled].map(size))
+    }
+}
+
+impl SharedPoint {
+    /// How many of today's matches did not fail.
+    fn matches(&self) -> u64 {
+        self.now[0].n + self.now[0].missing
+    }
+}
+
+impl Tracked<'_> {
+    fn sides<'p>(&self, point: &'p SharedPoint) -> (&'p Entry, &'p Stats) {
+        (&point.was[self.place], &point.now[self.tolerance.quantity.metric])
+    }
+
+    fn change(&self, point: &SharedPoint) -> Change {
+        let (was, now) = self.sides(point);
+        let (from, to) = if self.tolerance.quantity.of_missing {
+            (was.missing_share(), number::round(now.missing_share()))
+        } else {
+            (was.mean(), now.mean)
+        };
+        Change { from, to, is_share: self.tolerance.is_share }
+    }
+
+    /// The noise in its metric's mean or missing share: paired by seed if there is a `profile` of today's matches.
+    fn noise(&self, point: &SharedPoint, of_missing: bool, profile: Option<&Profile>) -> Noise {
+        let (was, now) = self.sides(point);
+        let quantity = Quantity { of_missing, ..self.tolerance.quantity };
+        let (samples, is_share) =
+            ([was.sample(of_missing), quantity.sample(now)], of_missing || self.tolerance.is_share);
+        match profile {
+            Some(profile) => {
+                Noise::paired(samples, [&was.deviations(of_missing), &profile.deviations(of_missing)], is_share)
+            }
+            None => Noise::unpaired(samples, is_share),
+        }
+    }
+
+    /// Of the matches that the baseline holds, the one that went furthest the way of the whole; or else the match
+    /// that now lies furthest that way.
+    fn replay(&self, point: &SharedPoint, profile: &Profile, first_seed: u64) -> Option<Replay> {
+        let (change, entry) = (self.change(point), self.sides(point).0);
+        let extremes =
+            entry.extremes().zip(&profile.watched).filter_map(|((was, seed), (_, now))| Some((seed, was, (*now)?)));
+        // The baseline has the first values to four digits, so today's are rounded alike.
+        let today = profile.first_values.iter().map(|&value| number::brief(value).parse().unwrap_or(f64::NAN));
+        let first = (first_seed..).zip(entry.first_values().zip(today)).map(|(seed, (was, now))| (seed, was, now));
+
+        let (of_missing, rose) = (self.tolerance.quantity.of_missing, change.to > change.from);
+        let lost_values = change.to.is_nan() || of_missing && rose;
+        let lead = |&(_, was, now): &(u64, f64, f64)| match () {
+            () if lost_values => f64::from(now.is_nan() && !was.is_nan()),
+            () if of_missing => f64::from(was.is_nan() && !now.is_nan()),
+            () if rose => now - was,
+            () => was - now,
         };
         // A tie keeps the first.
-        let leader = known.filter(|known| lead(known) > 0.0).min_by(|a, b| lead(b).total_cmp(&lead(a)));
-        let Some((seed, values)) = leader else {
-            return if is_lost { profile.gap(point) } else { profile.extreme(point, rose || tolerance.of_missing) };
-        };
-        let [was, now] = side_by_side(values, false).map(|text| if text == "-" { "no value".into() } else { text });
-        Some(Replay { point, seed, reason: format!("gave {was} and now gives {now}") })
+        let leader = extremes.chain(first).filter(|known| lead(known) > 0.0).min_by(|a, b| lead(b).total_cmp(&lead(a)));
+        match leader {
+            Some((seed, was, now)) => {
+                Some(profile::replay(point.point, seed, ReplayReason::ChangedFrom(present(was)), now))
+            }
+            None if lost_values => profile.first_missing(point.point),
+            None => profile.extreme(point.point, rose || of_missing),
+        }
+    }
+}
+
+impl Summary {
+    fn add(&mut self, observation: Observation) {
+        if let Some(moved) = observation.over_tolerance {
+            let list = if moved.fails { &mut self.failures } else { &mut self.within_noise };
+            list.add(moved.severity, moved);
+        }
+        if let Some(sizes) = observation.detectable {
+            let largest = self.detectable.unwrap_or(sizes);
+            self.detectable = Some([largest[0].max(sizes[0]), largest[1].max(sizes[1])]);
+        }
+    }
+
+    fn detectable(&self, tolerance: &Tolerance) -> Option<Detectable> {
+        let [in_this_run, if_reshuffled] = self.detectable?.map(|size| present(number::round(size)));
+        Some(Detectable { metric: tolerance.name.clone(), is_share: tolerance.is_share, in_this_run, if_reshuffled })
+    }
+
+    fn into_check(self, gate: &Gate, tolerance: &Tolerance, points: u64) -> Result<Check> {
+        let describe =
+            |moved: Move| Ok(Finding { replay: moved.replay, ..gate.finding_at(moved.point, moved.detail)? });
+        let findings = [self.failures.into_findings(describe)?, self.within_noise.into_findings(describe)?];
+        let check = Check::new(CheckKind::Drift, tolerance.name.clone(), points, findings);
+        Ok(Check { is_share: tolerance.is_share, tolerance: Some(tolerance.margin), ..check })
     }
 }

@@ -1,150 +1,141 @@
 //! The gate: holds a sweep's results to design bands and to a committed baseline.
 //!
-//! A check is one band, or one metric's drift, over all its points. However many points fail it, it fails
-//! once and shows the worst, so the size of a verdict does not grow with the grid.
+//! A check is one band, or one number's drift, over all its points. However many points fail it, it fails once and
+//! keeps the worst, so the size of a [`Verdict`] does not grow with the grid.
+//!
+//! [`bands`] judges the bands. [`baseline`] is the file, [`drift`] holds each number to it within its [`tolerance`],
+//! and [`coverage`] finds the points and metrics that came or went.
 
 mod bands;
 pub(crate) mod baseline;
+mod coverage;
 mod drift;
 mod profile;
+mod tolerance;
+pub(crate) mod verdict;
+mod worst;
+
+use std::collections::BTreeMap;
 
 use self::baseline::Baseline;
-pub(crate) use self::drift::Tolerance;
+use self::tolerance::Tolerance;
+use self::verdict::{Check, CheckKind, Finding, FindingDetail, Verdict};
+use self::worst::Worst;
+use super::band::Band;
+use super::naming;
 use super::parameters::Parameters;
-use crate::error::Result;
-use crate::number;
+use crate::context::Context;
+use crate::error::{Diagnostic, Result, both};
 use crate::results::Results;
 use crate::runner::plan::Plan;
-use crate::scenario::band::Band;
 
-/// How many of a check's failing points are shown.
-const MOST_EXAMPLES: usize = 3;
-
-/// All that the gate found.
-pub(crate) struct Judgement {
-    /// Failures first, the worst at the top.
-    pub checks: Vec<Check>,
-    /// How the parameters differ from the baseline's, if there is one.
-    pub changes: Option<Vec<String>>,
+/// A finished sweep, ready to be judged.
+pub(crate) struct Gate<'a> {
+    plan: &'a Plan,
+    results: &'a Results,
+    context: &'a Context,
+    /// How many matches failed at each point that has any failure.
+    failures: BTreeMap<u32, u64>,
 }
 
-pub(crate) struct Check {
-    pub kind: Kind,
-    /// The same whether it passes or fails, so that a CI service can follow it.
-    pub name: String,
-    pub failure: Option<Failure>,
+/// Refuses the mistakes in a scenario's bands and tolerances that can be found before anything is played.
+///
+/// An outside program may first give a metric late in a run, so until then a name that it has not given may be right.
+pub(crate) fn refuse_mistakes(plan: &Plan) -> Result<()> {
+    let is_outside = plan.scenario.program().is_some();
+    let bands = plan.scenario.gate.bands.iter().filter(|band| !is_outside || plan.metric(&band.keys.metric).is_ok());
+    let tolerances = if is_outside { Ok(()) } else { tolerance::refuse_unknown_names(plan, &[]) };
+    both(Band::resolve_all(bands, plan), tolerances).map(drop)
 }
 
-/// In the order in which failures are told: a changed grid explains the rest, and a band is the design itself.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub(crate) enum Kind {
-    Coverage,
-    Band,
-    Drift,
-}
-
-pub(crate) struct Failure {
-    pub headline: String,
-    /// The worst first.
-    pub examples: Vec<Example>,
-    /// How many more there are.
-    pub more: u64,
-    /// A telling match of the worst example.
-    pub replay: Option<Replay>,
-    /// The worst example's distance from where it should be, as a share.
-    severity: f64,
-}
-
-pub(crate) struct Example {
-    /// The point or the metric.
-    pub subject: String,
-    pub finding: String,
-}
-
-pub(crate) struct Replay {
-    pub point: u32,
-    pub seed: u64,
-    /// As in `gave 512 and now gives 480`.
-    pub reason: String,
-}
-
-impl Judgement {
-    /// Judges the `results` of `plan`, in parallel on the current thread pool.
-    pub fn new(
-        plan: &Plan,
-        results: &Results,
-        bands: &[Band],
-        baseline: Option<(Baseline, &[Tolerance])>,
-        parameters: &Parameters,
-    ) -> Result<Self> {
-        let changes = baseline.as_ref().map(|(baseline, _)| parameters.changes_from(&baseline.parameters));
-        let (bands, drift) = rayon::join(
-            || bands::judge(plan, results, bands),
-            || baseline.map(|(baseline, tolerances)| drift::judge(plan, results, baseline, tolerances)).transpose(),
-        );
-        let mut checks: Vec<Check> = bands?.into_iter().chain(drift?.into_iter().flatten()).collect();
-        let severity = |check: &Check| check.failure.as_ref().map_or(0.0, |failure| failure.severity);
-        let group = |check: &Check| (check.failure.is_none(), check.kind);
-        // The sort is stable, so ties keep the order of the bands and of the metrics.
-        checks.sort_by(|a, b| group(a).cmp(&group(b)).then(severity(b).total_cmp(&severity(a))));
-        Ok(Self { checks, changes })
-    }
-
-    pub fn failures(&self) -> impl Iterator<Item = (&Check, &Failure)> {
-        self.checks.iter().filter_map(|check| Some((check, check.failure.as_ref()?)))
-    }
-}
-
-/// Counts the points that fail a check, and keeps the worst.
-struct Worst<T> {
-    count: u64,
-    kept: Vec<(f64, T)>,
-}
-
-impl<T> Worst<T> {
-    fn new() -> Self {
-        Self { count: 0, kept: Vec::new() }
-    }
-
-    fn add(&mut self, severity: f64, example: impl FnOnce() -> T) {
-        self.count += 1;
-        // A tie keeps the earlier point.
-        let rank = self.kept.partition_point(|(other, _)| *other >= severity);
-        if rank < MOST_EXAMPLES {
-            self.kept.insert(rank, (severity, example()));
-            self.kept.truncate(MOST_EXAMPLES);
+impl<'a> Gate<'a> {
+    pub fn new(plan: &'a Plan, results: &'a Results, context: &'a Context) -> Result<Self> {
+        if results.sweep.metrics.is_empty() {
+            let help = "turn text into a yes/no metric under [derived], as in `timed_out = 'ended_by == \"timeout\"'`";
+            return Err(Diagnostic::new("nothing to check: no metric is a number").help(help.to_owned()).into());
         }
+        Ok(Self { plan, results, context, failures: results.failures_by_point()? })
     }
 
-    fn examples(&self) -> impl Iterator<Item = &T> {
-        self.kept.iter().map(|(_, example)| example)
+    /// Whether every point is within `run.allow_failures`.
+    pub fn allows_failures(&self) -> bool {
+        self.failures.values().all(|&failed| self.allows(failed))
     }
 
-    /// The failure, if any point failed.
-    fn failure(&self, headline: String, explain: impl Fn(&T) -> (Example, Option<Replay>)) -> Option<Failure> {
-        let severity = self.kept.first()?.0;
-        let (examples, mut replays): (Vec<_>, Vec<_>) = self.examples().map(explain).unzip();
-        let more = self.count - examples.len() as u64;
-        Some(Failure { headline, examples, more, replay: replays.swap_remove(0), severity })
+    fn allows(&self, failed: u64) -> bool {
+        self.plan.scenario.run.allows_failures(failed, self.results.sweep.seeds.into())
     }
-}
 
-/// As in `at 3 of 9 points`, or nothing for a scenario of one point.
-fn at_points(failing: u64, all: u64) -> String {
-    if all == 1 {
-        String::new()
-    } else {
-        format!(" at {} of {}", indicatif::HumanCount(failing), number::count(all, "point"))
+    /// Makes every check, in parallel on the current thread pool. `parameters` are those of today's scenario.
+    pub fn judge(&self, baseline: Option<Baseline>, parameters: &Parameters) -> Result<Verdict> {
+        let (plan, sweep) = (self.plan, &self.results.sweep);
+        let recorded_metrics = baseline.as_ref().map_or(&[][..], |baseline| &baseline.metrics);
+        let names = tolerance::refuse_unknown_names(plan, recorded_metrics);
+        let (bands, ()) = both(Band::resolve_all(&plan.scenario.gate.bands, plan), names)?;
+        let parameter_changes = baseline.as_ref().map(|baseline| {
+            let mut changes = parameters.changes_from(&baseline.parameters);
+            changes.retain(|change| !change.is_new_default(&plan.scenario));
+            changes
+        });
+
+        let (bands, drift) = rayon::join(
+            || bands::judge(self, &bands),
+            || baseline.map(|baseline| drift::judge(self, baseline, &Tolerance::all(plan))).transpose(),
+        );
+        let drift = drift?.unwrap_or_default();
+        let mut checks: Vec<Check> = self.check_failures()?.into_iter().chain(bands?).chain(drift.checks).collect();
+        // The sort is stable, so ties keep the order of the bands and of the metrics.
+        let group = |check: &Check| (check.passed, check.kind);
+        checks.sort_by(|a, b| group(a).cmp(&group(b)).then(b.failures.severity.total_cmp(&a.failures.severity)));
+        Ok(Verdict {
+            scenario: plan.scenario.source.name(),
+            passed: checks.iter().all(|check| check.passed),
+            dir: self.results.dir.clone(),
+            points: sweep.points,
+            seeds: sweep.seeds,
+            failed_matches: self.failures.values().sum(),
+            reused_matches: 0,
+            outside_program: sweep.outside_program,
+            repeats: !sweep.unrepeatable,
+            rests_on_one_match: sweep.ignores_seed,
+            checks,
+            drift_rule: drift.rule,
+            detectable: drift.detectable,
+            parameter_changes,
+            blessed: None,
+            bless_command: String::new(),
+        })
     }
-}
 
-/// Two numbers to a few digits, or to all of them if it takes that to tell them apart.
-fn side_by_side(numbers: [f64; 2], is_share: bool) -> [String; 2] {
-    let short = numbers.map(if is_share { number::percent } else { number::brief });
-    let in_full = |value| if is_share { number::text(value * 100.0) + "%" } else { number::text(value) };
-    if short[0] == short[1] { numbers.map(in_full) } else { short }
-}
+    /// The check of `run.allow_failures`, which only a game that can fail or did has.
+    fn check_failures(&self) -> Result<Option<Check>> {
+        let sweep = &self.results.sweep;
+        if !sweep.outside_program && self.failures.is_empty() {
+            return Ok(None);
+        }
+        let (mut excessive, mut allowed) = (Worst::default(), Worst::default());
+        for (&point, &failed) in &self.failures {
+            let list = if self.allows(failed) { &mut allowed } else { &mut excessive };
+            list.add(failed as f64, point);
+        }
+        let [excessive, allowed] = [excessive, allowed]
+            .map(|points| points.into_findings(|point| self.finding_at(point, FindingDetail::FailedMatches)));
+        let name = "failed matches within run.allow_failures".into();
+        Ok(Some(Check::new(CheckKind::FailedMatches, name, sweep.points.into(), [excessive?, allowed?])))
+    }
 
-fn noise(is_beyond: bool) -> &'static str {
-    if is_beyond { ", beyond seed noise" } else { ", within seed noise" }
+    /// Whether a statistic could have come out otherwise on other seeds.
+    fn is_random(&self) -> bool {
+        self.results.sweep.random && !self.results.sweep.ignores_seed
+    }
+
+    fn finding_at(&self, point: u32, detail: FindingDetail) -> Result<Finding> {
+        Ok(Finding {
+            subject: naming::describe_point(&self.results.sweep, point, &self.results.cells_at(point)?),
+            point: Some(point + 1),
+            failed_matches: self.failures.get(&point).copied().unwrap_or(0),
+            detail,
+            replay: None,
+        })
+    }
 }

@@ -1,117 +1,96 @@
 //! The little that the gate needs to know of single matches, gathered from `matches.csv`.
 
-use std::collections::{BTreeMap, BTreeSet};
-
-use rayon::prelude::*;
-
-use super::Replay;
+use super::verdict::{Replay, ReplayReason};
 use crate::error::Result;
-use crate::number;
-use crate::results::read::{Reader, Row};
-use crate::results::{Results, Sweep, Table};
+use crate::number::present;
+use crate::results::Sweep;
+use crate::results::read::Reader;
+use crate::stats::Extremes;
+use crate::stats::noise::Batches;
 
-/// The seeds are cut into this many batches. Their means pair up between two runs as the matches would,
-/// which tells a small real change from noise, and they fit on one line of a baseline.
-const BATCHES: usize = 8;
-/// A baseline also holds this many first matches, among which a change will often show.
-const FIRST_MATCHES: usize = 8;
+/// A baseline holds this many first matches, among which a change will often show.
+const FIRST_MATCHES: u32 = 8;
 
 /// One metric at one point.
 #[derive(Clone, Default)]
 pub(super) struct Profile {
-    /// Each batch's sum and count.
-    batches: [(f64, u32); BATCHES],
-    first_values: [f64; FIRST_MATCHES],
-    /// The least and greatest values, each with the first seed that gave it.
-    pub extremes: Option<[(f64, u64); 2]>,
+    values: Batches,
+    /// 1 for each match that has no value, and 0 for each that has.
+    missing: Batches,
+    pub extremes: Extremes,
     first_missing: Option<u64>,
-}
-
-/// Every metric at one point, and every metric's value on the seeds asked for.
-pub(super) struct Survey {
-    pub profiles: Vec<Profile>,
-    pub matches: BTreeMap<u64, Vec<f64>>,
+    /// The values of the first seeds; NaN where there is none.
+    pub first_values: Vec<f64>,
+    /// The seeds that the caller wants the values of, each with its value once it is read.
+    pub watched: Vec<(u64, Option<f64>)>,
 }
 
 impl Profile {
-    /// Fills `profiles` from the next point's rows, and shows each row to `watch`.
-    pub fn read(rows: &mut Reader, sweep: &Sweep, profiles: &mut [Self], mut watch: impl FnMut(&Row)) -> Result<()> {
-        let seeds = u64::from(sweep.seeds);
-        profiles.fill(Self::default());
-        for nth in 0..seeds {
+    /// Fills a profile for each metric from the next `matches` rows, which are those of one point.
+    pub fn read(rows: &mut Reader, sweep: &Sweep, matches: u64, profiles: &mut [Self]) -> Result<()> {
+        profiles.iter_mut().for_each(|profile| profile.reset(sweep.seeds));
+        for _ in 0..matches {
             let Some(row) = rows.next()? else { break };
-            let batch = (nth * seeds.min(BATCHES as u64) / seeds) as usize;
+            // A failed match has no row, so the seeds may have gaps.
+            let seed = row.count();
+            let nth = seed - sweep.first_seed;
+            let batch = Batches::batch_of(nth, sweep.seeds);
             for (metric, profile) in profiles.iter_mut().enumerate() {
-                let value = row.metric(metric);
-                profile.add(batch, sweep.first_seed + nth, value);
-                profile.first_values.get_mut(nth as usize).into_iter().for_each(|first| *first = value);
+                profile.add(seed, nth as usize, batch, row.metric(metric));
             }
-            watch(row);
         }
         Ok(())
     }
 
-    fn add(&mut self, batch: usize, seed: u64, value: f64) {
+    fn reset(&mut self, seeds: u32) {
+        self.values.reset(seeds);
+        self.missing.reset(seeds);
+        self.extremes = Extremes::default();
+        self.first_missing = None;
+        self.first_values.clear();
+        self.first_values.resize(seeds.min(FIRST_MATCHES) as usize, f64::NAN);
+    }
+
+    #[inline]
+    fn add(&mut self, seed: u64, nth: usize, batch: usize, value: f64) {
+        self.missing.add(batch, value.is_nan().into());
         if value.is_nan() {
             self.first_missing.get_or_insert(seed);
-            return;
+        } else {
+            self.values.add(batch, value);
+            self.extremes.add(value, seed);
         }
-        self.batches[batch] = (self.batches[batch].0 + value, self.batches[batch].1 + 1);
-        let [least, greatest] = self.extremes.get_or_insert([(value, seed); 2]);
-        if value < least.0 {
-            *least = (value, seed);
-        } else if value > greatest.0 {
-            *greatest = (value, seed);
+        if let Some(first) = self.first_values.get_mut(nth) {
+            *first = value;
+        }
+        for (_, seen) in self.watched.iter_mut().filter(|(watched, _)| *watched == seed) {
+            *seen = Some(value);
         }
     }
 
-    pub fn batch_means(&self, seeds: u32) -> String {
-        self.list(self.batches.map(|(sum, count)| sum / f64::from(count)), seeds)
-    }
-
-    pub fn first_values(&self, seeds: u32) -> String {
-        self.list(self.first_values, seeds)
-    }
-
-    /// Numbers as a baseline lists them: to four digits, with a dash for no value, and none if they would
-    /// say no more than the mean does.
-    fn list(&self, numbers: impl IntoIterator<Item = f64>, seeds: u32) -> String {
-        let telling = if seeds > 1 && self.extremes.is_some() { seeds as usize } else { 0 };
-        numbers.into_iter().take(telling).map(number::brief).collect::<Vec<_>>().join(" ")
+    /// The [`Batches::deviations`] of the mean or of the missing share; none if the matches all agree on it.
+    pub fn deviations(&self, of_missing: bool) -> Vec<f64> {
+        let varies = self.extremes.least().zip(self.extremes.greatest()).is_some_and(|(min, max)| min.0 < max.0);
+        match of_missing {
+            false if varies => self.values.deviations(),
+            true if self.extremes.least().is_some() && self.first_missing.is_some() => self.missing.deviations(),
+            _ => Vec::new(),
+        }
     }
 
     /// The match with the highest value, or else the lowest.
     pub fn extreme(&self, point: u32, highest: bool) -> Option<Replay> {
-        let (value, seed) = self.extremes?[usize::from(highest)];
-        let reason = format!("gives the {}, {}", if highest { "highest" } else { "lowest" }, number::brief(value));
-        Some(Replay { point, seed, reason })
+        let (value, seed) = if highest { self.extremes.greatest()? } else { self.extremes.least()? };
+        Some(replay(point, seed, if highest { ReplayReason::Highest } else { ReplayReason::Lowest }, value))
     }
 
     /// The first match with no value.
-    pub fn gap(&self, point: u32) -> Option<Replay> {
-        Some(Replay { point, seed: self.first_missing?, reason: "has no value".into() })
+    pub fn first_missing(&self, point: u32) -> Option<Replay> {
+        Some(replay(point, self.first_missing?, ReplayReason::Missing, f64::NAN))
     }
 }
 
-/// Two lists as a baseline holds them, number by number. Today's goes by way of text too, so that what did
-/// not change is equal to the last bit.
-pub(super) fn zip_lists<'a>(was: &'a str, now: &'a str) -> impl Iterator<Item = [f64; 2]> + Clone + 'a {
-    was.split(' ').zip(now.split(' ')).map(|(was, now)| [was, now].map(|text| text.parse().unwrap_or(f64::NAN)))
-}
-
-impl Survey {
-    /// Surveys each of some points, watching its seeds.
-    pub fn of(results: &Results, points: BTreeMap<u32, BTreeSet<u64>>) -> Result<BTreeMap<u32, Self>> {
-        let survey = |(point, seeds): (u32, BTreeSet<u64>)| {
-            let (sweep, mut matches) = (&results.sweep, BTreeMap::new());
-            let mut profiles = vec![Profile::default(); sweep.metrics.len()];
-            Profile::read(&mut results.rows_from(Table::Matches, point)?, sweep, &mut profiles, |row| {
-                if seeds.contains(&row.count()) {
-                    matches.insert(row.count(), (0..sweep.metrics.len()).map(|metric| row.metric(metric)).collect());
-                }
-            })?;
-            Ok((point, Self { profiles, matches }))
-        };
-        points.into_par_iter().map(survey).collect()
-    }
+/// A replay whose command is still to be filled in.
+pub(super) fn replay(point: u32, seed: u64, reason: ReplayReason, value: f64) -> Replay {
+    Replay { point: point + 1, seed, reason, value: present(value), command: String::new() }
 }

@@ -1,20 +1,28 @@
-//! How two runs differ: at each point that they share, each metric's change with a verdict on it.
+//! How B differs from A: at each point that they share, each metric's change with a verdict on it.
 //!
-//! Matches are streamed, so memory grows by some bytes a point and not at all with the seeds. A point's sums
-//! are taken in seed order by one thread at a time, so the output does not depend on the threads.
+//! A and B are two runs, or two levels of one run's axis. [`pairs`] finds what they share, and [`measure`] reads it.
+//! Matches are streamed, so memory grows by some bytes a point and not at all with the seeds. A point's sums are
+//! taken in seed order by one thread at a time, so the output does not depend on the threads.
 
 mod measure;
-pub(crate) mod pairs;
+mod pairs;
+pub(crate) mod result;
+
+use std::collections::HashMap;
+use std::collections::hash_map::Entry;
 
 use rayon::prelude::*;
 
 use self::measure::{Indexes, Measured, Measurer};
-use self::pairs::{Pair, Shared};
+pub(crate) use self::pairs::Shared;
+use self::pairs::{Pair, is_constant};
+use self::result::{ComparedMetric, ComparedPoint, Comparison, ComparisonNote, Direction};
 use super::change::Change;
+use super::naming;
+use super::quantity::Quantity;
 use crate::cell;
 use crate::error::Result;
-use crate::number;
-use crate::results::{Results, Table};
+use crate::number::{self, present};
 use crate::stats::difference::{Confidence, Difference};
 
 const COLUMNS: [&str; 13] = [
@@ -32,189 +40,195 @@ const COLUMNS: [&str; 13] = [
     "verdict",
     "point_in_a",
 ];
+/// The last columns, if any match failed.
+const FAILURE_COLUMNS: [&str; 2] = ["failed_a", "failed_b"];
 /// About how many values a thread takes on at once.
 const TASK_VALUES: usize = 1 << 17;
-/// A comparison of more lines than this keeps only each quantity's largest change for the terminal.
-const MOST_LISTED: u64 = 60;
+/// How many of each quantity's largest changes the result keeps.
+pub(crate) const MOST_KEPT: usize = 60;
 
-/// What is compared at each point: a metric's mean, or its missing share.
-pub(crate) struct Quantity {
-    /// As in `summary.csv`.
-    pub name: String,
-    /// Its place among the shared metrics.
-    metric: usize,
-    pub of_missing: bool,
-    pub is_share: bool,
-}
-
-#[derive(Debug, Clone, Copy, PartialEq)]
-pub(crate) enum Verdict {
-    Up,
-    Down,
-    Unclear,
-}
-
-impl Verdict {
-    pub fn words(self) -> &'static str {
-        ["up", "down", "no clear difference"][self as usize]
-    }
-}
-
-/// One quantity at one point of the second run.
+/// One quantity at one pair of points.
 #[derive(Debug, Clone, Copy)]
-pub(crate) struct Line {
-    pub point: u32,
-    pub quantity: usize,
-    pub change: Change,
+struct Line {
+    pair: Pair,
+    quantity: usize,
+    change: Change,
     /// The interval of the difference that the verdict rests on.
-    pub interval: [f64; 2],
-    pub verdict: Verdict,
+    interval: [f64; 2],
+    verdict: Direction,
 }
 
-/// What the terminal is told.
-pub(crate) struct Digest {
-    /// Every line, if there are few.
-    pub lines: Vec<Line>,
-    /// For each quantity, how many points have each verdict, and its largest change: a clear one if it has any.
-    pub quantities: Vec<([u64; 3], Option<Line>)>,
-}
-
-pub(crate) struct Comparison<'a> {
-    pub runs: &'a [Results; 2],
-    pub shared: Shared,
-    pub quantities: Vec<Quantity>,
+/// Compares everything that two sides share.
+pub(crate) struct Comparer<'a> {
+    shared: &'a Shared<'a>,
+    indexes: Indexes<'a>,
+    /// Each mean and missing share of the shared metrics, with whether it is a share.
+    quantities: Vec<(Quantity, bool)>,
+    /// For each quantity, what the result says of it before anything is measured.
+    metrics: Vec<ComparedMetric>,
     confidence: Confidence,
-    /// The tables that some pair needs: matches where seeds pair up, and statistics where none do.
-    matches: Option<Indexes<'a>>,
-    stats: Option<Indexes<'a>>,
+    /// Whether neither side depends on the seed, so that every difference is a real one.
+    is_exact: bool,
+    has_failures: bool,
 }
 
-impl<'a> Comparison<'a> {
-    /// Pairs the runs, in parallel on the current thread pool.
-    pub fn new(runs: &'a [Results; 2]) -> Result<Self> {
-        let (shared, mut quantities) = (Shared::of(runs)?, Vec::new());
-        for (metric, columns) in shared.metrics.iter().enumerate() {
-            let [a, b] = [0, 1].map(|side| &runs[side].sweep.metrics[columns[side]]);
-            quantities.push(Quantity {
-                name: b.name.to_string(),
-                metric,
-                of_missing: false,
-                is_share: a.yes_no && b.yes_no,
-            });
-            let share = a.missing_share_column().or_else(|| b.missing_share_column());
-            quantities.extend(share.map(|name| Quantity { name, metric, of_missing: true, is_share: true }));
+impl<'a> Comparer<'a> {
+    /// Indexes the tables, in parallel on the current thread pool.
+    pub fn new(shared: &'a Shared<'a>) -> Result<Self> {
+        let [a, b] = shared.runs.map(|run| &run.sweep);
+        let mut metrics = Vec::new();
+        for &[in_a, in_b] in &shared.metrics {
+            let mut metric = b.metrics[in_b].clone();
+            metric.yes_no &= a.metrics[in_a].yes_no;
+            metric.optional |= a.metrics[in_a].optional;
+            metrics.push(metric);
         }
-        let index = |table, is_paired: bool| {
-            let is_needed = shared.pairs.iter().any(|pair| pair.seeds(runs).is_empty() != is_paired);
-            is_needed.then(|| Indexes::new(runs, table)).transpose()
+        let quantities: Vec<_> = Quantity::all(&metrics).map(|it| (it, it.is_share(&metrics))).collect();
+        let describe = |&(quantity, is_share): &(Quantity, bool)| ComparedMetric {
+            name: quantity.name(&metrics),
+            is_share,
+            of_missing: quantity.of_missing,
+            is_headline: !quantity.of_missing && metrics[quantity.metric].headline,
+            up: 0,
+            down: 0,
+            largest: Vec::new(),
         };
-        let (matches, stats) = (index(Table::Matches, true)?, index(Table::Stats, false)?);
-        let confidence = Confidence::among((shared.pairs.len() * quantities.len()) as u64);
-        let mut comparison = Self { runs, shared, quantities, confidence, matches, stats };
-        comparison.shared.notes.extend(comparison.note_few_seeds());
-        Ok(comparison)
-    }
-
-    pub fn count(&self) -> u64 {
-        (self.shared.pairs.len() * self.quantities.len()) as u64
-    }
-
-    /// Whether neither run draws a random number, so that every difference is a real one.
-    pub fn is_exact(&self) -> bool {
-        self.runs.iter().all(|run| !run.sweep.random)
-    }
-
-    fn note_few_seeds(&self) -> Option<String> {
-        let (fewest, seeds) = (self.confidence.fewest_pairs, |pair: &Pair| match pair.seeds(self.runs).count() {
-            0 => u64::from(pair.matches[0].min(pair.matches[1])),
-            paired => paired as u64,
-        });
-        let few = self.shared.pairs.iter().filter(|pair| seeds(pair) < fewest).count() as u64;
-        let (points, all) = (number::count(few, "point"), number::count(self.count(), "comparison"));
-        (few > 0 && !self.is_exact()).then(|| {
-            format!("at {points} there are too few seeds for any verdict: among {all}, one takes at least {fewest}")
+        Ok(Self {
+            shared,
+            indexes: Indexes::new(shared)?,
+            metrics: quantities.iter().map(describe).collect(),
+            confidence: Confidence::among((shared.pairs.len() * quantities.len()) as u64),
+            quantities,
+            is_exact: is_constant(a) && is_constant(b),
+            has_failures: a.failed_matches + b.failed_matches > 0,
         })
     }
 
     /// Measures every pair, and gives the CSV to `write` a piece at a time.
-    pub fn run(&self, mut write: impl FnMut(&[u8]) -> Result<()>) -> Result<Digest> {
-        write(&cell::row(["point"].into_iter().chain(self.runs[1].sweep.columns()).chain(COLUMNS)))?;
-        let mut digest = Digest { lines: Vec::new(), quantities: vec![Default::default(); self.quantities.len()] };
+    pub fn run(&self, mut write: impl FnMut(&[u8]) -> Result<()>) -> Result<Comparison> {
+        let [a, b] = self.shared.runs;
+        let failure_columns = FAILURE_COLUMNS.into_iter().filter(|_| self.has_failures);
+        write(&cell::row(["point"].into_iter().chain(b.sweep.columns()).chain(COLUMNS).chain(failure_columns)))?;
+        let (mut metrics, mut largest) = (self.metrics.clone(), vec![Vec::new(); self.metrics.len()]);
         // Writing a line costs about as much as reading ten matches' values.
-        let task = (TASK_VALUES / self.quantities.len() / (self.runs[1].sweep.seeds as usize + 10)).max(1);
+        let task = (TASK_VALUES / metrics.len() / (a.sweep.seeds.max(b.sweep.seeds) as usize + 10)).max(1);
         for round in self.shared.pairs.chunks(task * 16 * rayon::current_num_threads()) {
             for (csv, lines) in round.par_chunks(task).map(|pairs| self.measure(pairs)).collect::<Result<Vec<_>>>()? {
                 write(&csv)?;
-                lines.iter().for_each(|line| digest.add(line));
-                digest.lines.extend(lines.iter().filter(|_| self.count() <= MOST_LISTED));
+                for line in lines {
+                    metrics[line.quantity].up += u64::from(line.verdict == Direction::Up);
+                    metrics[line.quantity].down += u64::from(line.verdict == Direction::Down);
+                    keep_if_among_largest(&mut largest[line.quantity], line);
+                }
             }
         }
-        Ok(digest)
+        let mut levels = HashMap::new();
+        for (metric, lines) in metrics.iter_mut().zip(largest) {
+            metric.largest = lines.iter().map(|line| self.describe(line, &mut levels)).collect::<Result<_>>()?;
+        }
+        Ok(Comparison {
+            before: a.dir.clone(),
+            after: b.dir.clone(),
+            versus: None,
+            csv: Default::default(),
+            parameter_changes: Vec::new(),
+            axes: (0..b.sweep.axes.len()).map(|axis| axis_heading(&b.sweep.axes[axis])).collect(),
+            points: self.shared.pairs.len() as u64,
+            exact: self.is_exact,
+            metrics,
+            notes: self.shared.notes.iter().cloned().chain(self.note_few_seeds()).collect(),
+        })
     }
 
+    fn note_few_seeds(&self) -> Option<ComparisonNote> {
+        let needed = self.confidence.fewest_pairs;
+        let points = self.shared.pairs.iter().filter(|pair| self.shared.matches(pair) < needed).count() as u64;
+        (points > 0 && !self.is_exact).then_some(ComparisonNote::TooFewSeeds { points, needed })
+    }
+
+    /// Some pairs' rows of the CSV, and their lines.
     fn measure(&self, pairs: &[Pair]) -> Result<(Vec<u8>, Vec<Line>)> {
-        let (mut measurer, mut csv, mut lines) = (Measurer::new(self)?, Vec::new(), Vec::new());
-        let names: Vec<_> = self.quantities.iter().map(|quantity| cell::opening([&quantity.name])).collect();
-        for pair in pairs {
-            let Measured { cells, is_paired, differences } = measurer.measure(pair)?;
-            let [in_a, in_b] = pair.points.map(|point| (point + 1).to_string());
-            let opening = cell::opening([&in_b].into_iter().chain(&cells));
+        let (mut measurer, mut csv, mut lines) = (Measurer::new(self.shared, &self.indexes)?, Vec::new(), Vec::new());
+        let names: Vec<_> = self.metrics.iter().map(|metric| cell::opening([&metric.name])).collect();
+        for &pair in pairs {
+            let Measured { cells, is_paired, differences } = measurer.measure(&pair, &self.quantities)?;
+            let [a, b] = pair.0;
+            let opening = cell::opening([&(b.point + 1).to_string()].into_iter().chain(&cells));
+            let failures = if self.has_failures { format!(",{},{}", a.failed, b.failed) } else { String::new() };
+            let ending = format!(",{}{failures}\n", a.point + 1);
             for (quantity, difference) in differences.iter().enumerate() {
-                let line = self.judge(pair.points[1], quantity, difference);
-                let [low, high] = if self.is_exact() { line.interval } else { difference.interval() };
-                let Line { change, interval: [joint_low, joint_high], .. } = line;
+                let (line, [low, high]) = self.judge(pair, quantity, difference);
+                let (Change { from, to, .. }, [joint_low, joint_high]) = (line.change, line.interval);
                 csv.extend_from_slice(&opening);
                 csv.extend_from_slice(&names[quantity]);
-                let (n, percent) = (difference.n as f64, 100.0 * change.relative());
-                for value in [
-                    n,
-                    is_paired.into(),
-                    change.from,
-                    change.to,
-                    difference.change,
-                    percent,
-                    low,
-                    high,
-                    joint_low,
-                    joint_high,
-                ] {
+                let counts = [difference.n as f64, is_paired.into()];
+                let means = [from, to, difference.change, 100.0 * line.change.relative()];
+                for value in counts.into_iter().chain(means).chain([low, high, joint_low, joint_high]) {
                     number::write(&mut csv, value);
                     csv.push(b',');
                 }
-                [line.verdict.words(), ",", &in_a, "\n"].iter().for_each(|text| csv.extend_from_slice(text.as_bytes()));
+                csv.extend_from_slice(line.verdict.words().as_bytes());
+                csv.extend_from_slice(ending.as_bytes());
                 lines.push(line);
             }
         }
         Ok((csv, lines))
     }
 
-    fn judge(&self, point: u32, quantity: usize, difference: &Difference) -> Line {
-        let interval =
-            if self.is_exact() { [difference.change; 2] } else { difference.joint_interval(&self.confidence) };
-        let verdict = match interval {
-            [low, _] if low > 0.0 => Verdict::Up,
-            [_, high] if high < 0.0 => Verdict::Down,
-            _ => Verdict::Unclear,
+    /// A difference's line, and its interval taken alone.
+    fn judge(&self, pair: Pair, quantity: usize, difference: &Difference) -> (Line, [f64; 2]) {
+        let intervals = if self.is_exact {
+            [[difference.change; 2]; 2]
+        } else {
+            [difference.interval(), difference.joint_interval(&self.confidence)]
         };
+        let verdict = match intervals[1] {
+            [low, _] if low > 0.0 => Direction::Up,
+            [_, high] if high < 0.0 => Direction::Down,
+            _ => Direction::Unclear,
+        };
+        // Matches that all agree give no interval, unless nothing in them is random.
+        let has_interval = difference.has_varied || self.shared.runs.iter().all(|run| !run.sweep.random);
+        let is_share = self.quantities[quantity].1;
+        let furthest = if is_share { 1.0 } else { f64::INFINITY };
+        let shown = |end: f64| if has_interval { end.clamp(-furthest, furthest) } else { f64::NAN };
+        let [alone, joint] = intervals.map(|interval| interval.map(shown));
         let [from, to] = difference.means;
-        Line {
-            point,
-            quantity,
-            change: Change { from, to, is_share: self.quantities[quantity].is_share },
-            interval,
-            verdict,
+        (Line { pair, quantity, change: Change { from, to, is_share }, interval: joint, verdict }, alone)
+    }
+
+    /// `levels` remembers what each point of B is called on its axes.
+    fn describe(&self, line: &Line, levels: &mut HashMap<u32, Vec<String>>) -> Result<ComparedPoint> {
+        let (run, point) = (self.shared.runs[1], line.pair.0[1].point);
+        if let Entry::Vacant(entry) = levels.entry(point) {
+            let cells = run.cells_at(point)?;
+            let axes = 0..run.sweep.axes.len();
+            entry.insert(axes.map(|axis| naming::level_name(&run.sweep, axis, point, &cells)).collect());
         }
+        let [low, high] = line.interval.map(number::round);
+        Ok(ComparedPoint {
+            point: point + 1,
+            levels: levels[&point].clone(),
+            mean_a: present(number::round(line.change.from)),
+            mean_b: present(number::round(line.change.to)),
+            interval: (low <= high).then_some([low, high]),
+            verdict: line.verdict,
+            failed_matches: line.pair.0.map(|played| played.failed),
+        })
     }
 }
 
-impl Digest {
-    fn add(&mut self, line: &Line) {
-        let (counts, largest) = &mut self.quantities[line.quantity];
-        counts[line.verdict as usize] += 1;
-        let rank = |line: &Line| (line.verdict != Verdict::Unclear, !line.change.to.is_nan(), line.change.size());
-        // A tie keeps the earlier point.
-        if largest.is_none_or(|largest| rank(line) > rank(&largest)) {
-            *largest = Some(*line);
-        }
+/// Keeps `largest` in order: clear changes first, then those that have a value, then by size.
+fn keep_if_among_largest(largest: &mut Vec<Line>, line: Line) {
+    let rank = |line: &Line| (line.verdict != Direction::Unclear, !line.change.to.is_nan(), line.change.size());
+    let own_rank = rank(&line);
+    // Most lines of a large grid fall below the last that is kept. A tie keeps the earlier point.
+    if largest.get(MOST_KEPT - 1).is_none_or(|last| rank(last) < own_rank) {
+        largest.insert(largest.partition_point(|other| rank(other) >= own_rank), line);
+        largest.truncate(MOST_KEPT);
     }
+}
+
+fn axis_heading(axis: &crate::results::AxisInfo) -> String {
+    if naming::has_labels(axis) { naming::LABEL.into() } else { axis.name.clone() }
 }

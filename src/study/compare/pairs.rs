@@ -1,140 +1,236 @@
-//! Which points and metrics two runs share, and which they do not.
+//! Which points and metrics are set side by side, and which have nothing to be compared with.
 
+use std::collections::BTreeMap;
 use std::ops::Range;
 
-use crate::error::{Diagnostic, Result};
-use crate::number::count;
-use crate::results::{Results, Table};
-use crate::study::pairing::{self, Key, Namer, Waiting};
-use crate::text::shorten;
+use super::result::ComparisonNote;
+use crate::error::{Diagnostic, Error, Result, suggest};
+use crate::results::read::Row;
+use crate::results::{Results, Sweep, Table};
+use crate::study::naming;
+use crate::study::pairing::{self, Key, Labels, Namer, Waiting};
 
-const MOST_NAMED: usize = 5;
+/// How many of the points, or the metrics, that only one run has are named.
+const MOST_POINTS_NAMED: usize = 5;
+const MOST_METRICS_NAMED: usize = 20;
+/// How many of an axis's levels an error lists.
+const MOST_LEVELS_NAMED: usize = 20;
 
-/// The same point in both runs.
+/// A point of A, and the point of B that it is compared with.
 #[derive(Debug, Clone, Copy)]
-pub(crate) struct Pair {
-    pub points: [u32; 2],
-    pub matches: [u32; 2],
+pub(super) struct Pair(pub [PlayedPoint; 2]);
+
+#[derive(Debug, Clone, Copy)]
+pub(super) struct PlayedPoint {
+    pub point: u32,
+    /// How many rows it has in `matches.csv`.
+    pub matches: u32,
+    pub failed: u32,
 }
 
-pub(crate) struct Shared {
-    /// In the second run's order.
-    pub pairs: Vec<Pair>,
+/// What two sides have in common.
+pub(crate) struct Shared<'a> {
+    /// A and B, which are the same run when its levels are compared.
+    pub(super) runs: [&'a Results; 2],
+    /// In B's order.
+    pub(super) pairs: Vec<Pair>,
     /// Each shared metric's column in both runs.
-    pub metrics: Vec<[usize; 2]>,
-    /// What could not be paired, a sentence each.
-    pub notes: Vec<String>,
+    pub(super) metrics: Vec<[usize; 2]>,
+    pub notes: Vec<ComparisonNote>,
 }
 
-impl Pair {
-    /// The seeds on which its matches can be set side by side.
-    pub fn seeds(&self, runs: &[Results; 2]) -> Range<u64> {
-        let [a, b] = [0, 1].map(|side| runs[side].sweep.first_seed);
-        let end = (a + u64::from(self.matches[0])).min(b + u64::from(self.matches[1]));
-        if runs.iter().any(|run| run.sweep.summary_only) { 0..0 } else { a.max(b).min(end)..end }
-    }
+/// Whether a run's matches are the same on every seed.
+pub(super) fn is_constant(sweep: &Sweep) -> bool {
+    !sweep.random || sweep.ignores_seed
 }
 
-impl Shared {
-    pub fn of(runs: &[Results; 2]) -> Result<Self> {
+impl<'a> Shared<'a> {
+    /// Pairs each point of one run with the same point of another.
+    pub fn between(runs: [&'a Results; 2]) -> Result<Self> {
         let mut notes = Vec::new();
-        let (metrics, pairs) = (pair_metrics(runs, &mut notes), pair_points(runs, &mut notes)?);
-        if metrics.is_empty() || pairs.is_empty() {
-            let ([a, b], what) =
-                (runs.each_ref().map(|run| run.dir.display()), if metrics.is_empty() { "metric" } else { "point" });
-            let refusal = Diagnostic::new(format!("{a} and {b} have no {what} in common"));
-            return Err(notes.into_iter().fold(refusal, Diagnostic::help).into());
+        let metrics = pair_metrics(runs, &mut notes);
+        let pairs = pair_points(runs, &mut notes)?;
+        Ok(Self { runs, pairs, metrics, notes }.with_notes_on_seeds())
+    }
+
+    /// Pairs each point of a run with the one that differs from it only in having `level` in the column `axis`.
+    pub fn versus(run: &'a Results, axis: &str, level: &str) -> Result<Self> {
+        let (axis, level) = find_level(run, axis, level)?;
+        let grid = run.sweep.layout().axis(axis);
+        let points: Vec<PlayedPoint> = list_points(run, |_| ())?.into_iter().map(|(point, ())| point).collect();
+        let (mut pairs, mut alone) = (Vec::new(), 0);
+        for &played in points.iter().filter(|played| grid.level(played.point) != level) {
+            match points.binary_search_by_key(&grid.with_level(played.point, level), |other| other.point) {
+                Ok(found) => pairs.push(Pair([points[found], played])),
+                Err(_) => alone += 1,
+            }
         }
-        note_seeds(runs, &pairs, &mut notes);
-        Ok(Self { pairs, metrics, notes })
+        let notes = Vec::from_iter((alone > 0).then_some(ComparisonNote::NoCounterpart { points: alone }));
+        let metrics = (0..run.sweep.metrics.len()).map(|metric| [metric; 2]).collect();
+        Ok(Self { runs: [run; 2], pairs, metrics, notes }.with_notes_on_seeds())
+    }
+
+    /// What they have none of in common, if there is nothing to compare: `metric` or `point`.
+    pub fn lacks(&self) -> Option<&'static str> {
+        if self.metrics.is_empty() { Some("metric") } else { self.pairs.is_empty().then_some("point") }
+    }
+
+    /// The side that is the same on every seed, if the other is not. Its one match is paired with each of the other's.
+    pub(super) fn constant_side(&self) -> Option<usize> {
+        let [a, b] = self.runs.map(|run| is_constant(&run.sweep));
+        (a != b).then_some(usize::from(b))
+    }
+
+    /// The sides whose matches are read one by one.
+    fn varying_sides(&self) -> impl Iterator<Item = usize> {
+        [0, 1].into_iter().filter(|&side| Some(side) != self.constant_side())
+    }
+
+    /// The seeds on which a pair's matches can be set side by side. If there are none, its means are compared.
+    pub(super) fn seeds(&self, pair: &Pair) -> Range<u64> {
+        let mut common = 0..u64::MAX;
+        for side in self.varying_sides() {
+            let (sweep, played) = (&self.runs[side].sweep, pair.0[side]);
+            if sweep.summary_only || sweep.unrepeatable {
+                return 0..0;
+            }
+            let end = sweep.first_seed + u64::from(played.matches + played.failed);
+            common = common.start.max(sweep.first_seed)..common.end.min(end);
+        }
+        common.start.min(common.end)..common.end
+    }
+
+    /// How many matches a pair's verdicts can rest on.
+    pub(super) fn matches(&self, pair: &Pair) -> u64 {
+        let fewest = self.varying_sides().map(|side| u64::from(pair.0[side].matches)).min().unwrap_or(0);
+        let seeds = self.seeds(pair);
+        if seeds.is_empty() { fewest } else { fewest.min(seeds.end - seeds.start) }
+    }
+
+    fn with_notes_on_seeds(mut self) -> Self {
+        let distinct_runs = if std::ptr::eq(self.runs[0], self.runs[1]) { &self.runs[..1] } else { &self.runs[..] };
+        let seedless = distinct_runs.iter().filter(|run| run.sweep.ignores_seed);
+        self.notes.extend(seedless.map(|run| ComparisonNote::RestsOnOneMatch { run: run.dir.clone() }));
+        let notes = self.why_unpaired().map_or_else(|| self.notes_on_common_seeds(), |note| vec![note]);
+        self.notes.extend(notes);
+        self
+    }
+
+    /// Why no point at all is paired by seed, if none is.
+    fn why_unpaired(&self) -> Option<ComparisonNote> {
+        self.varying_sides().map(|side| self.runs[side]).find_map(|Results { dir, sweep, .. }| {
+            let unrepeatable = sweep.unrepeatable.then(|| ComparisonNote::Unrepeatable { run: dir.clone() });
+            unrepeatable.or_else(|| sweep.summary_only.then(|| ComparisonNote::SummaryOnly { run: dir.clone() }))
+        })
+    }
+
+    fn notes_on_common_seeds(&self) -> Vec<ComparisonNote> {
+        let (paired, apart): (Vec<&Pair>, Vec<_>) = self.pairs.iter().partition(|pair| !self.seeds(pair).is_empty());
+        let mut notes = Vec::new();
+        notes.extend((!apart.is_empty()).then(|| ComparisonNote::NoCommonSeeds { points: apart.len() as u64 }));
+        for side in self.varying_sides() {
+            let spare = |pair: &&Pair| {
+                let (played, seeds) = (pair.0[side], self.seeds(pair));
+                u64::from(played.matches + played.failed) - (seeds.end - seeds.start)
+            };
+            let (run, matches) = (self.runs[side].dir.clone(), paired.iter().map(spare).sum());
+            notes.extend((matches > 0).then_some(ComparisonNote::UnpairedMatches { run, matches }));
+        }
+        notes
     }
 }
 
-/// As in `2 points are only in results/a: x; y`.
-fn only_in(run: &Results, noun: &str, all: usize, named: &[String]) -> Option<String> {
-    let (verb, more) = (if all == 1 { "is" } else { "are" }, if all > named.len() { "; ..." } else { "" });
-    let named = named.iter().map(|name| shorten(name, 100)).collect::<Vec<_>>().join("; ");
-    (all > 0).then(|| {
-        format!("{} {verb} only in {}, and not paired: {named}{more}", count(all as u64, noun), run.dir.display())
-    })
-}
-
-fn pair_metrics(runs: &[Results; 2], notes: &mut Vec<String>) -> Vec<[usize; 2]> {
-    let names =
-        runs.each_ref().map(|run| run.sweep.metrics.iter().map(|metric| metric.name.to_string()).collect::<Vec<_>>());
+fn pair_metrics(runs: [&Results; 2], notes: &mut Vec<ComparisonNote>) -> Vec<[usize; 2]> {
+    let names = runs.map(|run| run.sweep.metrics.iter().map(|metric| metric.name.to_string()).collect::<Vec<_>>());
     for side in [0, 1] {
-        let only: Vec<String> = names[side].iter().filter(|name| !names[1 - side].contains(name)).cloned().collect();
-        notes.extend(only_in(&runs[side], "metric", only.len(), &only[..only.len().min(4 * MOST_NAMED)]));
+        let mut lone: Vec<String> =
+            names[side].iter().filter(|name| !names[1 - side].contains(name)).cloned().collect();
+        let (run, count) = (runs[side].dir.clone(), lone.len() as u64);
+        lone.truncate(MOST_METRICS_NAMED);
+        notes.extend((count > 0).then_some(ComparisonNote::LoneMetrics { run, count, names: lone }));
     }
-    let shared =
-        names[1].iter().enumerate().filter_map(|(b, name)| Some([names[0].iter().position(|other| other == name)?, b]));
-    shared.collect()
+    let in_a = |name: &String| names[0].iter().position(|other| other == name);
+    names[1].iter().enumerate().filter_map(|(in_b, name)| Some([in_a(name)?, in_b])).collect()
 }
 
-fn pair_points(runs: &[Results; 2], notes: &mut Vec<String>) -> Result<Vec<Pair>> {
+fn pair_points(runs: [&Results; 2], notes: &mut Vec<ComparisonNote>) -> Result<Vec<Pair>> {
     // A column that never varies, and that the other run lacks, is as any other parameter that differs.
     let counts = |name: &str| {
         let mut varied = runs.iter().flat_map(|run| &run.sweep.axes).filter(|axis| axis.levels > 1);
         varied.any(|axis| axis.columns.iter().any(|(column, _)| column == name))
             || runs.iter().all(|run| run.sweep.columns().any(|column| column == name))
     };
-    let namers = runs.each_ref().map(|run| Namer::new(&run.sweep, counts));
-    let (a, b) = rayon::join(|| list_points(&runs[0], &namers[0]), || list_points(&runs[1], &namers[1]));
+    let labels = Labels::of(runs[0])?.and(&Labels::of(runs[1])?);
+    let list = |run: &Results| -> Result<Vec<(PlayedPoint, Key)>> {
+        let namer = Namer::new(&run.sweep, counts, labels.clone());
+        list_points(run, |row| pairing::key(&namer.name(row)))
+    };
+    let (a, b) = rayon::join(|| list(runs[0]), || list(runs[1]));
     let (a, b) = (a?, b?);
-    // Most often the grids are one, and need no search.
-    let alike = a.iter().zip(&b).take_while(|(a, b)| a.key == b.key).count();
-    let pair = |a: &Listed, b: &Listed| Pair { points: [a.point, b.point], matches: [a.matches, b.matches] };
-    let mut pairs: Vec<Pair> = a.iter().zip(&b).take(alike).map(|(a, b)| pair(a, b)).collect();
-    let mut waiting = Waiting::new(a.iter().map(|listed| listed.key).zip(0..).skip(alike).collect());
-    let mut only_b = Vec::new();
-    for listed in &b[alike..] {
-        match waiting.take(listed.key) {
-            Some(nth) => pairs.push(pair(&a[nth as usize], listed)),
-            None => only_b.push(listed.point),
+
+    // Most often the grids are the same, and need no search.
+    let alike = a.iter().zip(&b).take_while(|(a, b)| a.1 == b.1);
+    let mut pairs: Vec<Pair> = alike.map(|(a, b)| Pair([a.0, b.0])).collect();
+    let mut waiting = Waiting::new(a.iter().map(|&(_, key)| key).zip(0..).skip(pairs.len()).collect());
+    let mut only_in_b = Vec::new();
+    for &(played, key) in &b[pairs.len()..] {
+        match waiting.take(key) {
+            Some(nth) => pairs.push(Pair([a[nth as usize].0, played])),
+            None => only_in_b.push(played.point),
         }
     }
-    let only_a = waiting.left().into_iter().map(|nth| a[nth as usize].point).collect();
-    for (run, only) in runs.iter().zip([only_a, only_b]) {
-        let named = only.iter().take(MOST_NAMED).map(|&point| describe(run, point)).collect::<Result<Vec<_>>>()?;
-        notes.extend(only_in(run, "point", only.len(), &named));
+    let only_in_a = waiting.left().into_iter().map(|nth| a[nth as usize].0.point).collect();
+    for (run, lone) in runs.into_iter().zip([only_in_a, only_in_b]).filter(|(_, lone)| !lone.is_empty()) {
+        let describe = |&point: &u32| Ok(naming::describe_point(&run.sweep, point, &run.cells_at(point)?));
+        let names = lone.iter().take(MOST_POINTS_NAMED).map(describe).collect::<Result<_>>()?;
+        notes.push(ComparisonNote::LonePoints { run: run.dir.clone(), count: lone.len() as u64, names });
     }
     Ok(pairs)
 }
 
-struct Listed {
-    key: Key,
-    point: u32,
-    matches: u32,
-}
-
-fn list_points(run: &Results, namer: &Namer) -> Result<Vec<Listed>> {
-    let (mut rows, mut points) = (run.rows(Table::Summary)?, Vec::new());
+/// Every point of a run, in order, with whatever `more` takes from its row of `summary.csv`.
+fn list_points<T>(run: &Results, more: impl Fn(&Row) -> T) -> Result<Vec<(PlayedPoint, T)>> {
+    let (failures, mut rows, mut points) = (run.failures_by_point()?, run.rows(Table::Summary)?, Vec::new());
     while let Some(row) = rows.next()? {
-        points.push(Listed { key: pairing::key(&namer.name(row)), point: row.point(), matches: row.count() as u32 });
+        let failed = failures.get(&row.point()).copied().unwrap_or(0) as u32;
+        points.push((PlayedPoint { point: row.point(), matches: row.count() as u32, failed }, more(row)));
     }
     Ok(points)
 }
 
-fn describe(run: &Results, point: u32) -> Result<String> {
-    let name = run.rows_from(Table::Summary, point)?.next()?.map(|row| Namer::new(&run.sweep, |_| true).name(row));
-    Ok(name.filter(|name| !name.is_empty()).unwrap_or_else(|| "its one point, as it has no axis".into()))
-}
-
-fn note_seeds(runs: &[Results; 2], pairs: &[Pair], notes: &mut Vec<String>) {
-    const UNPAIRED: &str = "so the means are compared unpaired, which gives wider intervals";
-    if let Some(run) = runs.iter().find(|run| run.sweep.summary_only) {
-        return notes.push(format!("{} has no matches.csv (--summary-only), {UNPAIRED}", run.dir.display()));
+/// The axis that has the column `name`, and the level at which that column reads as `wanted`.
+fn find_level(run: &Results, name: &str, wanted: &str) -> Result<(usize, u32)> {
+    let sweep = &run.sweep;
+    let refuse = |why: String, help: String| Error::from(Diagnostic::new(format!("--versus: {why}")).help(help));
+    let Some(column) = sweep.columns().position(|column| column == name) else {
+        return Err(refuse(
+            format!("`{name}` is not an axis of {}", run.dir.display()),
+            suggest(name, sweep.columns()),
+        ));
+    };
+    let axis = (0..sweep.axes.len()).find(|&axis| naming::columns_of(sweep, axis).contains(&column)).unwrap_or(0);
+    let (grid, mut rows, mut cells) = (sweep.layout().axis(axis), run.rows(Table::Summary)?, BTreeMap::new());
+    while let Some(row) = rows.next()? {
+        cells.entry(grid.level(row.point())).or_insert_with(|| row.cell(column).to_owned());
     }
-    let (paired, apart): (Vec<&Pair>, Vec<_>) = pairs.iter().partition(|pair| !pair.seeds(runs).is_empty());
-    if !apart.is_empty() {
-        notes.push(format!("at {} the runs have no seed in common, {UNPAIRED}", count(apart.len() as u64, "point")));
+    let levels_where = |is_match: &dyn Fn(&str) -> bool| -> Vec<u32> {
+        cells.iter().filter(|(_, cell)| is_match(cell)).map(|(&level, _)| level).collect()
+    };
+    let mut levels = levels_where(&|cell| cell == wanted);
+    if let (true, Ok(number)) = (levels.is_empty(), wanted.parse::<f64>()) {
+        levels = levels_where(&|cell| cell.parse() == Ok(number));
     }
-    for (side, run) in runs.iter().enumerate() {
-        let spare: u64 =
-            paired.iter().map(|pair| u64::from(pair.matches[side]) - pair.seeds(runs).count() as u64).sum();
-        if spare > 0 {
-            let (spare, dir) = (count(spare, "match"), run.dir.display());
-            notes.push(format!("only the seeds in common are paired, which leaves out {spare} of {dir}"));
+    match levels[..] {
+        [level] if cells.len() > 1 => Ok((axis, level)),
+        [_] => Err(refuse(format!("`{name}` has no other level"), "name an axis that has several".into())),
+        [] => {
+            let some: Vec<_> = cells.values().take(MOST_LEVELS_NAMED).map(|cell| naming::show_cell("", cell)).collect();
+            let more = if cells.len() > some.len() { ", ..." } else { "" };
+            Err(refuse(format!("`{name}` is never `{wanted}`"), format!("it takes {}{more}", some.join(", "))))
         }
+        _ => Err(refuse(
+            format!("`{name}` is `{wanted}` at {} levels", levels.len()),
+            "name a value that only one level has, such as a row's label".into(),
+        )),
     }
 }
