@@ -6,6 +6,7 @@ micromamba, unless `dotnet` is on PATH. Each case installs only what it needs.
 
 import argparse
 import os
+import re
 import shlex
 import shutil
 import signal
@@ -38,6 +39,11 @@ def install_from_pypi(requirement: str) -> Path:
     return python
 
 
+def install_node() -> None:
+    if not shutil.which("npm"):
+        install_from_debian("nodejs", "npm")
+
+
 def install_dotnet() -> None:
     if not shutil.which("dotnet"):
         if not (INSTALLED / "dotnet").exists():
@@ -52,9 +58,14 @@ def copy_game(name: str) -> None:
         shutil.copy(file, ".")
 
 
+def fields_in(folder: str) -> dict[str, float]:
+    """Each contestant's mean score against the others."""
+    return {row["contestant"]: float(row["field"]) for row in rows(f"{folder}/ratings.csv")}
+
+
 def write_adapter(language: str, file: str) -> None:
-    run("balance-sim", "init", "external", "--out", "external.toml")
-    run("balance-sim", "init", "external", "--lang", language, "--out", file)
+    run("balance-sim", "init", "external", "--out", "external.toml", "--overwrite")
+    run("balance-sim", "init", "external", "--lang", language, "--out", file, "--overwrite")
 
 
 def set_up_godot() -> None:
@@ -95,8 +106,7 @@ def check_only_seed_7_fails(*program: str) -> str:
 
 
 def node() -> str:
-    if not shutil.which("node"):
-        install_from_debian("nodejs")
+    install_node()
     write_adapter("node", "adapter.mjs")
     return check_starter_sweep("node", "adapter.mjs")
 
@@ -116,6 +126,8 @@ def love() -> str:
 
 def godot() -> str:
     set_up_godot()
+    forgetful = run("balance-sim", "run", "external.toml", "--seeds", 1, "--", *GODOT[:-2], exits=[3])
+    assert "End the command with" in forgetful.stdout
     seen = check_starter_sweep(*GODOT)
     insert_before("adapter.gd", "\tvar damage", "\tif match_seed == 7: return params.no_such_key\n")
     return f"{seen}; {check_only_seed_7_fails(*GODOT)}"
@@ -215,6 +227,47 @@ def masquerade() -> str:
     return f"{len(failures)} of 120 matches failed, all with Masquerade, and each one's command replays its crash"
 
 
+def dominion() -> str:
+    python = install_from_pypi("pyminion==0.4.0")
+    copy_game("dominion_bots")
+    run("balance-sim", "run", "dominion_bots.toml", "--seeds", 30, "--out", "bots", "--", python, "dominion_bots.py")
+    fields = fields_in("bots")
+    assert max(fields, key=fields.__getitem__) == "BanditBot" and fields["BigMoney"] < 0.35, fields
+    return f"scores against the field: {fields}"
+
+
+def pokemon() -> str:
+    install_node()
+    run("npm", "install", "--prefix", INSTALLED / "node", "--ignore-scripts", "--no-audit", "@pkmn/sim@0.10")
+    Path("node_modules").symlink_to(INSTALLED / "node" / "node_modules")
+    copy_game("pokemon")
+    game = ["--", "node", "pokemon.mjs"]
+    assert "cycle" in run("balance-sim", "run", "pokemon.toml", "--out", "before", *game).stdout
+    run("balance-sim", "tune", "pokemon.toml", "--out", "tuned", *game)
+    run("balance-sim", "run", "tuned/tuned.toml", "--set", "run.first_seed=500000", "--out", "after", *game)
+    before, after = fields_in("before"), fields_in("after")
+    # The target is 0.45 to 0.55, and a field of 800 battles has a standard error under 0.02.
+    assert min(before.values()) < 0.3 and all(0.4 < field < 0.6 for field in after.values()), (before, after)
+    return f"scores against the field went from {before} to {after}"
+
+
+def floods() -> str:
+    install_node()
+    said = []
+    for flood in (
+        "return { [`key_${seed}`]: 1 };",
+        "return { category: `text_${seed}` };",
+        'while (seed === 7) await new Promise((done) => process.stderr.write("log ".repeat(9999), done));',
+    ):
+        write_adapter("node", "adapter.mjs")
+        insert_before("adapter.mjs", "  let draws", flood)
+        command = ["balance-sim", "run", "external.toml", "--seeds", "1100", "--overwrite", "--", "node", "adapter.mjs"]
+        limit = re.search(r"over the limit of [\d,]+ \w+ \w+", run(*command, exits=[3]).stdout)
+        assert limit, flood
+        said.append(limit[0])
+    return "; ".join(said)
+
+
 def catan() -> str:
     python = install_from_pypi("catanatron==3.2.1")
     copy_game("catan")
@@ -231,7 +284,8 @@ def catan() -> str:
 
 
 CASES: dict[str, Case] = {
-    case.__name__: case for case in (node, lua, love, godot, csharp, leftovers, masquerade, catan, wesnoth)
+    case.__name__: case
+    for case in (node, lua, love, godot, csharp, leftovers, floods, masquerade, dominion, pokemon, catan, wesnoth)
 }
 
 

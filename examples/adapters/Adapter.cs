@@ -7,8 +7,9 @@ using System.IO;
 using System.Security.Cryptography;
 using System.Text.Json.Nodes;
 
-using TextReader requests = args.Length >= 2 ? File.OpenText(args[^2]) : new StreamReader(Console.OpenStandardInput());
-using TextWriter replies = args.Length >= 2 ? File.CreateText(args[^1]) : new StreamWriter(Console.OpenStandardOutput());
+bool files = args.Length >= 2;
+using var requests = new StreamReader(files ? File.OpenRead(args[^2]) : Console.OpenStandardInput());
+using var replies = new StreamWriter(files ? new FileStream(args[^1], FileMode.CreateNew) : Console.OpenStandardOutput());
 while (requests.ReadLine() is string line)
 {
     JsonNode request = JsonNode.Parse(line)!;

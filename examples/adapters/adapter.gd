@@ -15,7 +15,9 @@ func _initialize() -> void:
 	quit() # Takes effect when this function ends, even if an error ends it.
 	var paths := Array(OS.get_cmdline_args())
 	var file := File.new()
-	file.open(paths[-2], File.READ)
+	if file.file_exists(paths[-1]) or file.open(paths[-2], File.READ) != OK:
+		printerr('End the command with "{{requests}}" "{{replies}}".')
+		return
 	var requests := file.get_as_text().split("\n", false)
 	file.open(paths[-1], File.WRITE)
 	for line in requests:

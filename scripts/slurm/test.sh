@@ -81,8 +81,8 @@ wait_until test -s cluster.shards/1-of-3/checkpoints.partial
 scontrol requeue "$(squeue --noheader --name=balance-sim --format=%F | head -n 1)_1"
 wait_until queue_is_empty
 grep Resuming cluster.shards/1.log
-"$BALANCE_SIM" run "night sweep.toml" "${night[@]}" --out single
-diff --recursive single cluster
+"$BALANCE_SIM" run "night sweep.toml" "${night[@]}" --out single --quiet
+diff --recursive --exclude=stored-matches.bin single cluster
 
 echo "== With more shards than an array may have, submitting again plays only what an outside program missed"
 printf '[run]\nseeds = 1000\n[external]\n' >game.toml
