@@ -11,7 +11,7 @@ use std::sync::{Arc, Mutex};
 
 use crate::error::{Diagnostic, Error, Result};
 
-const MOST_MEGABYTES: u64 = 64;
+pub(crate) const MOST_MEGABYTES: u64 = 64;
 
 pub(crate) const BACKSLASH_HINT: &str =
     r#"in double quotes a backslash starts an escape, so write a path as "maps/a.txt" or as 'maps\a.txt'"#;
@@ -124,6 +124,11 @@ impl Place {
 
     pub fn text(&self) -> &str {
         self.source.text.get(self.span.clone()).unwrap_or_default()
+    }
+
+    /// The number of the line that it starts on, from 1.
+    pub fn line(&self) -> usize {
+        1 + memchr::memchr_iter(b'\n', &self.source.text.as_bytes()[..self.span.start]).count()
     }
 
     /// The span cut to one line, so that a message about a long value stays short.

@@ -1,5 +1,6 @@
 //! The command line: a file a command, each with its arguments and what it does with them.
 
+mod apply;
 mod check;
 mod compare;
 mod describe;
@@ -50,6 +51,7 @@ enum Command {
     Report(report::Report),
     Export(export::Export),
     Tune(tune::Tune),
+    Apply(apply::Apply),
     Sensitivity(sensitivity::Sensitivity),
     Schema(describe::Schema),
     Completions(describe::Completions),
@@ -108,6 +110,7 @@ impl Cli {
             Command::Report(command) => command.run(self),
             Command::Export(command) => command.run(),
             Command::Tune(command) => command.run(self),
+            Command::Apply(command) => command.run(self),
             Command::Sensitivity(command) => command.run(self),
             Command::Schema(command) => command.run(self),
             Command::Completions(command) => command.run(),

@@ -21,6 +21,9 @@ pub(crate) struct Play {
     /// Set a parameter over the scenario and its axes; repeatable
     #[arg(long, value_name = "PATH=VALUE")]
     pub set: Vec<String>,
+    /// The project's folder, inside which data files must lie [default: the git work tree, or else the current folder]
+    #[arg(long, value_name = "DIR")]
+    pub root: Option<PathBuf>,
     /// Threads to play on [default: one for each core]
     #[arg(long, value_name = "N", value_parser = thread_count())]
     pub threads: Option<usize>,
@@ -58,6 +61,7 @@ pub(crate) struct PlayMany {
 impl Play {
     pub fn experiment(&self, cli: Cli) -> Experiment {
         let experiment = cli.simulator(self.threads, self.quiet).scenario(&self.scenario);
+        let experiment = self.root.iter().fold(experiment, Experiment::root);
         let experiment = self.template.iter().fold(experiment, Experiment::template);
         self.set.iter().fold(experiment, Experiment::set).program(&self.program).time_limit(self.time_limit)
     }

@@ -70,10 +70,34 @@ impl Editor {
     pub fn set(&mut self, path: &[Name], value: &Value) {
         match (path, value) {
             ([key, rest @ ..], _) => self.child(key).into_iter().for_each(|child| child.set(rest, value)),
-            ([], Value::Table(entries)) if matches!(self, Self::Table(_) | Self::Packed(Value::Table(_))) => {
+            ([], Value::Table(entries)) if self.has_entries() => {
                 entries.iter().for_each(|(key, value)| self.set(std::slice::from_ref(key), value));
             }
             ([], _) => *self = Self::Packed(value.clone()),
+        }
+    }
+
+    /// Puts `value` at `path` in place of what is there, even if both are tables.
+    pub fn replace(&mut self, path: &[Name], value: Value) {
+        self.at(path).into_iter().for_each(|old| *old = Self::Packed(value.clone()));
+    }
+
+    /// Keeps only some keys of the table at `path`.
+    pub fn retain(&mut self, path: &[Name], keep: impl Fn(&Name) -> bool) {
+        let Some(table) = self.at(path) else { return };
+        let whole = std::mem::replace(table, Self::List(Vec::new())).finish();
+        *table = Self::Packed(Value::Table(whole.entries().iter().filter(|(key, _)| keep(key)).cloned().collect()));
+    }
+
+    fn at(&mut self, path: &[Name]) -> Option<&mut Self> {
+        path.iter().try_fold(self, |value, key| value.child(key))
+    }
+
+    fn has_entries(&self) -> bool {
+        match self {
+            Self::Table(entries) => !entries.is_empty(),
+            Self::Packed(value) => !value.entries().is_empty(),
+            Self::List(_) => false,
         }
     }
 

@@ -94,6 +94,18 @@ impl Shape {
         }
     }
 
+    /// Whether a value of this shape can name a file.
+    pub(crate) fn has_file(&self) -> bool {
+        match self {
+            Self::File => true,
+            Self::Record(fields) => fields.iter().any(|field| field.shape.has_file()),
+            Self::List { item: inner, .. } | Self::Named { entry: inner, .. } => inner.has_file(),
+            Self::OneValue(inner) | Self::Required(inner) => inner.has_file(),
+            Self::Either(plain, table) => plain.has_file() || table.has_file(),
+            _ => false,
+        }
+    }
+
     /// Whether a later layer's table merges with this one, key by key.
     pub(crate) fn merges(&self) -> bool {
         match self {

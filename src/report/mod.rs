@@ -1,5 +1,6 @@
 //! Results in forms that people look at.
 
+pub(crate) mod apply;
 pub(crate) mod comparison;
 pub(crate) mod export;
 pub(crate) mod failures;

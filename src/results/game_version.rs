@@ -60,7 +60,7 @@ impl GameVersion {
     pub fn of(plan: &Plan, context: &Context) -> Result<Self> {
         let mut paths = watched_files(&plan.scenario)?;
         if let Some(game) = &plan.outside {
-            paths.extend(game.input_files().cloned());
+            paths.extend(game.input_files().cloned().chain(plan.scenario.data_files()));
         }
         let here = std::env::current_dir().and_then(|here| here.canonicalize()).unwrap_or_default();
         let resolved = paths.into_iter().filter_map(|path| path.canonicalize().ok());

@@ -6,7 +6,7 @@ use std::ops::Bound::{Excluded, Unbounded};
 use crate::params::Name;
 
 /// One parameter of one section, or one cell of a data file.
-#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(crate) struct Address {
     /// An index into the scenario's sections, or [`Self::DATA`].
     pub section: usize,

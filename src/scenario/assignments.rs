@@ -4,9 +4,11 @@
 
 use super::address::{Address, AddressMap, AddressSet};
 use super::axis::Axis;
+use super::data::DATA;
 use super::layers::Layer;
 use super::node::Entry;
 use super::selector::{ParamSelector, Setting};
+use super::target::Target;
 use super::{Scenario, path};
 use crate::error::Result;
 use crate::params::{Editor, KeyIndex, Name, Shape, Value};
@@ -51,7 +53,7 @@ impl Scenario {
     /// Whether the parameters that a path names may overlap any of `addresses`.
     fn reads_any_of(&self, addresses: &AddressSet, keys: &[Name]) -> bool {
         let before_star = keys[1..].iter().take_while(|key| &***key != "*").cloned().collect();
-        match self.section_named(&keys[0]) {
+        match self.section_named(&keys[0]).or((&*keys[0] == DATA).then_some(Address::DATA)) {
             Some(section) => addresses.overlaps(&Address { section, path: before_star }),
             None => true,
         }
@@ -66,7 +68,7 @@ impl Scenario {
         for (target, setting) in selector.targets.iter().zip(selector.settings(&value, &node.place)) {
             let parts = target.parts(&setting.value);
             parts.iter().for_each(|(address, _)| self.pinned.insert(address.clone(), layer));
-            self.set_by_files.extend((layer < self.layers.command_line()).then(|| setting.address.clone()));
+            self.set_in_own_file.extend((layer == self.layers.own_file()).then(|| setting.address.clone()));
             let is_beaten = |address: &Address| self.is_written_above(layer, address);
             if !parts.iter().any(|(address, _)| is_beaten(address)) {
                 settings.push(setting);
@@ -89,21 +91,23 @@ impl Scenario {
 
     /// Changes the values that the scenario has where no axis sets them.
     pub(super) fn set_own_values(&mut self, settings: &[Setting]) {
-        for (index, part) in self.sections.iter_mut().enumerate() {
-            let mut settings = settings.iter().filter(|setting| setting.address.section == index).peekable();
-            if settings.peek().is_none() {
-                continue;
-            }
-            if let (Shape::Free, Some(values)) = (&part.about.shape, part.values.take()) {
-                let mut values = Editor::new(values);
-                settings.for_each(|setting| values.set(&setting.address.path, &setting.value));
-                part.section.set(&[], &values.finish());
-            } else {
-                settings.for_each(|setting| part.section.set(&setting.address.path, &setting.value));
+        let in_section = |section| settings.iter().filter(move |setting| setting.address.section == section);
+        let changed = |values: &Value, section| {
+            let mut values = Editor::new(values.clone());
+            in_section(section).for_each(|setting| values.set(&setting.address.path, &setting.value));
+            values.finish()
+        };
+        self.data.values = self.data.values.as_ref().map(|cells| changed(cells, Address::DATA));
+        for (index, part) in
+            self.sections.iter_mut().enumerate().filter(|(index, _)| in_section(*index).next().is_some())
+        {
+            match (&part.about.shape, &part.values) {
+                (Shape::Free, Some(values)) => part.section.set(&[], &changed(values, index)),
+                _ => in_section(index).for_each(|setting| part.section.set(&setting.address.path, &setting.value)),
             }
             part.read_values();
-            self.index = KeyIndex::default();
         }
+        self.index = KeyIndex::default();
     }
 
     /// Whether an assignment holds a parameter still against an axis in this layer.
@@ -115,7 +119,9 @@ impl Scenario {
     pub(super) fn pin_axes(&mut self) {
         let mut varied_in: AddressMap<Layer> = AddressMap::default();
         let mut varied: Vec<(Layer, Address)> = self.axes.iter().flat_map(|axis| self.reach_by_layer(axis)).collect();
-        varied.extend(self.tuned_targets().map(|(entry, target)| (self.layers.of(&entry.node.place), target.address)));
+        for (entry, targets) in self.tuned_targets() {
+            varied.extend(targets.into_iter().map(|target| (self.layers.of(&entry.node.place), target.address)));
+        }
         varied.sort();
         varied.into_iter().for_each(|(layer, address)| varied_in.insert(address, layer));
         self.pinned.retain(|address, pinned_in| varied_in.overlapping(address).all(|(_, layer)| layer <= pinned_in));
@@ -137,11 +143,12 @@ impl Scenario {
         writes.map(|(address, place)| (layer_of(place), address.clone())).collect()
     }
 
-    /// The parameters that `[tune.vary]` names, each with its entry. A mistake in one is reported when that is read.
-    pub(super) fn tuned_targets(&self) -> impl Iterator<Item = (&Entry, super::target::Target)> {
+    /// Each entry of `[tune.vary]`, with the parameters that it names. A mistake in one is reported when that is read.
+    pub(super) fn tuned_targets(&self) -> impl Iterator<Item = (&Entry, Vec<Target>)> {
         let entries = self.root.get("tune").and_then(|tune| tune.get("vary")).map_or(&[][..], |vary| vary.entries());
-        entries.iter().flat_map(|entry| {
-            self.targets(&entry.key, &entry.place).unwrap_or_default().into_iter().map(move |target| (entry, target))
+        entries.iter().map(|entry| {
+            let read = ParamSelector::read(self, &entry.key, &entry.place, &entry.node);
+            (entry, read.map(|(selector, _)| selector.targets).unwrap_or_default())
         })
     }
 }

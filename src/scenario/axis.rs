@@ -108,6 +108,11 @@ impl Column {
         }
     }
 
+    /// Whether it sets nothing, being a column of labels or one that `--set` holds still.
+    pub(super) fn sets_nothing(&self) -> bool {
+        matches!(self.effect, Effect::Nothing)
+    }
+
     /// Whether some level replaces a parameter, or a part of it.
     pub fn reaches(&self, address: &Address) -> bool {
         self.reach.overlaps(address)

@@ -1,16 +1,16 @@
 //! Finds where the user wrote the value that a model objects to.
 
-use super::Scenario;
 use super::node::Kind;
 use super::target::Address;
+use super::{Scenario, path};
 use crate::error::{Diagnostic, Error};
 use crate::model::engine::ModelInstance;
-use crate::params::{Mistake, Name, Value};
+use crate::params::{Mistake, Value};
 use crate::source::Place;
 
 impl Mistake {
     pub(crate) fn address(&self, section: usize) -> Address {
-        Address { section, path: self.path.split('.').filter(|key| !key.is_empty()).map(Name::from).collect() }
+        Address { section, path: path::split(&self.path).into_iter().filter(|key| !key.is_empty()).collect() }
     }
 }
 
@@ -19,8 +19,7 @@ impl Scenario {
     /// `value` is what stands at that path.
     pub(crate) fn blame(&self, point: u32, section: usize, mistake: &Mistake, value: Option<Value>) -> Diagnostic {
         let address = mistake.address(section);
-        let assigned = self.assigned.iter().rfind(|setting| setting.address.overlaps(&address));
-        let place = assigned.map(|setting| setting.place.clone()).or_else(|| self.swept_at(point, &address));
+        let place = self.place_over_section(point, &address);
         let written = self.root.nearest(&[&[self.sections[section].about.name.into()], &address.path[..]].concat());
         let place = match (mistake.in_text, value, place) {
             (Some((line, column)), Some(Value::File(file)), _) => Place::all_of(&file.0).inside(line, column),
@@ -49,6 +48,28 @@ impl Scenario {
     /// Whether these mistakes only leave a point out, being in values that an axis gave.
     pub(crate) fn spares(&self, point: u32, section: usize, mistakes: &[Mistake]) -> bool {
         mistakes.iter().all(|mistake| mistake.spares_sweep && self.swept_at(point, &mistake.address(section)).is_some())
+    }
+
+    /// Where a parameter's value at a point is written, unless that is in its section's table.
+    fn place_over_section(&self, point: u32, address: &Address) -> Option<Place> {
+        let computed = self.computed.definition_of(address).map(|computed| computed.node.place.clone());
+        let is_held = self.pinned.overlaps(address);
+        let assigned = self.assigned.iter().rfind(|setting| setting.address.overlaps(address));
+        let assigned = assigned.map(|setting| setting.place.clone());
+        let in_data = || {
+            let varied_cell = self.columns_at(point).find_map(|(column, level)| {
+                let mut cells = column.writes().into_iter().map(|(cell, _)| cell);
+                column.place_of(level, cells.find(|cell| self.fed_by(cell).contains(address))?)
+            });
+            let (cell, _) = self.cell_feeding(address).unzip();
+            varied_cell
+                .or_else(|| self.data.table_of(cell.as_ref()?).map(|(table, keys)| table.contents.locate(keys).place))
+        };
+        computed
+            .or(assigned.clone().filter(|_| is_held))
+            .or_else(|| self.swept_at(point, address))
+            .or(assigned)
+            .or_else(in_data)
     }
 
     /// Where the value that an axis gives to `address` at a point is written, if one does.

@@ -95,6 +95,23 @@ pub(crate) fn number(number: f64, shape: &Shape, limits: Limits) -> Option<Value
     }
 }
 
+/// The result of a formula as a value of `shape`, or why it cannot be one. It is rounded for a whole-number parameter.
+pub(super) fn formula_result(result: f64, is_yes_no: bool, shape: &Shape, limits: Limits) -> Result<Value, String> {
+    if !result.is_finite() {
+        return Err("the result is empty, as after a division by zero".into());
+    }
+    // Rounding to twelve digits first makes 0.1 × 3 be 0.3, and 45 × 0.7 round up from 31.5.
+    let result = crate::number::tidy(result);
+    let value = match shape.plain() {
+        Shape::Flag => Some(Value::Flag(result != 0.0)),
+        Shape::Free if is_yes_no => Some(Value::Flag(result != 0.0)),
+        Shape::Free if result.fract() == 0.0 && result.abs() < 1e15 => Some(Value::Whole(result as i64)),
+        Shape::Whole { .. } => number(result.round(), shape, limits),
+        _ => number(result, shape, limits),
+    };
+    value.ok_or_else(|| format!("expected {}, found {}", expectation(shape, limits), Value::Real(result)))
+}
+
 /// What `shape` takes, in words that follow "expected".
 pub(crate) fn expectation(shape: &Shape, limits: Limits) -> String {
     match shape {

@@ -3,7 +3,7 @@
 use indexmap::IndexSet;
 use rust_decimal::Decimal;
 
-use super::node::{Entry, Kind, Node, join};
+use super::node::{Kind, Node, join};
 use super::selector::ParamSelector;
 use super::target::Target;
 use super::{MOST_POINTS, Scenario};
@@ -53,7 +53,7 @@ impl Steps {
 
 /// Whether a table under `[sweep]` gives values, rather than more keys of an unquoted path.
 pub(super) fn is_domain(table: &Node) -> bool {
-    let is_plain = |key| table.get(key).is_some_and(|node| !matches!(node.kind, Kind::List(_) | Kind::Table(_)));
+    let is_plain = |key| table.get(key).is_some_and(Node::is_single);
     table.get("times").is_some() || is_plain("names") || RANGE_KEYS.into_iter().any(is_plain)
 }
 
@@ -85,18 +85,9 @@ impl Domain {
             return Err(Diagnostic::at(place, message).into());
         }
         let counts_by_name = matches!(selector.targets[0].shape.interior(), Shape::Named { .. });
-        let written = |kind| Node { kind, place: place.clone() };
         let values = names.into_iter().map(|name| {
-            selector.check(&written(if counts_by_name {
-                Kind::Table(vec![Entry {
-                    key: name,
-                    place: place.clone(),
-                    dotted: false,
-                    node: written(Kind::Whole(1)),
-                }])
-            } else {
-                Kind::Text(name)
-            }))
+            let value = if counts_by_name { Value::Table([(name, Value::Whole(1))].into()) } else { Value::Text(name) };
+            selector.check(&Node::of(&value, place))
         });
         Ok(Self::Listed(gather(values)?))
     }

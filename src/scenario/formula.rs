@@ -3,6 +3,8 @@
 use std::collections::HashMap;
 
 use super::Scenario;
+use super::computed::ComputedValues;
+use super::data::DATA;
 use super::expression::{Expression, Scope, Syntax, Type};
 use super::node::Node;
 use super::path::spell;
@@ -17,27 +19,41 @@ use crate::text;
 pub(crate) struct Formula {
     expression: Expression,
     is_yes_no: bool,
-    /// What its names stand for, in the order in which `value` wants them.
-    pub inputs: Vec<Input>,
+    /// What its names stand for, in the order in which the expression numbers them.
+    inputs: Vec<Input>,
     /// For each input, whether it is compared as text.
     as_text: Vec<bool>,
 }
 
+/// What a name in a formula stands for.
 #[derive(Clone)]
 pub(crate) enum Input {
     /// The column of an earlier metric.
     Metric(usize),
-    /// A parameter, and what it counts as where it has no value.
+    /// A parameter or a cell, and what it counts as where it has no value.
     Parameter(Address, f64),
+    /// The index of a rule of `[computed]`.
+    Computed(usize),
 }
 
 impl Input {
-    /// A parameter's value as a number, with yes as 1 and no as 0.
-    pub fn number(value: Option<Value>, absent: f64) -> f64 {
-        match value {
-            Some(Value::Flag(flag)) => flag.into(),
-            Some(value) => value.number().unwrap_or(f64::NAN),
-            None => absent,
+    /// What one name stands for in the formula at `path`, which cannot name metrics.
+    pub(super) fn read(scenario: &Scenario, path: &str, place: &Place, name: &[Name]) -> Result<(Self, Type)> {
+        Reader { scenario, path, place, metrics: &[] }.resolve(name)
+    }
+
+    /// Its value at a point, given the `computed` values there. A metric has none.
+    pub(super) fn value(
+        &self,
+        scenario: &Scenario,
+        point: u32,
+        overrides: &[Setting],
+        computed: &ComputedValues,
+    ) -> Option<Value> {
+        match self {
+            Self::Metric(_) => None,
+            Self::Parameter(address, _) => scenario.value_before_computing(address, point, overrides),
+            Self::Computed(index) => computed[*index].clone().ok(),
         }
     }
 }
@@ -60,14 +76,32 @@ impl Formula {
 
     /// Its inputs at a point with `overrides` on it. Those that are metrics are left for [`Self::value_in_row`].
     pub fn parameters(&self, scenario: &Scenario, point: u32, overrides: &[Setting]) -> Vec<f64> {
+        let reads_computed = self.inputs.iter().any(|input| matches!(input, Input::Computed(_)));
+        let computed = if reads_computed { scenario.computed_values(point, overrides) } else { Vec::new() };
+        self.parameters_given(scenario, point, overrides, &computed)
+    }
+
+    /// [`Self::parameters`], where the `computed` values that it reads are already known.
+    pub(super) fn parameters_given(
+        &self,
+        scenario: &Scenario,
+        point: u32,
+        overrides: &[Setting],
+        computed: &ComputedValues,
+    ) -> Vec<f64> {
         let inputs = self.inputs.iter().zip(&self.as_text).map(|(input, &as_text)| {
-            let Input::Parameter(address, absent) = input else { return f64::NAN };
-            match scenario.value_at(address, point, overrides) {
-                Some(value @ (Value::Text(_) | Value::File(_))) if as_text => text::code(&value.to_string()),
-                value => Input::number(value, *absent),
+            match (input.value(scenario, point, overrides, computed), input) {
+                (Some(text @ (Value::Text(_) | Value::File(_))), _) if as_text => text::code(&text.to_string()),
+                (Some(Value::Flag(flag)), _) => flag.into(),
+                (None, Input::Parameter(_, absent)) => *absent,
+                (value, _) => value.and_then(|value| value.number()).unwrap_or(f64::NAN),
             }
         });
         inputs.collect()
+    }
+
+    pub(crate) fn inputs(&self) -> &[Input] {
+        &self.inputs
     }
 
     /// Its value for one match, given the [`Self::parameters`] of the match's point and its `row` of metrics.
@@ -86,7 +120,7 @@ impl Formula {
     }
 
     /// Its value for these inputs; NaN, the empty cell, if one of them is empty.
-    pub fn value(&self, inputs: &[f64]) -> f64 {
+    pub(super) fn value(&self, inputs: &[f64]) -> f64 {
         self.expression.value(inputs)
     }
 }
@@ -95,25 +129,37 @@ impl Scenario {
     /// The names in `[derived]` that can only be a model's metrics, each once, whether or not a model has them.
     pub(crate) fn metrics_named_in_derived(&self) -> Vec<String> {
         let derived = self.root.get("derived").map_or(&[][..], Node::entries);
-        let mut metrics = indexmap::IndexSet::new();
-        for entry in derived {
-            let Some(syntax) = entry.node.text("").ok().and_then(|text| Syntax::parse(text).ok()) else { continue };
-            let is_parameter = |name: &[Name]| self.targets_at(name, &entry.place).is_ok();
-            let names = syntax.names().into_iter().filter(|name| !is_parameter(name)).map(|name| name.join("."));
-            metrics.extend(names.filter(|name| derived.iter().all(|other| *other.key != **name)));
-        }
-        metrics.into_iter().collect()
+        let is_metric = |name: &Vec<Name>| {
+            let is_derived = derived.iter().any(|entry| name[..] == [entry.key.clone()]);
+            !is_derived && self.computed.helper(name).is_none() && self.targets_at(name, &self.root.place).is_err()
+        };
+        let names = derived.iter().flat_map(|entry| names_in(&entry.node)).filter(is_metric);
+        names.map(|name| name.join(".")).collect::<indexmap::IndexSet<_>>().into_iter().collect()
+    }
+
+    /// Every name in `[derived]` and `run.only`, and in `[computed]` too if `with_computed`.
+    pub(super) fn names_in_formulas(&self, with_computed: bool) -> Vec<Vec<Name>> {
+        let tables = self.root.get("derived").into_iter().chain(self.root.get("computed").filter(|_| with_computed));
+        let formulas = tables.flat_map(Node::entries).map(|entry| &entry.node);
+        formulas.chain(self.root.get("run").and_then(|run| run.get("only"))).flat_map(names_in).collect()
     }
 
     /// The type of a parameter, if a formula can use it.
-    fn type_of(&self, target: &Target) -> Option<Type> {
+    pub(super) fn type_of(&self, target: &Target) -> Option<Type> {
         match target.shape.plain() {
+            Shape::Free if matches!(target.own, Some(Value::Table(_) | Value::List(_))) => None,
             Shape::Flag | Shape::Whole { .. } | Shape::Real => Some(Type::Number),
             Shape::Text | Shape::Choice(_) | Shape::File => Some(Type::Text),
             Shape::Free => Some(self.free_form_type(target)),
             _ => None,
         }
     }
+}
+
+/// The names in a formula. One that cannot be read has none, and is refused when it is compiled.
+fn names_in(formula: &Node) -> Vec<Vec<Name>> {
+    let syntax = formula.text("").ok().and_then(|text| Syntax::parse(text).ok());
+    syntax.iter().flat_map(Syntax::names).map(<[Name]>::to_vec).collect()
 }
 
 /// Finds what the names of one formula stand for.
@@ -142,12 +188,20 @@ impl Reader<'_> {
             };
             return Ok((Input::Metric(column), kind));
         }
+        let computed = |index| (Input::Computed(index), scenario.computed.type_of(index));
+        if let Some(index) = scenario.computed.helper(keys) {
+            return Ok(computed(index));
+        }
         let is_like_a_metric = |metric: &Metric| metric.name.split('.').next() == Some(&keys[0]);
-        if !metrics.is_empty() && (keys.len() == 1 || metrics.iter().any(is_like_a_metric)) {
-            let help = suggest(&flat_name, metrics.iter().map(|metric| &metric.name));
-            return Err(self.refuse(&format!("unknown metric `{flat_name}`")).help(help).into());
+        let is_path = &*keys[0] == DATA || scenario.section_named(&keys[0]).is_some();
+        if !metrics.is_empty() && (keys.len() == 1 || !is_path && metrics.iter().any(is_like_a_metric)) {
+            let known = metrics.iter().map(|metric| &*metric.name).chain(scenario.computed.helper_names());
+            return Err(self.refuse(&format!("unknown metric `{flat_name}`")).help(suggest(&flat_name, known)).into());
         }
         let target = scenario.targets_at(keys, self.place)?.swap_remove(0);
+        if let Some(index) = scenario.computed.index_of(&target.address) {
+            return Ok(computed(index));
+        }
         let Some(kind) = scenario.type_of(&target) else {
             return Err(self.refuse(&format!("`{}` is not a number or text", spell(keys))).into());
         };

@@ -76,7 +76,7 @@ impl Scenario {
     /// Makes each free-form parameter to which an axis gives a real number real at every other point too.
     pub(super) fn settle_number_types(&mut self) {
         let mut reals = AddressSet::default();
-        for section in self.sections().filter(|section| matches!(section.shape, Shape::Free)) {
+        for section in self.sections().chain(self.data.whole()).filter(|section| matches!(section.shape, Shape::Free)) {
             self.for_each_swept_value(section.address.section, |address, value| {
                 if matches!(value, Value::Real(_)) && reals.get(address).is_none() {
                     reals.insert(address.clone(), ());

@@ -2,14 +2,12 @@
 //! exists until it is asked for. Users number points from 1; here they count from 0.
 
 use super::axis::{Axis, Column};
-use super::selector::Setting;
+use super::points::LABEL;
 use super::target::Address;
-use super::{MOST_POINTS, Scenario, free_form};
+use super::{MOST_POINTS, Scenario};
 use crate::error::{Diagnostic, Result};
 use crate::grid::Grid;
-use crate::model::engine::ModelInstance;
 use crate::number;
-use crate::params::Value;
 use crate::text::{one_line, shorten};
 
 const MOST_COLUMNS: usize = 200;
@@ -43,68 +41,10 @@ impl Scenario {
         self.section_levels(section, point).fold(0, |variant, (axis, level)| variant * axis.len + level)
     }
 
-    fn section_levels(&self, section: usize, point: u32) -> impl Iterator<Item = (&Axis, u32)> {
-        let axes = self.sections[section].axes.iter();
-        axes.map(move |&axis| (&self.axes[axis], self.grid.axis(axis).level(point)))
-    }
-
-    /// Gives a section's instance the values of a point, with `overrides` in an axis's layer.
-    pub(crate) fn configure(
-        &self,
-        instance: &mut dyn ModelInstance,
-        section: usize,
-        point: u32,
-        overrides: &[Setting],
-    ) {
-        instance.reset();
-        self.for_each_setting(section, point, overrides, |address, value| instance.set(&address.path, value));
-    }
-
-    /// A plain parameter's value at a point with `overrides` on it.
-    pub(crate) fn value_at(&self, address: &Address, point: u32, overrides: &[Setting]) -> Option<Value> {
-        let part = &self.sections[address.section];
-        let mut found = self.own_value(address).cloned();
-        self.for_each_setting(address.section, point, overrides, |set, value| {
-            if set.overlaps(address) {
-                found = set.path_to(address).and_then(|path| value.at(path)).cloned();
-            }
-        });
-        // Only the model knows what a table that leaves the parameter out does to it.
-        found.or_else(|| {
-            let mut instance = part.section.instance();
-            self.configure(&mut *instance, address.section, point, overrides);
-            instance.get(&address.path)
-        })
-    }
-
-    /// A parameter's value where no axis sets it.
-    pub(crate) fn own_value(&self, address: &Address) -> Option<&Value> {
-        self.index.at(self.sections[address.section].values.as_ref()?, &address.path)
-    }
-
-    /// Whether changing a parameter can change the matches of a section.
-    pub(crate) fn affects(&self, address: &Address, section: usize) -> bool {
-        address.section == section
-    }
-
-    /// Calls `set` with each value that a point and `overrides` lay over a section's own, lowest layer first.
-    fn for_each_setting(
-        &self,
-        section: usize,
-        point: u32,
-        overrides: &[Setting],
-        mut set: impl FnMut(&Address, &Value),
-    ) {
-        let mut set = |address: &Address, value: &Value| match self.reals.get(address) {
-            Some(()) => set(address, &free_form::as_real(value)),
-            None => set(address, value),
-        };
-        for (axis, level) in self.section_levels(section, point) {
-            axis.columns.iter().for_each(|column| column.apply(level, section, &mut set));
-        }
-        for setting in overrides.iter().chain(&self.pins).filter(|setting| setting.address.section == section) {
-            set(&setting.address, &setting.value);
-        }
+    /// Each axis that can change a section, or the cells of `[data]`, with its level at a point.
+    pub(super) fn section_levels(&self, section: usize, point: u32) -> impl Iterator<Item = (&Axis, u32)> {
+        let axes = if section == Address::DATA { &self.data.axes } else { &self.sections[section].axes };
+        axes.iter().map(move |&axis| (&self.axes[axis], self.grid.axis(axis).level(point)))
     }
 
     pub(crate) fn is_swept(&self, address: &Address) -> bool {
@@ -113,9 +53,13 @@ impl Scenario {
 
     /// As in `point 3 (economy.capacity = 200, depot = forward)`.
     pub(crate) fn describe_point(&self, point: u32) -> String {
-        let cells = self.columns_at(point).filter_map(|(column, level)| {
-            let cell = column.cell(level)?.to_string();
-            Some(format!("{} = {}", column.name, shorten(&one_line(&cell), 60)))
+        let cells = self.levels(point).flat_map(|(axis, level)| {
+            // A row of a table that has a label is known by it.
+            let is_label = |column: &&Column| axis.is_table() && column.name == LABEL && column.cell(level).is_some();
+            let columns = axis.columns.iter().find(is_label).map_or(&axis.columns[..], std::slice::from_ref);
+            columns.iter().filter_map(move |column| {
+                Some(format!("{} = {}", column.name, shorten(&one_line(&column.cell(level)?.to_string()), 60)))
+            })
         });
         let cells = cells.collect::<Vec<_>>().join(", ");
         format!("point {}{}", point + 1, if cells.is_empty() { cells } else { format!(" ({cells})") })
@@ -138,11 +82,16 @@ impl Scenario {
             }
         }
         self.grid = Grid::new(self.axes.iter().map(|axis| axis.len));
-        for (index, section) in self.sections.iter_mut().enumerate() {
-            let touches = |axis: &usize| self.axes[*axis].reach().any(|(address, _)| address.section == index);
-            section.axes = (0..self.axes.len()).filter(touches).collect();
+        for section in 0..self.sections.len() {
+            self.sections[section].axes = self.axes_that(|address| self.affects(address, section));
         }
+        self.data.axes = self.axes_that(Address::is_data);
         Ok(())
+    }
+
+    /// The indices of the axes that set some address which passes a test.
+    fn axes_that(&self, test: impl Fn(&Address) -> bool) -> Vec<usize> {
+        (0..self.axes.len()).filter(|axis| self.axes[*axis].reach().any(|(address, _)| test(address))).collect()
     }
 
     fn refuse_shared_paths(&self) -> Result<()> {

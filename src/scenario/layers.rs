@@ -6,6 +6,8 @@ use std::sync::Arc;
 use super::address::{Address, AddressMap};
 use super::node::{Entry, Kind, Node, join};
 use super::target::MOST_KEYS;
+use super::varied::BUILT_INS;
+use super::{data, path};
 use crate::error::{Diagnostic, Error, Result};
 use crate::model::engine::About;
 use crate::params::Shape;
@@ -13,8 +15,12 @@ use crate::source::{Place, Source};
 
 const MOST_EXTENDED: usize = 32;
 
-/// The files of a scenario, from the one that all the others extend to the scenario's own.
-pub(super) struct Layers(Vec<Arc<Source>>);
+pub(super) struct Layers {
+    /// From the file that all the others extend to the scenario's own.
+    files: Vec<Arc<Source>>,
+    /// The assignments of the command line.
+    options: Vec<Arc<Source>>,
+}
 
 /// A layer's position among them. A higher one overrides a lower one, and the command line is the highest.
 pub(super) type Layer = usize;
@@ -31,7 +37,8 @@ impl Layers {
             }
             files.push(Node::parse(&Source::read_named(&base.place, "extends", base.text("extends")?)?)?);
         }
-        let layers = Self(files.iter().rev().map(|file| file.place.source.clone()).collect());
+        let mut layers =
+            Self { files: files.iter().rev().map(|file| file.place.source.clone()).collect(), options: Vec::new() };
         let mut root = Node { kind: Kind::Table(Vec::new()), place: files[0].place.clone() };
         for mut file in files.into_iter().rev() {
             spell_out_paths(&mut file)?;
@@ -39,27 +46,59 @@ impl Layers {
             lay(&mut root, file, Rule::Top(models));
         }
         for (option, assignment) in assignments {
-            set(&mut root, option, assignment, models)?;
+            layers.options.push(set(&mut root, option, assignment, models)?);
         }
         layers.drop_unwanted_bands(&mut root);
         // The last assignment wins, so a layer's entries must follow all those of the layers below it.
         if let Some(entries) = root.get_mut("set").and_then(Node::entries_mut) {
             entries.sort_by_key(|entry| layers.of(&entry.node.place));
         }
+        layers.add_implied_values(&mut root, models);
         Ok((layers, root))
+    }
+
+    /// Writes into the sections what other tables imply: a section for `[data]` to feed, and a `built_ins` of `[set]`,
+    /// which a model must see before it makes its defaults.
+    fn add_implied_values(&self, root: &mut Node, models: &[About]) {
+        let model = |name: &str| models.iter().find(|model| model.name == name);
+        let entries = |key: &str| root.get(key).map_or(&[][..], Node::entries);
+        let mut implied = Vec::new();
+        for into in entries("data").iter().filter_map(|table| table.node.get("into")) {
+            let keys = path::split(into.text("").unwrap_or_default());
+            let empty = Node { kind: Kind::Table(Vec::new()), place: into.place.clone() };
+            implied.extend(model(&keys[0]).map(|model| nested(&[model.name], empty, &into.place)));
+        }
+        for entry in entries("set").iter().filter(|entry| entry.key.ends_with(BUILT_INS)) {
+            let keys = path::split(&entry.key);
+            let is_native =
+                model(&keys[0]).is_some_and(|model| model.program.is_none()) && root.get(&keys[0]).is_some();
+            let written = root.nearest(&keys);
+            let is_beaten =
+                matches!(written.kind, Kind::Flag(_)) && self.of(&written.place) > self.of(&entry.node.place);
+            implied.extend((is_native && !is_beaten).then(|| nested(&keys, entry.node.clone(), &entry.place)));
+        }
+        implied.into_iter().for_each(|layer| lay(root, layer, Rule::Top(models)));
     }
 
     /// The layer in which something is written.
     pub fn of(&self, place: &Place) -> Layer {
-        self.0.iter().position(|file| Arc::ptr_eq(file, &place.source)).unwrap_or(self.command_line())
+        self.files.iter().position(|file| Arc::ptr_eq(file, &place.source)).unwrap_or(self.command_line())
+    }
+
+    pub fn sources(&self) -> &[Arc<Source>] {
+        &self.files
+    }
+
+    pub fn options(&self) -> &[Arc<Source>] {
+        &self.options
     }
 
     pub fn own_file(&self) -> Layer {
-        self.0.len() - 1
+        self.files.len() - 1
     }
 
     pub fn command_line(&self) -> Layer {
-        self.0.len()
+        self.files.len()
     }
 
     /// Drops the bands of the files below the one that says `check.inherit_bands = false`.
@@ -99,8 +138,8 @@ pub(super) fn list_written(node: &Node, shape: &Shape, address: Address, written
     }
 }
 
-/// Lays one `PATH=VALUE` from the command line over the document.
-fn set(root: &mut Node, option: &str, assignment: &str, models: &[About]) -> Result<()> {
+/// Lays one `PATH=VALUE` from the command line over the document, and returns it as a line of TOML.
+fn set(root: &mut Node, option: &str, assignment: &str, models: &[About]) -> Result<Arc<Source>> {
     let (path, value) = assignment.split_once('=').ok_or_else(|| {
         Error::input(format!("{option} {assignment}: expected PATH=VALUE, as in `--set model.parameter=5`"))
     })?;
@@ -109,32 +148,42 @@ fn set(root: &mut Node, option: &str, assignment: &str, models: &[About]) -> Res
     let needs_quotes = value.parse::<toml_edit::Value>().is_err() && !value.starts_with(['{', '[']);
     let value = if needs_quotes { toml_edit::Value::from(value).to_string() } else { value.into() };
     let line = format!("{} = {value}", toml_edit::Value::from(path));
-    let mut layer = Node::parse(&Source::new(option, line))?;
-    let entry = layer.entries()[0].clone();
+    let source = Source::new(option, line);
+    let entry = Node::parse(&source)?.entries()[0].clone();
 
     if let Some(cases) = root.get_mut("cases").and_then(|cases| cases.get_mut(path)) {
-        return keep_one_case(cases, &entry);
+        return keep_one_case(cases, &entry).map(|()| source);
     }
     // In the tables whose keys are paths, all that follows is one key, quoted or not.
     let depth = match path.split('.').collect::<Vec<_>>()[..] {
-        ["sweep" | "set", _, ..] => 2,
+        ["sweep" | "set" | "computed", _, ..] => 2,
+        ["data", _, "columns", ..] => 4,
+        ["data", ..] if !data::is_own_key(&path::split(path)) => 0,
         ["sample" | "tune", "vary", _, ..] => 3,
         ["cases", _, ..] => 4,
         [table, _, ..] if super::TABLES.contains(&table) => MOST_KEYS,
         _ => 0,
     };
-    let keys: Vec<&str> =
-        if depth == 0 { vec!["set", path] } else { path.splitn(depth, '.').map(|key| key.trim_matches('"')).collect() };
-    layer = keys.into_iter().rev().fold(entry.node.clone(), |node, key| Node {
-        kind: Kind::Table(vec![Entry { key: key.into(), dotted: false, place: entry.place.clone(), node }]),
-        place: entry.place.clone(),
-    });
+    let keys: Vec<&str> = if depth == 0 { vec!["set", path] } else { path.splitn(depth, '.').map(unquoted).collect() };
+    let layer = nested(&keys, entry.node, &entry.place);
     // The last assignment wins, so one that repeats an earlier path must move to the end.
     if let Some(earlier) = root.get_mut("set").and_then(Node::entries_mut) {
         earlier.retain(|earlier| &*earlier.key != path);
     }
     lay(root, layer, Rule::Top(models));
-    Ok(())
+    Ok(source)
+}
+
+/// A document with `node` at these keys, as if they were written at `place`.
+fn nested(keys: &[impl AsRef<str>], node: Node, place: &Place) -> Node {
+    keys.iter().rev().fold(node, |node, key| Node {
+        kind: Kind::Table(vec![Entry { key: key.as_ref().into(), dotted: false, place: place.clone(), node }]),
+        place: place.clone(),
+    })
+}
+
+fn unquoted(key: &str) -> &str {
+    key.strip_prefix('"').and_then(|key| key.strip_suffix('"')).unwrap_or(key)
 }
 
 fn keep_one_case(cases: &mut Node, choice: &Entry) -> Result<()> {
@@ -169,8 +218,8 @@ impl<'a> Rule<'a> {
 
     fn under(self, key: &str) -> Self {
         match (self, key) {
-            (Self::Top(_), "sweep" | "set") => Self::Levels(1),
-            (Self::Top(_), "cases") => Self::Levels(3),
+            (Self::Top(_), "sweep" | "set" | "computed") => Self::Levels(1),
+            (Self::Top(_), "cases" | "data") => Self::Levels(3),
             (Self::Top(models), _) => {
                 let model = models.iter().find(|model| model.name == key);
                 model.map_or(Self::Levels(2), |model| Self::Shaped(&model.shape))
@@ -205,6 +254,7 @@ fn spell_out_paths(root: &mut Node) -> Result<()> {
     for table in root.entries_mut().into_iter().flatten() {
         match &*table.key {
             "sweep" => flatten(&mut table.node, leads_to_axes)?,
+            "computed" => flatten(&mut table.node, |entry| !entry.node.entries().is_empty())?,
             "set" => flatten(&mut table.node, |entry| entry.dotted)?,
             "sample" | "tune" => table.node.get_mut("vary").map_or(Ok(()), |vary| flatten(vary, leads_to_axes))?,
             "cases" => {

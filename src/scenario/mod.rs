@@ -9,38 +9,52 @@ pub(crate) mod axis;
 pub(crate) mod band;
 mod blame;
 mod cases;
+pub(crate) mod changes;
 pub(crate) mod check;
+mod computed;
+mod data;
 pub(crate) mod domain;
 mod expression;
 pub(crate) mod formula;
 mod free_form;
 pub(crate) mod gate;
 mod grid;
+mod insertion;
 pub(crate) mod layers;
 pub(crate) mod matchups;
 pub(crate) mod metrics;
+mod names;
 pub(crate) mod node;
 pub(crate) mod path;
+mod point;
+mod points;
+pub(crate) mod project;
 pub(crate) mod run;
 pub(crate) mod sample;
 pub(crate) mod save;
 pub(crate) mod selector;
+mod splice;
 mod table;
 pub(crate) mod target;
 pub(crate) mod tune;
-mod tuned;
+pub(crate) mod tuned;
 mod typos;
+mod varied;
 pub(crate) mod vary;
 
-use std::path::PathBuf;
+use std::collections::HashSet;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use self::address::{AddressMap, AddressSet};
 use self::axis::Axis;
+use self::computed::Computed;
+use self::data::{DATA, Data};
 use self::gate::Gate;
 use self::layers::{Layer, Layers};
 use self::matchups::Matchups;
 use self::node::{Entry, Node};
+use self::project::Project;
 use self::run::Run;
 use self::selector::Setting;
 use self::target::{Address, Target};
@@ -49,14 +63,17 @@ use crate::error::{Diagnostic, Error, Result, both, gather};
 use crate::grid::Grid;
 use crate::model::engine::{self, About, Engine, Section};
 use crate::model::{Declaration, Model};
-use crate::params::{KeyIndex, Limits, Param, Shape, Value};
+use crate::params::{Editor, KeyIndex, Limits, Mistake, Mistakes, Name, Param, Shape, Value};
 use crate::source::{Place, Source};
+use crate::text::{one_line, shorten};
 
 pub(crate) const MOST_POINTS: u32 = 10_000_000;
 
 /// The top-level keys that are not models.
-pub(crate) const TABLES: [&str; 12] =
-    ["extends", "run", "sweep", "cases", "sample", "matchups", "derived", "metrics", "set", "expect", "check", "tune"];
+pub(crate) const TABLES: [&str; 14] = [
+    "extends", "run", "data", "computed", "sweep", "cases", "sample", "matchups", "derived", "metrics", "set",
+    "expect", "check", "tune",
+];
 
 /// A top-level table of a scenario, as the reference and the JSON Schema describe it.
 pub(crate) struct Described {
@@ -81,6 +98,7 @@ impl Described {
 pub(crate) fn described_tables() -> Vec<Described> {
     let mut tables = vec![Described::new::<Run>("run", "How many matches to play, and at which points.")];
     tables.push(Described::new::<sample::Sample>("sample", "An axis of points spread evenly through a space."));
+    tables.push(data::described());
     tables.push(Matchups::described());
     tables.push(metrics::described());
     tables.extend(Gate::described());
@@ -104,13 +122,17 @@ pub(crate) struct Scenario {
     pub grid: Grid,
     /// All that `--set` and `[set]` assign. The sections' own values include it.
     pub assigned: Vec<Setting>,
+    /// What the user should know about how their files were read.
+    pub notes: Vec<String>,
     /// Every parameter that those assignments hold still, with the layer that says so.
     pinned: AddressMap<Layer>,
     /// The pinned values that an axis would undo, and that are therefore set again at every point.
     pins: Vec<Setting>,
-    /// What `[set]` assigns in the files, as opposed to the command line.
-    set_by_files: AddressSet,
+    /// What `[set]` assigns in the scenario's own file.
+    set_in_own_file: AddressSet,
     layers: Layers,
+    data: Data,
+    computed: Computed,
     /// Where each value in the sections' tables is written.
     written: AddressMap<Place>,
     /// The free-form parameters whose whole numbers are made real, as an axis gives them fractions.
@@ -136,56 +158,91 @@ impl Scenario {
         assignments: &[(&str, String)],
         engines: &[Box<dyn Engine>],
     ) -> Result<Self> {
+        Self::read_in_project(source, assignments, engines, None)
+    }
+
+    /// As [`Self::read`], where `project` is the folder given to `--root`, if one was.
+    pub(crate) fn read_in_project(
+        source: Arc<Source>,
+        assignments: &[(&str, String)],
+        engines: &[Box<dyn Engine>],
+        project: Option<&Path>,
+    ) -> Result<Self> {
         let models: Vec<About> = engines.iter().map(|engine| engine.about()).collect();
         let (layers, root) = Layers::read(&source, assignments, &models)?;
         let names: Vec<&str> = models.iter().map(|model| model.name).collect();
         root.allow_keys("", &[&names, &TABLES[..]].concat())?;
-        if names.iter().all(|name| root.get(name).is_none()) {
+        let present: Vec<(&dyn Engine, About)> = engines
+            .iter()
+            .map(|engine| &**engine)
+            .zip(models)
+            .filter(|(_, about)| root.get(about.name).is_some())
+            .collect();
+        if present.is_empty() {
             let help = format!("add one of these, even empty: [{}]", names.join("], ["));
             return Err(Diagnostic::at(&root.place, "the scenario has no model section").help(help).into());
         }
+        let models: Vec<&About> = present.iter().map(|(_, about)| about).collect();
+        let tables = gather(models.iter().map(|About { name, shape, .. }| {
+            check::check(root.nearest(&[Name::from(*name)]), name, shape, Limits::NONE)
+        }));
+        let (mut scenario, tables) = both(Self::without_sections(source, layers, root, &models), tables)?;
 
+        // Cells are assigned before they feed the sections, and the sections' parameters after.
+        let (cells, parameters): (Vec<_>, Vec<_>) =
+            scenario.table("set")?.iter().cloned().partition(|entry| is_cell_path(&entry.key));
+        if let Some(data) = scenario.root.get(DATA) {
+            let project = Project::of(&scenario.source.path, project)?;
+            scenario.data = Data::read(data.table(DATA)?, &project, &models, &mut scenario.notes)?;
+        }
+        scenario.apply_assignments(&cells)?;
+        for ((engine, about), written) in present.into_iter().zip(tables) {
+            scenario.refuse_typos(&Described::model(engine))?;
+            let written = scenario.with_fed_rows(scenario.sections.len(), about.name, written)?;
+            scenario.sections.push(Part::new(about, engine.section(&written)));
+        }
+        scenario.apply_assignments(&parameters)?;
+
+        scenario.read_axes()?;
+        scenario.read_computed()?;
+        scenario.cross_axes()?;
+        scenario.tuning = Tuning::read(&scenario)?;
+        scenario.check_varied()?;
+        Ok(scenario)
+    }
+
+    /// A scenario with the tables that depend on no other, and nothing else yet.
+    fn without_sections(source: Arc<Source>, layers: Layers, root: Node, models: &[&About]) -> Result<Self> {
         let run = root.get("run").map_or_else(|| Ok(Run::default()), |run| check::read(run, "run"));
-        let present =
-            || engines.iter().zip(&names).filter(|(_, name)| root.get(name).is_some()).map(|(engine, _)| &**engine);
-        let sections = present().map(|engine| {
-            let about = engine.about();
-            let written = check::check(root.nearest(&[about.name.into()]), about.name, &about.shape, Limits::NONE)?;
-            Ok(Part::new(about, engine.section(&written)))
-        });
-        let ((run, gate), sections) = both(both(run, Gate::read(&root)), gather(sections))?;
-        let described: Vec<Described> = present().map(Described::model).collect();
+        let (run, (gate, metrics)) = both(run, both(Gate::read(&root), metrics::read(&root)))?;
         let mut written = AddressMap::default();
-        for (section, Part { about, .. }) in sections.iter().enumerate() {
+        for (section, about) in models.iter().enumerate() {
             let whole = Address { section, path: Vec::new() };
             layers::list_written(root.nearest(&[about.name.into()]), &about.shape, whole, &mut written);
         }
-        let mut scenario = Self {
+        Ok(Self {
             source,
-            metrics: metrics::read(&root)?,
             root,
             run,
+            metrics,
             gate,
             tuning: Tuning::default(),
             matchups: None,
-            sections,
+            sections: Vec::new(),
             axes: Vec::new(),
             grid: Grid::default(),
             assigned: Vec::new(),
+            notes: Vec::new(),
             pinned: AddressMap::default(),
             pins: Vec::new(),
-            set_by_files: AddressSet::default(),
+            set_in_own_file: AddressSet::default(),
             layers,
+            data: Data::default(),
+            computed: Computed::default(),
             written,
             reals: AddressSet::default(),
             index: KeyIndex::default(),
-        };
-        gather(described.iter().map(|model| scenario.refuse_typos(model)))?;
-        scenario.apply_assignments(&scenario.table("set")?.to_vec())?;
-        scenario.read_axes()?;
-        scenario.cross_axes()?;
-        scenario.tuning = Tuning::read(&scenario)?;
-        Ok(scenario)
+        })
     }
 
     /// The entries of a top-level table, or none if the scenario has no such table.
@@ -203,7 +260,8 @@ impl Scenario {
         self.axes = gather(self.table("cases")?.iter().map(|entry| Axis::cases(self, entry)))?;
         let sweeps = gather(self.table("sweep")?.iter().map(|entry| Axis::sweep(self, entry)))?;
         let sample = self.root.get("sample").map(|table| Axis::sample(self, table)).transpose()?;
-        let table = self.run.points.as_ref().map(|file| Axis::table(self, &file.0)).transpose()?;
+        let (table, note) = self.run.points.as_ref().map(|file| Axis::table(self, &file.0)).transpose()?.unzip();
+        self.notes.extend(note.flatten());
         self.axes.splice(..0, table.into_iter().chain(sample));
         self.axes.extend(sweeps);
         if let Some(table) = self.root.get("matchups") {
@@ -229,23 +287,29 @@ impl Scenario {
 
     /// Every file that the scenario reads, its own first.
     pub(crate) fn files(&self) -> Vec<PathBuf> {
-        let mut files = vec![self.source.clone()];
-        for next in 0.. {
-            let Some(file) = files.get(next) else { break };
-            let mut named: Vec<_> = file.named_files().into_iter().map(|(_, named)| named).collect();
-            named.sort_by_key(Arc::as_ptr);
-            named.dedup_by_key(|named| Arc::as_ptr(named));
-            files.extend(named);
+        let mut sources = self.layers.sources().to_vec();
+        sources.reverse();
+        let mut seen: HashSet<*const Source> = sources.iter().map(Arc::as_ptr).collect();
+        let mut paths: Vec<PathBuf> = sources.iter().map(|source| source.path.clone()).collect();
+        sources.extend(self.layers.options().iter().cloned());
+        while let Some(source) = sources.pop() {
+            for (_, named) in source.named_files().into_iter().filter(|(_, named)| seen.insert(Arc::as_ptr(named))) {
+                paths.push(named.path.clone());
+                sources.push(named);
+            }
         }
-        let assigned =
-            self.assigned.iter().flat_map(|setting| setting.place.source.named_files()).map(|(_, file)| file);
-        files.into_iter().chain(assigned).map(|file| file.path.clone()).collect()
+        paths
     }
 
-    /// A parameter's whole path.
+    /// The files of `[data]`.
+    pub(crate) fn data_files(&self) -> impl Iterator<Item = PathBuf> {
+        self.data.tables.iter().map(|table| table.contents.file.path.clone())
+    }
+
+    /// The whole path of a parameter or a cell.
     pub(crate) fn name_of(&self, address: &Address) -> String {
-        let model = self.sections[address.section].about.name;
-        address.path.iter().fold(model.into(), |path: String, key| node::join(&path, &path::spell_key(key)))
+        let first = self.sections.get(address.section).map_or(DATA, |part| part.about.name);
+        address.path.iter().fold(first.into(), |path: String, key| node::join(&path, &path::spell_key(key)))
     }
 
     /// Whether a formula may name a parameter that has no value: a count in a mix, of a thing that exists.
@@ -260,6 +324,29 @@ impl Scenario {
     pub(crate) fn program(&self) -> Option<&[String]> {
         self.sections.iter().find_map(|part| part.about.program.as_deref())
     }
+}
+
+/// Whether a path names cells of a data file.
+fn is_cell_path(path: &str) -> bool {
+    let keys = path::split(path);
+    &*keys[0] == DATA && !data::is_own_key(&keys)
+}
+
+/// The note that lists the columns of a table that no parameter reads, if there are any.
+fn passed_over<'a>(table: &str, headings: impl Iterator<Item = &'a str>) -> Option<String> {
+    list_in_note(headings)
+        .map(|headings| format!("`{table}`: these columns match no parameter, and are passed over: {headings}"))
+}
+
+/// Some names for a note, unless there are none.
+fn list_in_note<'a>(mut names: impl Iterator<Item = &'a str>) -> Option<String> {
+    const MOST_LISTED: usize = 20;
+    let listed: Vec<String> = names.by_ref().take(MOST_LISTED).map(|name| shorten(&one_line(name), 40)).collect();
+    let more = match names.count() {
+        0 => String::new(),
+        more => format!(" and {more} more"),
+    };
+    (!listed.is_empty()).then(|| listed.join(", ") + &more)
 }
 
 impl Part {
@@ -287,8 +374,15 @@ impl Part {
 /// ```
 pub fn prepare<M: Model>(scenario: &str) -> Result<M> {
     let scenario = Scenario::read(Source::new("scenario", scenario), &[], &[engine::engine::<M>()])?;
-    let params = scenario.sections[0].values.as_ref().map(engine::params_of::<M>).unwrap_or_default();
-    engine::prepare(&params, &mut M::Scratch::default()).map_err(|mistakes| {
+    let part = &scenario.sections[0];
+    let mut values = Editor::new(part.values.clone().unwrap_or(Value::Table([].into())));
+    let mut mistakes = Mistakes::default();
+    for (address, value) in scenario.computed_in(0, 0, &[]) {
+        let value = mistakes.take(value.map_err(|why| Mistake::new(path::spell(&address.path), why)));
+        value.into_iter().for_each(|value| values.set(&address.path, &value));
+    }
+    let params = engine::params_of::<M>(&values.finish());
+    mistakes.into_result().and_then(|()| engine::prepare(&params, &mut M::Scratch::default())).map_err(|mistakes| {
         let blame = |mistake| scenario.blame(0, 0, mistake, params.get(&mistake.address(0).path));
         Error::Input(mistakes.0.iter().map(blame).collect())
     })

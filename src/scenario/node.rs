@@ -5,7 +5,7 @@ use std::sync::Arc;
 use toml_edit::{Document, Item, TableLike};
 
 use crate::error::{Diagnostic, Error, Result, gather, suggest};
-use crate::params::{Name, position};
+use crate::params::{Name, Value, position};
 use crate::source::{Place, Source};
 
 /// Parsing takes hundreds of bytes a value, so a scenario has tighter limits than other files.
@@ -52,6 +52,25 @@ impl Node {
         from_item(document.as_item(), &Place::new(source, 0..0))
     }
 
+    /// A value as if it were written at `place`.
+    pub fn of(value: &Value, place: &Place) -> Self {
+        let entry = |(key, value): &(Name, Value)| Entry {
+            key: key.clone(),
+            place: place.clone(),
+            dotted: false,
+            node: Self::of(value, place),
+        };
+        let kind = match value {
+            Value::Flag(flag) => Kind::Flag(*flag),
+            Value::Whole(whole) => Kind::Whole(*whole),
+            Value::Real(real) => Kind::Real(*real),
+            Value::Text(_) | Value::File(_) => Kind::Text(value.to_string().into()),
+            Value::List(items) => Kind::List(items.iter().map(|item| Self::of(item, place)).collect()),
+            Value::Table(entries) => Kind::Table(entries.iter().map(entry).collect()),
+        };
+        Self { kind, place: place.clone() }
+    }
+
     /// The entries of a table, or none.
     pub fn entries(&self) -> &[Entry] {
         if let Kind::Table(entries) = &self.kind { entries } else { &[] }
@@ -83,13 +102,26 @@ impl Node {
         if let Kind::Text(text) = &self.kind { Ok(text) } else { Err(self.expected(path, "text")) }
     }
 
-    /// The node at a path, or the deepest one on the way to it.
-    pub fn nearest(&self, path: &[Name]) -> &Node {
-        let child = path.first().and_then(|key| match &self.kind {
+    /// The node under a key of a table, or at a position of an array, counted from 1.
+    fn child(&self, key: &str) -> Option<&Node> {
+        match &self.kind {
             Kind::List(items) => items.get(position(key)?),
             _ => self.get(key),
-        });
-        child.map_or(self, |child| child.nearest(&path[1..]))
+        }
+    }
+
+    pub fn at(&self, path: &[Name]) -> Option<&Node> {
+        path.iter().try_fold(self, |node, key| node.child(key))
+    }
+
+    /// The node at a path, or the deepest one on the way to it.
+    pub fn nearest(&self, path: &[Name]) -> &Node {
+        path.first().and_then(|key| self.child(key)).map_or(self, |child| child.nearest(&path[1..]))
+    }
+
+    /// Whether it is a number, a boolean or text.
+    pub fn is_single(&self) -> bool {
+        !matches!(self.kind, Kind::List(_) | Kind::Table(_))
     }
 
     /// The entries of what must be a table.

@@ -6,6 +6,7 @@ use toml_edit::{Array, DocumentMut, InlineTable, Item, Table};
 
 use super::Scenario;
 use super::node::{Kind, Node};
+use super::selector::Setting;
 use crate::params::Value;
 use crate::source::Source;
 
@@ -31,8 +32,8 @@ impl Scenario {
             }
         }
         document["run"] = run.into();
-        for section in &self.sections {
-            let values = section.values.as_ref().map(|values| writer.value(values));
+        for (index, section) in self.sections.iter().enumerate() {
+            let values = section.values.as_ref().map(|values| writer.value(&self.without_fed_rows(index, values)));
             document[section.about.name] = unfold(values.unwrap_or(InlineTable::new().into()), 2);
         }
         for (key, depth) in [("sample", 2), ("cases", 2), ("sweep", 1), ("matchups", 1), ("derived", 1), ("metrics", 2)]
@@ -41,13 +42,31 @@ impl Scenario {
                 document[key] = unfold(writer.node(node), depth);
             }
         }
-        if !self.pins.is_empty() {
-            let pins = self.pins.iter().map(|pin| (self.name_of(&pin.address), writer.value(&pin.value)));
-            document["set"] = pins.collect::<Table>().into();
+        for table in self.table("data").unwrap_or_default() {
+            document.entry("data").or_insert_with(implicit_table)[&*table.key] = unfold(writer.node(&table.node), 1);
         }
+        for computed in self.computed.definitions() {
+            document.entry("computed").or_insert_with(implicit_table)[&computed.name] =
+                writer.node(&computed.node).into();
+        }
+        self.save_assignments(&mut document, &mut writer);
         let lines = self.source.text().lines().take_while(|line| line.starts_with('#'));
         let heading: String = lines.filter(|line| !line.starts_with("#:")).flat_map(|line| [line, "\n"]).collect();
         Saved { heading, toml: document.to_string(), inputs: writer.into_files() }
+    }
+
+    /// Writes the assignments that the sections' values do not already show: those that an axis would undo, and those to
+    /// cells and to what cells feed. One that an axis overrides goes in a file of its own, which the scenario extends.
+    fn save_assignments(&self, document: &mut DocumentMut, writer: &mut Writer) {
+        let in_data = self.assigned.iter().filter(|setting| self.is_in_data(&setting.address));
+        let mut inherited = DocumentMut::new();
+        for Setting { address, value, .. } in in_data.chain(&self.pins) {
+            let file = if self.pinned.overlaps(address) { &mut *document } else { &mut inherited };
+            file.entry("set").or_insert_with(implicit_table)[&self.name_of(address)] = writer.value(value).into();
+        }
+        if !inherited.is_empty() {
+            document["extends"] = writer.reference(&Source::new("inherited.toml", inherited.to_string())).into();
+        }
     }
 
     /// What decides a tuning and is not saved: `[tune]`, the files that it names, and what `--set` holds still.
@@ -57,6 +76,13 @@ impl Scenario {
         let held = self.assigned.iter().map(|setting| self.name_of(&setting.address));
         table.into_iter().chain(held).chain(writer.files.iter().map(|(_, file)| file.text().into())).collect()
     }
+}
+
+/// A table that gets a header only if it has values of its own.
+pub(super) fn implicit_table() -> Item {
+    let mut table = Table::new();
+    table.set_implicit(true);
+    table.into()
 }
 
 /// Writes the outer `depth` levels of tables under headers, and deeper ones inline.

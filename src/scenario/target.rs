@@ -1,7 +1,10 @@
 //! Finds the parameters that a path names, and checks values for them.
 
+use std::borrow::Cow;
+
 pub(crate) use super::address::Address;
 use super::axis::{Axis, AxisKind};
+use super::data::DATA;
 use super::node::Node;
 use super::typos::is_typo;
 use super::{Scenario, check, free_form, path};
@@ -129,8 +132,12 @@ impl Scenario {
         let is_star = |key: &Name| &**key == "*";
         let mut found: Vec<Target> =
             self.sections().filter(|root| is_star(&keys[0]) || *keys[0] == root.name).collect();
-        if found.is_empty() {
-            return Err(refuse(self.help_with_section(keys)).into());
+        let mut keys = Cow::Borrowed(keys);
+        if let Some(data) = self.data.whole().filter(|_| &*keys[0] == DATA) {
+            found = vec![data];
+            keys = self.data.rejoin(&keys, |rows, name| self.index.child(rows, name).is_some()).into();
+        } else if found.is_empty() {
+            return Err(refuse(self.help_with_section(&keys)).into());
         }
         for (depth, key) in keys.iter().enumerate().skip(1) {
             if let Some(name) = found.iter().filter(|_| is_star(key)).find_map(|parent| self.added_by_a_case(parent)) {
@@ -152,6 +159,7 @@ impl Scenario {
             }
             found = children;
         }
+        found.iter().try_for_each(|target| self.data.check_readable(&target.address))?;
         Ok(found)
     }
 
@@ -191,6 +199,7 @@ impl Scenario {
             Shape::Record(_) => true,
             _ if child.own.is_some() => true,
             _ if after_star || key.is_empty() => false,
+            _ if child.address.is_data() => self.data.is_empty_cell(&child.address),
             Shape::Named { entry, .. } => is_last || !entry.merges() || made_by_a_case(),
             Shape::Free if !matches!(parent.own, Some(Value::List(_))) => {
                 let known = parent.own.as_ref().map_or(&[][..], Value::entries);
@@ -204,6 +213,7 @@ impl Scenario {
         let first = &*keys[0];
         match self.sections().find(|section| section.keys().contains(&keys[0])) {
             Some(section) => format!("did you mean `{}.{}`?", section.name, path::spell(keys)),
+            None if first == DATA => "the scenario has no [data] table".into(),
             None if super::TABLES.contains(&first) => {
                 format!("only a model's parameters can go here; [{first}] holds for the whole run")
             }

@@ -3,7 +3,7 @@
 use std::ops::Range;
 use std::path::{Component, Path, PathBuf};
 
-use toml_edit::{DocumentMut, InlineTable, Item, Table};
+use toml_edit::{DocumentMut, InlineTable, Item};
 
 use super::selector::Setting;
 use super::target::Address;
@@ -52,7 +52,8 @@ impl Scenario {
                 let labels: Vec<String> = cases.iter().map(|(label, _)| label.into()).collect();
                 labels.iter().filter(|label| kept.get(label).is_none()).for_each(|label| drop(cases.remove(label)));
             }
-        } else if TABLES.contains(&keys[0]) {
+        } else if TABLES.contains(&keys[0]) && !super::is_cell_path(path) {
+            let keys = if keys[0] == "computed" { path.splitn(2, '.').collect() } else { keys };
             let place = &self.root.nearest(&keys.iter().map(|&key| key.into()).collect::<Vec<_>>()).place;
             let file = place.named_file().map(|file| path_from(dir, &file.path));
             if let Some(value) = file.or_else(|| place.text().parse().ok()) {
@@ -62,13 +63,19 @@ impl Scenario {
     }
 
     /// Where in a file to write what, so that one of `all` the settings takes effect and nothing else changes.
-    fn where_to_write(&self, setting: &Setting, all: &[&Setting]) -> (Vec<Name>, Value) {
-        let (Address { section, path }, part) = (&setting.address, &self.sections[setting.address.section]);
-        let in_set_table = self.set_by_files.overlaps(&setting.address);
+    pub(super) fn where_to_write(&self, setting: &Setting, all: &[&Setting]) -> (Vec<Name>, Value) {
+        let as_assignment = || (vec!["set".into(), self.name_of(&setting.address).into()], setting.value.clone());
+        let Address { section, path } = &setting.address;
+        // A section's table has no place for a cell, or for a row whose name has a dot.
+        let Some(part) = self.sections.get(*section).filter(|_| !path.iter().any(|key| key.contains(['.', '*'])))
+        else {
+            return as_assignment();
+        };
+        let in_set_table = self.set_in_own_file.overlaps(&setting.address);
         let is_written = |key: &Name| self.root.get(part.about.name).is_some_and(|table| table.get(key).is_some());
         let drops_defaults = path.first().is_some_and(|key| !is_written(key) && part.section.starts_afresh_with(key));
         if self.is_swept(&setting.address) || in_set_table || drops_defaults {
-            return (vec!["set".into(), self.name_of(&setting.address).into()], setting.value.clone());
+            return as_assignment();
         }
         // An array, or a table that is one value, replaces what is under it, so it must be written whole.
         let shapes =
@@ -112,9 +119,7 @@ fn put(item: &mut Item, keys: &[&str], mut value: toml_edit::Value) {
         *item = InlineTable::new().into();
     }
     if item.get(key).is_none() && !rest.is_empty() && item.as_table().is_some_and(|table| !table.is_dotted()) {
-        let mut table = Table::new();
-        table.set_implicit(true);
-        item[key] = table.into();
+        item[key] = super::save::implicit_table();
     }
     put(&mut item[key], rest, value);
 }

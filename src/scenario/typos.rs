@@ -1,6 +1,7 @@
 //! Catches `[combat.aliens.gaurd]`: a change to a built-in thing that a misspelling turned into a new one.
 
 use super::node::{Kind, Node, join};
+use super::varied::BUILT_INS;
 use super::{Described, Scenario};
 use crate::error::{Diagnostic, Result, gather};
 use crate::params::{Shape, Value};
@@ -16,6 +17,9 @@ impl Scenario {
     /// Refuses a new entry of a table of built-in things, if its name is nearly one of theirs and nothing uses it.
     pub(super) fn refuse_typos(&self, model: &Described) -> Result<()> {
         let (Some(node), Some(defaults)) = (self.root.get(model.name), &model.defaults) else { return Ok(()) };
+        if drops_built_ins(node) {
+            return Ok(());
+        }
         self.refuse_typos_in(node, model.name, &model.shape, defaults)
     }
 
@@ -41,8 +45,18 @@ impl Scenario {
 
     /// Whether a name stands anywhere but in its own definition.
     fn uses(&self, name: &str) -> bool {
-        mentions(&self.root, name) > 1 || self.run.points.as_ref().is_some_and(|table| table.text().contains(name))
+        mentions(&self.root, name) > 1
+            || self.data.has_row(name)
+            || self.run.points.as_ref().is_some_and(|table| table.text().contains(name))
     }
+}
+
+/// Whether a section starts with none of the built-in things, so that a name near one of theirs is no typo.
+fn drops_built_ins(table: &Node) -> bool {
+    table.entries().iter().any(|entry| match entry.node.kind {
+        Kind::Flag(kept) => !kept && &*entry.key == BUILT_INS,
+        _ => drops_built_ins(&entry.node),
+    })
 }
 
 /// Whether an entry has keys with no default, so that a misspelt one would be refused for lacking them.

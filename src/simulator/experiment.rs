@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use super::Simulator;
-use crate::context::Context;
+use crate::context::{Context, Event};
 use crate::error::{Diagnostic, Result};
 use crate::external::{self, ExternalEngine, Launch};
 use crate::runner::plan::Plan;
@@ -24,14 +24,15 @@ pub struct Experiment {
     pub(crate) assignments: Vec<String>,
     pub(crate) seeds: Option<u64>,
     launch: Launch,
+    root: Option<PathBuf>,
     out: Option<PathBuf>,
     pub(crate) overwrite: bool,
 }
 
 impl Experiment {
     pub(super) fn new(simulator: Simulator, path: PathBuf) -> Self {
-        let (assignments, seeds, launch, out, overwrite) = Default::default();
-        Self { simulator, path, assignments, seeds, launch, out, overwrite }
+        let (assignments, seeds, launch, root, out, overwrite) = Default::default();
+        Self { simulator, path, assignments, seeds, launch, root, out, overwrite }
     }
 
     /// Sets a value over the scenario and its axes, as in `"economy.capacity=400"`.
@@ -63,6 +64,11 @@ impl Experiment {
         self
     }
 
+    /// Lets `[data]` read files in this folder, in place of the enclosing git work tree or the current folder.
+    pub fn root(self, dir: impl Into<PathBuf>) -> Self {
+        Self { root: Some(dir.into()), ..self }
+    }
+
     /// Writes to this folder, in place of one under `results/` that is named after the scenario.
     pub fn out(self, dir: impl Into<PathBuf>) -> Self {
         Self { out: Some(dir.into()), ..self }
@@ -80,8 +86,10 @@ impl Experiment {
             sets.chain(self.seeds.map(|seeds| ("--seeds", format!("run.seeds={seeds}")))).collect();
         let context = self.simulator.context()?;
         let engines = self.simulator.engines(ExternalEngine::new(&self.launch)?);
-        let scenario = Scenario::read(Source::read(&self.path)?, &assignments, &engines)?;
+        let scenario =
+            Scenario::read_in_project(Source::read(&self.path)?, &assignments, &engines, self.root.as_deref())?;
         self.refuse_lone_program_or_section(&scenario)?;
+        scenario.notes.iter().for_each(|text| context.notify(Event::Warning { text }));
         external::scratch::remove_abandoned();
         Ok((scenario, context))
     }
@@ -116,6 +124,7 @@ impl Experiment {
         let Launch { words, template, time_limit } = &self.launch;
         let tool = self.simulator.command_name.as_deref().unwrap_or("balance-sim");
         let mut command = format!("{tool} {name} {}{options}", quote(scenario));
+        command.extend(self.root.iter().map(|dir| format!(" --root {}", quote(dir))));
         command.extend(template.iter().map(|dir| format!(" --template {}", quote(dir))));
         if *time_limit != external::DEFAULT_TIME_LIMIT {
             command += &format!(" --time-limit {}", time_limit.as_secs_f64());

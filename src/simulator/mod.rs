@@ -3,6 +3,7 @@
 //! A [`Simulator`] holds the models and what the caller lends to a study. An [`Experiment`] adds one scenario file
 //! and its options. There is a file here for each study, which adds that study's method to one of the two.
 
+mod apply;
 mod check;
 mod compare;
 mod experiment;
@@ -18,6 +19,7 @@ mod varied;
 use std::path::PathBuf;
 use std::sync::Arc;
 
+pub use self::apply::{Applied, ApplyOptions, LeftToDo};
 pub use self::check::CheckOptions;
 pub use self::compare::CompareOptions;
 pub use self::experiment::Experiment;
@@ -32,6 +34,7 @@ use crate::external::ExternalEngine;
 use crate::model::Model;
 use crate::model::engine::{Engine, engine};
 use crate::models::{combat::Combat, convoy::Convoy, economy::Economy, siege::Siege};
+pub use crate::scenario::changes::Change;
 pub use crate::study::check::verdict::{
     BandFinding, Check, CheckKind, Detectable, DriftFinding, DriftRule, Finding, FindingDetail, Findings, Replay,
     ReplayReason, Verdict,

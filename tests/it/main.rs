@@ -1,8 +1,10 @@
 //! The one integration-test binary.
 
+mod apply;
 mod bad_input;
 mod check;
 mod compare;
+mod data;
 mod describe;
 mod examples;
 mod export;

@@ -1,5 +1,7 @@
 //! `run.points`: tables of candidates, however they were saved.
 
+use serde_json::json;
+
 use crate::sandbox::{Ran, Row, Sandbox, column};
 
 const ECONOMY: &str = "[economy]\nminutes = 1";
@@ -60,7 +62,8 @@ fn a_table_as_people_save_it_reads_as_the_clean_one() {
 #[test]
 fn a_mark_before_three_digits_takes_the_job_that_it_has_elsewhere() {
     let speeds = |table| column(&summary(ECONOMY, table), "economy.speed").join(" ");
-    assert_eq!(speeds("economy.speed\n1.125\n"), "1.125");
+    assert_eq!(speeds("label,economy.speed\na,1.125\n"), "1.125");
+    refused(ECONOMY, "economy.speed\n800\n1.200\n").says("`1.200` is ambiguous");
     assert_eq!(speeds("economy.speed\n1,125\n0,125\n"), "1.125 0.125");
     assert_eq!(speeds("economy.speed\n1,125\n2,000.5\n"), "1125 2000.5");
     assert_eq!(speeds("label;economy.speed\na;1.125\nb;0.5\n"), "1.125 0.5");
@@ -83,12 +86,14 @@ fn a_mistake_is_refused_with_its_row_column_and_cause() {
         ("economy.speed,label\n1,\"a\n2,b\n", "row 2, column 2: the quote that opens this cell is never closed"),
         ("economy.speed,label\n1,\"a\n2,\"b\n", "never closed"),
         ("label;economy.capacty\na;1", "did you mean `capacity`?"),
-        ("Plan B\ncapacity;speed\n1;1", "did you mean `economy.capacity`?"),
+        ("Plan B\ncapacty;speed\n1;1", "did you mean `economy.capacity`?"),
         ("economy.speed,Economy.Speed\n1,2", "row 1, column 2: `economy.speed` is already column 1"),
         ("economy.hq\n{ x = ", "not valid TOML"),
         ("label;economy.hq\na;{ x = 1, z = 2 }", "t.csv:2:3"),
         ("economy.hq\nx=1 X=2", "`x` is written twice"),
-        ("economy.speed,Notes\n1,a", "column 2: `Notes` is neither `label` nor"),
+        ("economy.speed,econmy.capacity\n1,2", "column 2: unknown parameter `econmy.capacity`"),
+        ("label;speed\na;1\nb;2\nGesamtergebnis;3", "looks like a total"),
+        ("Nom;speed\na;1\nb;2\nSomme :;3", "looks like a total"),
         ("label,economy.speed\na,1\nb,2\nTotal,3", "row 4, column 1: the last row looks like a total"),
         ("economy.speed\n\n", "no rows"),
         ("label\na\n", "no column for a parameter"),
@@ -143,4 +148,30 @@ fn the_copy_in_a_results_folder_gives_the_same_files() {
     for file in ["matches.csv", "stats.csv", "scenario.toml", "inputs/t.csv"] {
         assert_eq!(sandbox.read(&format!("first/{file}")), sandbox.read(&format!("second/{file}")));
     }
+}
+
+#[test]
+fn headings_need_no_section_and_notes_are_passed_over() {
+    let clean = summary(ECONOMY, CLEAN);
+    let table = "label,Capacity,Approx. cost,speed,Return At,claim ore,Notes\n\
+                 léger,150,\"1,200\",1.5,0.9,true,ask Art\nheavy,1200,,0.5,0.07,false,\nplain,,,,,,as is\n";
+    assert_eq!(summary(ECONOMY, table), clean);
+    sandbox(ECONOMY, table).ok("run s.toml").says("passed over: Approx. cost, Notes");
+    refused("[combat]", "label,hp\na,1").says("`hp` fits more than one parameter");
+
+    let workbook = crate::data::xlsx(&[
+        json!(["label", "capacity", "speed", "return_at", "claim_ore"]),
+        json!(["léger", 150, 1.5, 0.9, true]),
+        json!(["heavy", 1200, 0.5, 0.07, false]),
+        json!(["plain"]),
+    ]);
+    assert_eq!(summary(ECONOMY, workbook), clean);
+}
+
+#[test]
+fn an_outside_programs_own_table_plays_as_it_is() {
+    let sandbox = sandbox("[external]", "name,hp,speed,icon\nscout,40,2.5,scout.png\nogre,200,0.8,ogre.png\n");
+    sandbox.ok(r#"run s.toml --out o -- sh -c 'while read line; do echo "{\"x\":1}"; done'"#);
+    let rows = sandbox.csv("o/summary.csv");
+    assert_eq!([column(&rows, "external.name"), column(&rows, "external.hp")], [["scout", "ogre"], ["40", "200"]]);
 }

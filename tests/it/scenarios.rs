@@ -220,3 +220,105 @@ fn a_point_that_is_precise_at_its_last_seed_has_not_hit_the_cap() {
     assert!(!sandbox.ok("run s.toml").stderr.contains("hit the cap"));
     sandbox.ok("run s.toml --set run.precision.within=0.1%").says("hit the cap");
 }
+
+#[test]
+fn a_files_own_values_and_axes_beat_an_inherited_set() {
+    let capacities = |own: &str| {
+        let sandbox = Sandbox::with(&format!("extends = 'base.toml'\n{own}"));
+        let base =
+            "[economy]\nminutes = 1\n[derived]\nplayed = 'economy.capacity'\n[sweep]\n'economy.capacity' = [100, 400]";
+        sandbox.write("base.toml", format!("{base}\n[set]\n'economy.capacity' = 200"));
+        sandbox.ok("run s.toml --seeds 1 --out o");
+        sandbox.ok("run o/scenario.toml --out again");
+        assert_eq!(sandbox.read("o/matches.csv"), sandbox.read("again/matches.csv"));
+        column(&sandbox.csv("o/summary.csv"), "played").join(" ")
+    };
+    assert_eq!(capacities("[economy]\nspeed = 2"), "200");
+    assert_eq!(capacities("[economy]\ncapacity = 600"), "600");
+    assert_eq!(capacities("[sweep]\n'economy.capacity' = [300, 600]"), "300 600");
+    assert_eq!(capacities("[sweep]\n'economy.capacity' = [300, 600]\n[set]\n'economy.capacity' = 50"), "50");
+}
+
+#[test]
+fn each_assignment_sees_those_before_it() {
+    let scenario = "[combat]\n[derived]\nhp = 'combat.aliens.brute.hp'\n[set]\n'combat.aliens.brute' = { hp = 10 }\n\
+                    'combat.aliens.brute.hp' = { times = 2 }\n'combat.aliens.*.hp' = { times = 3 }";
+    assert_eq!(column(&summary(scenario, ""), "hp"), ["60"]);
+}
+
+#[test]
+fn a_logarithmic_range_has_equal_ratios() {
+    let swept = |table: &str, path: &str, range: &str| {
+        let rows = summary(&format!("[economy]\nminutes = 1\n{table}\n'{path}' = {{ {range}, log = true }}"), "");
+        rows.iter().map(|row| number(row, path)).collect::<Vec<_>>()
+    };
+    assert_eq!(
+        swept("[sweep]", "economy.capacity", "from = 10, to = 10000, count = 4"),
+        [10.0, 100.0, 1000.0, 10000.0]
+    );
+    assert_eq!(swept("[sweep]", "economy.speed", "from = 4, to = 0.25, count = 3"), [4.0, 1.0, 0.25]);
+    for (path, range, middle) in
+        [("economy.speed", "from = 0.1, to = 10", 1.0), ("economy.capacity", "from = 100, to = 10000", 1000.0)]
+    {
+        let sample = swept("[sample]\npoints = 16\n[sample.vary]", path, range);
+        assert_eq!(sample.iter().filter(|value| **value < middle).count(), 8, "{sample:?}");
+    }
+    let from_zero = Sandbox::with("[combat]\n[sweep]\n'combat.arc_deg' = { from = 0, to = 9, count = 3, log = true }");
+    from_zero.run("run s.toml").exits(2).says("both ends must be above 0");
+}
+
+#[test]
+fn a_case_may_have_axes_of_its_own() {
+    let scenario = r#"[combat]
+        [derived]
+        damage = "combat.weapons.plasma.damage"
+        [cases.gun]
+        plasma = { sweep = { "combat.weapons.plasma.damage" = [1, 2, 3] } }
+        strong = { "combat.weapons.plasma.damage" = 9 }
+        rocket = { "combat.weapon" = "rocket", sweep.combat.weapons.rocket.speed = [80, 100] }"#;
+    let rows = summary(scenario, "");
+    assert_eq!(column(&rows, "gun"), ["plasma", "plasma", "plasma", "strong", "rocket", "rocket"]);
+    assert_eq!(column(&rows, "damage"), ["1", "2", "3", "9", "1", "1"]);
+    assert_eq!(column(&rows, "combat.weapons.plasma.damage"), column(&rows, "damage"));
+    assert_eq!(column(&rows, "combat.weapons.rocket.speed"), ["160", "160", "160", "160", "80", "100"]);
+    assert_eq!(summary(scenario, "--set gun=rocket").len(), 2);
+    assert_eq!(column(&summary(scenario, "--set combat.weapons.plasma.damage=5"), "damage"), ["5"; 4]);
+}
+
+#[test]
+fn a_formula_compares_text() {
+    let scenario = r#"[run]
+        only = 'combat.weapon != "lazer"'
+        [combat]
+        [sweep]
+        "combat.weapon" = { names = "combat.weapons" }
+        [derived]
+        is_mine = "combat.weapon == 'mine'""#;
+    let rows = summary(scenario, "");
+    assert_eq!(rows.len(), 8);
+    assert!(rows.iter().all(|row| row["is_mine"] == if row["combat.weapon"] == "mine" { "1" } else { "0" }));
+    Sandbox::with(scenario).run("run s.toml --set 'derived.x=combat.weapon + 1'").exits(2).says("can only be compared");
+}
+
+#[test]
+fn set_can_drop_the_built_in_names_and_an_axis_cannot() {
+    let sandbox = Sandbox::with("[combat]\nweapon = 'lazer'");
+    sandbox.run("run s.toml --set combat.built_ins=false").exits(2).says("there are no weapons");
+    sandbox.run("run s.toml --set 'sweep.combat.built_ins=[true]'").exits(2).says("decides which names exist");
+}
+
+#[test]
+fn a_backslash_in_a_path_gets_a_hint() {
+    for path in [r"maps\lakes.txt", r"maps\new.txt", r"C:\Users\lakes.txt", r"maps\"] {
+        let sandbox = Sandbox::with(&format!("[economy]\nmap.file = \"{path}\"\n"));
+        sandbox.run("run s.toml").exits(2).says("a backslash starts an escape");
+    }
+}
+
+#[test]
+fn a_tuned_scenario_still_finds_its_schema() {
+    let tune = "[tune.vary]\n'economy.speed' = [2]\n[[tune.targets]]\nmetric = 'credits_per_minute'\nmin = 0";
+    let sandbox = Sandbox::with(&format!("#:schema ./my.schema.json\n[economy]\nminutes = 1\n{tune}"));
+    sandbox.run("tune s.toml");
+    assert!(sandbox.read("results/s.tune/tuned.toml").starts_with("#:schema ../../my.schema.json\n"));
+}

@@ -71,8 +71,8 @@ impl Plan {
             return Err("`run.only` is false".into());
         }
         instances.iter_mut().enumerate().try_fold(false, |random, (section, instance)| {
-            self.scenario.configure(&mut **instance, section, point, overrides);
-            let prepared = instance.prepare().map_err(|mistakes| {
+            let configured = self.scenario.configure(&mut **instance, section, point, overrides).into_result();
+            let prepared = configured.and_then(|()| instance.prepare()).map_err(|mistakes| {
                 let first = mistakes.0.first();
                 first.map(|it| format!("`{}`: {}", self.scenario.name_of(&it.address(section)), it.message))
             });

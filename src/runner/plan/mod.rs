@@ -242,8 +242,10 @@ impl Plan {
         point: u32,
         overrides: &[Setting],
     ) -> Result<Prepared> {
-        self.scenario.configure(instance, section, point, overrides);
-        instance.prepare().map_err(|mistakes| self.scenario.refuse(point, section, &mistakes.0, instance))
+        let configured = self.scenario.configure(instance, section, point, overrides).into_result();
+        configured
+            .and_then(|()| instance.prepare())
+            .map_err(|mistakes| self.scenario.refuse(point, section, &mistakes.0, instance))
     }
 
     /// A few dozen different matches, the plan's first one first. However few are taken, they are spread over its points

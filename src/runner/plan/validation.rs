@@ -154,7 +154,7 @@ impl<'a> Validation<'a> {
 
     /// Whether a section draws random numbers at a point, or else what is wrong with it there.
     fn try_section(&self, instance: &mut dyn ModelInstance, section: usize, point: u32) -> Result<bool, Vec<Mistake>> {
-        self.scenario.configure(instance, section, point, &[]);
+        self.scenario.configure(instance, section, point, &[]).into_result().map_err(|mistakes| mistakes.0)?;
         let prepared = instance.prepare().map_err(|mistakes| mistakes.0)?;
         let sampling =
             self.scenario.run.timeline_s.map(|every_s| Sampling { every_s, duration_s: prepared.duration_s });

@@ -1,6 +1,7 @@
 //! Numbers as spreadsheets show them: `0,5`, `90 %`, `1 200`, `1,200.5`, `1E+03`.
 
-use super::rows::NO_SEPARATOR;
+use super::rows::{Cell, Rows};
+use crate::number;
 
 /// What may stand between thousands in any locale.
 const GAPS: [char; 6] = [' ', '\u{a0}', '\u{202f}', '\u{2009}', '\'', '’'];
@@ -42,21 +43,54 @@ fn readings(text: &str) -> [Option<Reading>; 2] {
     [read(text, '.', ','), text.contains(['.', ',']).then(|| read(text, ',', '.')).flatten()]
 }
 
+/// Whether text is a number in some locale.
+pub(in crate::scenario) fn is_number(text: &str) -> bool {
+    let may_start = |first: char| first.is_ascii_digit() || "+-−.,".contains(first);
+    text.starts_with(may_start) && readings(text).iter().any(Option::is_some)
+}
+
+/// How to write a number back into a table.
+#[derive(Clone, Copy, PartialEq)]
+pub(in crate::scenario) enum Spelling {
+    /// As the number that it replaces was written.
+    AsBefore,
+    /// With no thousands separator and never exactly three decimals, so that it has one reading in any table.
+    Unambiguous,
+}
+
 /// What a table's unambiguous numbers show of how it uses the point, and then the comma.
-pub(super) struct Marks {
+#[derive(Clone, Copy, Default)]
+pub(in crate::scenario) struct Marks {
     is_decimal: [bool; 2],
     is_grouping: [bool; 2],
-    /// Nothing but its numbers could show that it comes from a locale with decimal commas.
-    is_plain: bool,
+    /// Commas separate its columns, which suggests decimal points unless its numbers show otherwise.
+    has_comma_separator: bool,
 }
 
 impl Marks {
-    pub fn new(separator: u8) -> Self {
-        Self { is_decimal: [false; 2], is_grouping: [false; 2], is_plain: [b',', NO_SEPARATOR].contains(&separator) }
+    /// For numbers that a program wrote, with a decimal point.
+    pub const POINT: Self = Self { is_decimal: [true, false], is_grouping: [false; 2], has_comma_separator: true };
+
+    pub fn new(rows: &Rows) -> Self {
+        Self { has_comma_separator: rows.separator == b',' && rows.sheet.name.is_none(), ..Self::default() }
     }
 
-    pub fn learn(&mut self, text: &str) {
-        if !text.contains(['.', ',']) {
+    /// The marks by which to read one cell.
+    pub fn of(self, cell: &Cell) -> Self {
+        if cell.is_typed { Self::POINT } else { self }
+    }
+
+    /// Adds what the numbers of another column show.
+    pub fn merge(&mut self, other: Self) {
+        for mark in 0..2 {
+            self.is_decimal[mark] |= other.is_decimal[mark];
+            self.is_grouping[mark] |= other.is_grouping[mark];
+        }
+    }
+
+    pub fn learn(&mut self, cell: &Cell) {
+        let text = &*cell.text;
+        if cell.is_typed || !text.contains(['.', ',']) {
             return;
         }
         let (mark, reading) = match readings(text) {
@@ -72,7 +106,7 @@ impl Marks {
     ///
     /// Only one mark before three digits is, as in `1,200`. It takes the job that the same mark has elsewhere
     /// in the table. A wrong guess is out by a thousand times, so the other mark's job settles nothing.
-    pub fn plain(&self, text: &str) -> Result<Option<String>, String> {
+    pub fn plain(self, text: &str) -> Result<Option<String>, String> {
         let (mark, small, large) = match readings(text) {
             [Some(point), Some(comma)] if point.has_fraction => (0, point.plain, comma.plain),
             [Some(point), Some(comma)] => (1, comma.plain, point.plain),
@@ -80,12 +114,69 @@ impl Marks {
         };
         match (self.is_decimal[mark], self.is_decimal[1 - mark], self.is_grouping[mark]) {
             (true, false, false) => Ok(Some(small)),
-            (false, false, false) if mark == 0 && self.is_plain => Ok(Some(small)),
+            (false, false, false) if mark == 0 && self.has_comma_separator => Ok(Some(small)),
             (false, _, true) => Ok(Some(large)),
             _ => {
                 let [small, large] = [small, large].map(|plain| plain.parse().unwrap_or(f64::NAN));
                 Err(format!("`{text}` is ambiguous: it may be {large} or {small}"))
             }
         }
+    }
+
+    /// `number` in the style of the `old` text of its cell: the same decimal mark, thousands separator and percent sign,
+    /// and at least as many decimals.
+    pub fn respell(self, old: &str, number: f64, spelling: Spelling) -> String {
+        let old = if is_number(old) { old } else { "" };
+        let old_digits = old.strip_suffix('%').map_or(old, str::trim_end);
+        let percent_sign = &old[old_digits.len()..];
+        let number = if percent_sign.is_empty() { number } else { number::tidy(number * 100.0) };
+
+        let old_digits = old_digits.split(['e', 'E']).next().unwrap_or_default();
+        let plain = self.plain(old_digits).ok().flatten().unwrap_or_default();
+        let old_mark = old_digits.rfind(['.', ',']).filter(|_| plain.contains('.'));
+        let (old_whole, old_fraction) = old_digits.split_at(old_mark.unwrap_or(old_digits.len()));
+        let separator = old_whole.chars().find(|letter| GAPS.contains(letter) || ".,".contains(*letter));
+        let uses_comma = self.is_decimal == [false, true] || separator == Some('.');
+        let mark = old_fraction.chars().next().unwrap_or(if uses_comma { ',' } else { '.' });
+
+        let digits = number.abs().to_string();
+        let (whole, fraction) = digits.split_once('.').unwrap_or((&digits, ""));
+        let mut places = fraction.len().max(old_fraction.len().saturating_sub(1));
+        places += usize::from(places == 3 && spelling == Spelling::Unambiguous);
+        let mut text = String::from(if number < 0.0 { "-" } else { "" });
+        for (at, digit) in whole.char_indices() {
+            let starts_group = at > 0 && (whole.len() - at) % 3 == 0;
+            text.extend(separator.filter(|_| starts_group && spelling == Spelling::AsBefore));
+            text.push(digit);
+        }
+        if places > 0 {
+            text += &format!("{mark}{fraction:0<places$}");
+        }
+        text + percent_sign
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_number_is_written_back_in_its_cells_style() {
+        let commas = Marks { is_decimal: [false, true], ..Marks::default() };
+        let cases = [
+            (Marks::default(), "12", 15.0, "15"),
+            (Marks::default(), "1.50", 2.0, "2.00"),
+            (Marks::default(), "0,5", -0.25, "-0,25"),
+            (Marks::default(), "90 %", 0.07, "7 %"),
+            (Marks::default(), "1.200,5", 12345.0, "12.345,0"),
+            (Marks::default(), "1\u{a0}200", 1_000_000.0, "1\u{a0}000\u{a0}000"),
+            (Marks::default(), "1E+03", 1100.0, "1100"),
+            (commas, "3", 2.5, "2,5"),
+            (commas, "", 2.5, "2,5"),
+        ];
+        for (marks, old, number, new) in cases {
+            assert_eq!(marks.respell(old, number, Spelling::AsBefore), new);
+        }
+        assert_eq!(commas.respell("1 000,5", 1125.125, Spelling::Unambiguous), "1125,1250");
     }
 }

@@ -1,46 +1,69 @@
 //! Splits a table into rows and cells, each with its place.
 
 use std::borrow::Cow;
-use std::sync::Arc;
 
 use csv_core::{ReadFieldResult, ReaderBuilder};
 
+use super::Sheet;
 use crate::error::{Diagnostic, Error, Result};
-use crate::source::{Place, Source};
+use crate::source::Place;
 
 /// The separator of a table with one column: a byte that UTF-8 never has.
 pub(super) const NO_SEPARATOR: u8 = 0xff;
 const MOST_CELLS_A_ROW: usize = 1000;
 
-/// A cell with something in it.
-pub(super) struct Cell<'a> {
+pub(in crate::scenario) struct Cell<'a> {
     /// From 1.
     pub column: usize,
     /// Without its quotes or the spaces round it.
     pub text: Cow<'a, str>,
+    /// What is between its quotes, if it has any.
     pub place: Place,
+    pub is_quoted: bool,
+    /// A workbook holds it as a number or a boolean, so it has no locale.
+    pub is_typed: bool,
 }
 
 /// A row with something in it.
-pub(super) struct Row<'a> {
-    /// As a spreadsheet numbers it.
-    pub number: usize,
+pub(in crate::scenario) struct Row<'a> {
+    sheet: &'a Sheet,
+    pub start: RowStart,
+    /// Those with something in them.
     pub cells: Vec<Cell<'a>>,
+    /// How many cells it has, counting the empty ones.
+    pub fields: usize,
 }
 
-impl Row<'_> {
+/// Where a row is in its sheet.
+#[derive(Clone, Copy)]
+pub(in crate::scenario) struct RowStart {
+    offset: usize,
+    /// As a spreadsheet numbers it.
+    pub number: usize,
+}
+
+impl<'a> Row<'a> {
+    pub fn cell(&self, column: usize) -> Option<&Cell<'a>> {
+        self.cells.binary_search_by_key(&column, |cell| cell.column).ok().map(|at| &self.cells[at])
+    }
+
+    /// How a message names one of its cells.
+    pub fn position(&self, cell: &Cell) -> String {
+        self.sheet.position(self.start.number, cell.column)
+    }
+
     /// Names the row and the column in a cell's error.
-    pub fn blame(&self, cell: &Cell, error: Error) -> Error {
-        error.within(&format!("row {}, column {}", self.number, cell.column))
+    pub fn blame(&self, cell: &Cell, error: impl Into<Error>) -> Error {
+        error.into().within(&self.position(cell))
     }
 }
 
 /// The rows of a table that are not empty.
-pub(super) struct Rows<'a> {
-    source: &'a Arc<Source>,
+pub(in crate::scenario) struct Rows<'a> {
+    pub sheet: &'a Sheet,
     pub separator: u8,
     parser: csv_core::Reader,
-    /// The bytes and the rows that are behind.
+    /// How many bytes, and how many rows, have been read.
     offset: usize,
     passed: usize,
 }
@@ -48,35 +71,46 @@ pub(super) struct Rows<'a> {
 /// A copy of a parser loses part of its tables, so this makes a fresh one.
 impl Clone for Rows<'_> {
     fn clone(&self) -> Self {
-        Self { offset: self.offset, passed: self.passed, ..Self::new(self.source, self.separator) }
+        Self { offset: self.offset, passed: self.passed, ..Self::new(self.sheet, self.separator) }
     }
 }
 
 impl<'a> Rows<'a> {
-    pub fn new(source: &'a Arc<Source>, separator: u8) -> Self {
-        Self { source, separator, parser: ReaderBuilder::new().delimiter(separator).build(), offset: 0, passed: 0 }
+    pub fn new(sheet: &'a Sheet, separator: u8) -> Self {
+        Self { sheet, separator, parser: ReaderBuilder::new().delimiter(separator).build(), offset: 0, passed: 0 }
+    }
+
+    /// Reads one cell again, even an empty one. There is none if its row stops short of it.
+    pub fn cell_at(sheet: &'a Sheet, separator: u8, start: RowStart, column: usize) -> Option<Cell<'a>> {
+        let mut rows = Self { offset: start.offset, passed: start.number - 1, ..Self::new(sheet, separator) };
+        rows.row(|cell| cell.column == column).ok()?.cells.pop()
     }
 
     fn rest(&self) -> &'a str {
-        &self.source.text()[self.offset..]
+        &self.sheet.text.text()[self.offset..]
     }
 
-    fn row(&mut self) -> Result<Row<'a>> {
+    /// The next row, with the cells that `is_wanted`.
+    fn row(&mut self, is_wanted: impl Fn(&Cell) -> bool) -> Result<Row<'a>> {
         // The parser would pass over empty lines without counting them.
-        let empty_lines = self.rest().bytes().take_while(|byte| b"\n ".contains(byte));
-        (self.offset, self.passed) = empty_lines
-            .fold((self.offset, self.passed + 1), |(offset, row), byte| (offset + 1, row + usize::from(byte == b'\n')));
-        let mut row = Row { number: self.passed, cells: Vec::new() };
-        for column in 1.. {
+        let empty_lines = &self.rest()[..self.rest().len() - self.rest().trim_start_matches(['\n', ' ']).len()];
+        self.offset += empty_lines.len();
+        self.passed += 1 + empty_lines.matches('\n').count();
+        let start = RowStart { offset: self.offset, number: self.passed };
+        let mut row = Row { sheet: self.sheet, start, cells: Vec::new(), fields: 0 };
+        loop {
+            row.fields += 1;
             let (written, start, ends_row) = self.field();
             let quoted = written.strip_prefix('"').map(|inner| inner.strip_suffix('"').ok_or(inner));
             let inner = quoted.and_then(Result::ok).unwrap_or(written);
-            let start = start + usize::from(inner.len() < written.len());
-            let place = Place::new(self.source, start..start + inner.len());
+            let is_quoted = inner.len() < written.len();
+            let start = start + usize::from(is_quoted);
+            let place = Place::new(&self.sheet.text, start..start + inner.len());
             let inner = inner.trim_matches(is_blank);
             let text =
                 if quoted.is_some() && inner.contains('"') { inner.replace("\"\"", "\"").into() } else { inner.into() };
-            let cell = Cell { column, text, place };
+            let cell =
+                Cell { column: row.fields, text, place, is_quoted, is_typed: self.sheet.name.is_some() && !is_quoted };
             // Left alone, a stray quote would swallow the rows after it.
             let is_unclosed = quoted.is_some_and(|inner| {
                 written.matches('"').count() % 2 == 1 || inner.is_err_and(|inner| inner.contains('\n'))
@@ -84,22 +118,23 @@ impl<'a> Rows<'a> {
             if is_unclosed || row.cells.len() == MOST_CELLS_A_ROW {
                 let too_wide = format!("over the limit of {MOST_CELLS_A_ROW} cells a row");
                 let why = if is_unclosed { "the quote that opens this cell is never closed" } else { &too_wide };
-                self.offset = self.source.text().len();
-                return Err(row.blame(&cell, Diagnostic::at(&cell.place, why).into()));
+                self.offset = self.sheet.text.text().len();
+                return Err(row.blame(&cell, Diagnostic::at(&cell.place, why)));
             }
-            row.cells.extend((!cell.text.is_empty()).then_some(cell));
+            row.cells.extend(is_wanted(&cell).then_some(cell));
             if ends_row {
-                break;
+                return Ok(row);
             }
         }
-        Ok(row)
     }
 
     /// The next field as it is written, where it starts, and whether it is the last of its row.
     fn field(&mut self) -> (&'a str, usize, bool) {
         // People type a space after a comma, and the parser knows a quote only at the very start of a field.
         self.offset += self.rest().bytes().take_while(|byte| *byte == b' ').count();
-        let (text, start, mut unused) = (self.source.text(), self.offset, [0; 64]);
+        let text = self.sheet.text.text();
+        let start = self.offset;
+        let mut unused = [0; 64];
         while self.offset < text.len() {
             let (result, read, _) = self.parser.read_field(&text.as_bytes()[self.offset..], &mut unused);
             self.offset += read;
@@ -109,6 +144,11 @@ impl<'a> Rows<'a> {
         }
         (text[start..].trim_end(), start, true)
     }
+}
+
+/// Whether a cell is a fence or a rule, which a table copied from a Markdown page may still have.
+fn is_markdown(text: &str) -> bool {
+    text.starts_with("```") || text.contains("---") && text.trim_matches(['-', ':']).is_empty()
 }
 
 /// Spaces, and the invisible characters that come with pasted text.
@@ -121,9 +161,8 @@ impl<'a> Iterator for Rows<'a> {
 
     fn next(&mut self) -> Option<Self::Item> {
         while !self.rest().is_empty() {
-            match self.row() {
-                // A table copied from a Markdown page may have its fences still round it.
-                Ok(row) if row.cells.iter().all(|cell| cell.text.starts_with("```")) => {}
+            match self.row(|cell| !cell.text.is_empty()) {
+                Ok(row) if row.cells.iter().all(|cell| is_markdown(&cell.text)) => {}
                 row => return Some(row),
             }
         }

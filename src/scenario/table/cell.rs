@@ -2,65 +2,49 @@
 //!
 //! A cell becomes the node that a scenario would have written, and is then checked like any other.
 
-use super::header::{Names, fold};
 use super::numeral::Marks;
+use super::words::{Words, boolean, is_error};
 use crate::error::{Diagnostic, Error, Result};
 use crate::params::{Shape, Value};
+use crate::scenario::names::Names;
 use crate::scenario::node::{self, Entry, Kind, Node, readable};
-use crate::scenario::selector::ParamSelector;
 use crate::source::Place;
 
-/// False and true, as spreadsheets write them in English, French and German.
-const BOOLEANS: [[&str; 2]; 3] = [["false", "true"], ["faux", "vrai"], ["falsch", "wahr"]];
-/// The same as people type them, which only a parameter known to be true or false takes.
-const ANSWERS: [[&str; 2]; 4] = [["0", "1"], ["no", "yes"], ["non", "oui"], ["nein", "ja"]];
 const MOST_BRACKETS: usize = 32;
 
-pub(super) struct Reader<'a> {
-    pub names: &'a Names<'a>,
-    pub marks: Marks,
-}
-
 /// Whether a parameter takes text. For a free-form one, the scenario's `own` value says.
-pub(super) fn is_text(shape: &Shape, own: Option<&Value>) -> bool {
+pub(in crate::scenario) fn is_text(shape: &Shape, own: Option<&Value>) -> bool {
     matches!(
         (shape.plain(), own),
         (Shape::Text | Shape::Choice(_) | Shape::File, _) | (Shape::Free, Some(Value::Text(_)))
     )
 }
 
-impl Reader<'_> {
-    pub fn value(&self, selector: &ParamSelector, text: &str, place: &Place) -> Result<Value> {
-        let target = &selector.targets[0];
-        let node = Cell { reader: self, path: &selector.name, place }.node(text, &target.shape, target.own.as_ref())?;
-        let value = selector.check(&node)?;
-        // The copy in a results folder has each cell that names a file rewritten, whole.
-        if matches!(value, Value::Table(_) | Value::List(_)) && place.named_file().is_some() {
-            return Err(Diagnostic::at(place, format!("`{}`: a file needs a column of its own", selector.name)).into());
-        }
-        Ok(value)
-    }
+/// Reads one cell.
+pub(in crate::scenario) struct CellReader<'a> {
+    pub names: &'a Names,
+    pub marks: Marks,
+    /// The parameter's path, for messages.
+    pub path: &'a str,
+    pub place: &'a Place,
 }
 
-struct Cell<'a> {
-    reader: &'a Reader<'a>,
-    path: &'a str,
-    place: &'a Place,
-}
-
-impl Cell<'_> {
+impl CellReader<'_> {
     fn refuse(&self, why: &str) -> Diagnostic {
         Diagnostic::at(self.place, format!("`{}`: {why}", self.path))
     }
 
     /// `text`, which is all of the cell or one part of it, for a parameter of this shape and `own` value.
-    fn node(&self, text: &str, shape: &Shape, own: Option<&Value>) -> Result<Node> {
+    pub fn node(&self, text: &str, shape: &Shape, own: Option<&Value>) -> Result<Node> {
         let kind = match (shape.interior(), own) {
             _ if is_text(shape, own) => Kind::Text(readable(text, self.place)?),
             _ if text.starts_with(['{', '[']) => {
-                let value = text.parse::<toml_edit::Value>();
-                let value = value.map_err(|cause| self.refuse(&format!("not valid TOML: {}", cause.message())))?;
-                return node::from_value(&value, self.place);
+                match text.parse::<toml_edit::Value>() {
+                    Ok(value) => return node::from_value(&value, self.place),
+                    // A game may have a syntax of its own for such cells.
+                    Err(_) if matches!(shape, Shape::Free) && own.is_none() => Kind::Text(readable(text, self.place)?),
+                    Err(cause) => return Err(self.refuse(&format!("not valid TOML: {}", cause.message())).into()),
+                }
             }
             (Shape::List { .. }, _) | (Shape::Free, Some(Value::List(_))) => self.list(text, shape, own)?,
             (Shape::Record(_) | Shape::Named { .. }, _) | (Shape::Free, Some(Value::Table(_)))
@@ -85,7 +69,7 @@ impl Cell<'_> {
         let text = text.split('=').map(str::trim).collect::<Vec<_>>().join("=");
         let entries = self.parts(&text)?.into_iter().map(|part| {
             let (key, text) = part.split_once('=').ok_or_else(|| self.refuse("expected pairs such as `a=2 b=1`"))?;
-            let key = self.reader.names.key(&readable(key, self.place)?, shape, own);
+            let key = self.names.key(&readable(key, self.place)?, shape, own);
             let (shape, own) = (shape.child(&key).unwrap_or(&Shape::Free), own.and_then(|own| own.child(&key)));
             Ok(Entry { key, place: self.place.clone(), dotted: false, node: self.node(unbracketed(text), shape, own)? })
         });
@@ -123,20 +107,18 @@ impl Cell<'_> {
     fn scalar(&self, text: &str, shape: &Shape, own: Option<&Value>) -> Result<Kind> {
         let is_free = matches!(shape, Shape::Free);
         let is_flag = matches!((shape, own), (Shape::Flag, _) | (Shape::Free, Some(Value::Flag(_))));
-        if !is_flag && let Some(plain) = self.reader.marks.plain(text).map_err(|why| self.ambiguous(&why))? {
+        if !is_flag && let Some(plain) = self.marks.plain(text).map_err(|why| self.ambiguous(&why))? {
             return self.number(text, &plain, shape, own);
         }
-        let (word, words) = (fold(text), BOOLEANS.iter().chain(ANSWERS.iter().filter(|_| is_flag)));
-        let flag = words.filter_map(|pair| pair.iter().position(|known| *known == word)).next();
-        let kind = flag.map_or_else(|| readable(text, self.place).map(Kind::Text), |nth| Ok(Kind::Flag(nth == 1)))?;
-        // No check follows for a free-form parameter, and a slip must not reach the program as text.
-        let expected = match own.filter(|_| is_free) {
-            Some(Value::Whole(_) | Value::Real(_)) => "a number, as the scenario has",
-            Some(Value::Flag(_)) if flag.is_none() => "true or false, as the scenario has",
-            _ if is_free && text.starts_with('#') && (text == "#N/A" || text.ends_with(['!', '?'])) => "a value",
-            _ => return Ok(kind),
+        let kind = match boolean(text, if is_flag { Words::Lenient } else { Words::Strict }) {
+            Some(flag) => Kind::Flag(flag),
+            None => Kind::Text(readable(text, self.place)?),
         };
-        Err(Node { kind, place: self.place.clone() }.expected(self.path, expected))
+        // A free-form parameter would take a spreadsheet's error as text.
+        if is_free && is_error(text) {
+            return Err(Node { kind, place: self.place.clone() }.expected(self.path, "a value"));
+        }
+        Ok(kind)
     }
 
     fn number(&self, text: &str, plain: &str, shape: &Shape, own: Option<&Value>) -> Result<Kind> {
@@ -150,8 +132,7 @@ impl Cell<'_> {
     }
 
     fn ambiguous(&self, why: &str) -> Error {
-        let help = "write it with no thousands separator, or with other than three decimals";
-        self.refuse(why).help(help.to_owned()).into()
+        self.refuse(why).help(super::AMBIGUITY_HELP.to_owned()).into()
     }
 }
 

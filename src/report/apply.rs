@@ -1,0 +1,29 @@
+//! What `apply` prints: a diff, and the values that are left to do.
+
+use std::fmt::Write;
+use std::path::Path;
+
+use similar::TextDiff;
+
+use crate::scenario::changes::{Change, PatchedFile};
+use crate::scenario::tuned::relative_path;
+use crate::text::one_line;
+
+/// The unified diff of one file.
+pub(crate) fn diff(file: &PatchedFile) -> String {
+    let name = relative_path(Path::new("."), &file.path);
+    let diff = TextDiff::from_lines(file.old.text(), file.new.text());
+    let text = diff.unified_diff().context_radius(2).header(&format!("a/{name}"), &format!("b/{name}")).to_string();
+    text.replace(|letter: char| letter.is_control() && !matches!(letter, '\n' | '\t'), " ")
+}
+
+/// The list of the values that must be written by hand, each with its place and the reason.
+pub(crate) fn left_to_do<'a>(left: impl ExactSizeIterator<Item = (&'a Change, &'a str)>) -> String {
+    let mut text = String::from(if left.len() == 0 { "" } else { "Left to do, by hand:\n" });
+    for (Change { parameter, was, tuned, file, place }, reason) in left {
+        let was = if was.is_empty() { String::new() } else { format!(" from {was}") };
+        let line = format!("{}, {place}: set {parameter}{was} to {tuned} ({reason})", file.display());
+        let _ = writeln!(text, "  {}", one_line(&line));
+    }
+    text
+}

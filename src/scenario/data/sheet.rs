@@ -1,0 +1,287 @@
+//! Data files that are tables: delimited text, and workbooks.
+//!
+//! A column is numbers, booleans or text, according to all of its cells. So the rows are read twice: once to find each
+//! column's type and the table's decimal mark, and once for the values.
+
+use std::collections::{BTreeMap, HashSet};
+use std::sync::Arc;
+
+use indexmap::IndexMap;
+
+use super::contents::{Cells, ColumnInfo, Contents, Location, Selection, key_column, number_repeats, unify_numbers};
+use crate::error::{Diagnostic, Error, Result};
+use crate::params::{KeyIndex, Name, Value};
+use crate::scenario::list_in_note;
+use crate::scenario::splice::Edit;
+use crate::scenario::table::{self, Cell, Header, Marks, Row, RowStart, Rows, Sheet, Spelling, Words, fold};
+use crate::source::{Place, Source};
+
+/// Where a table's cells are.
+pub(super) struct SheetCells {
+    pub sheet: Sheet,
+    separator: u8,
+    /// In the order of the contents' rows and columns.
+    rows: Vec<RowStart>,
+    columns: Vec<usize>,
+}
+
+/// What the cells of one column look like.
+#[derive(Default)]
+struct ColumnSurvey {
+    has_number: bool,
+    has_boolean: bool,
+    has_text: bool,
+    marks: Marks,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum ColumnType {
+    Number,
+    Boolean,
+    Text,
+}
+
+impl ColumnSurvey {
+    fn add(&mut self, cell: &Cell) {
+        let text = &*cell.text;
+        if table::is_number(text) && !is_identifier(cell) {
+            self.has_number = true;
+            self.marks.learn(cell);
+        } else if table::boolean(text, Words::Strict).is_some() {
+            self.has_boolean = true;
+        } else if !table::is_placeholder(text) && !table::is_error(text) {
+            self.has_text = true;
+        }
+    }
+
+    fn column_type(&self) -> ColumnType {
+        match (self.has_number, self.has_boolean, self.has_text) {
+            (true, false, false) => ColumnType::Number,
+            (false, true, false) => ColumnType::Boolean,
+            _ => ColumnType::Text,
+        }
+    }
+}
+
+/// Whether a cell's digits would be changed by reading them as a number, as `007` would, or a code of 20 digits.
+fn is_identifier(cell: &Cell) -> bool {
+    let text = &*cell.text;
+    let is_digits = !cell.is_typed && text.bytes().all(|byte| byte.is_ascii_digit());
+    is_digits && (text.len() > 1 && text.starts_with('0') || text.parse::<i64>().is_err())
+}
+
+pub(super) fn read(file: &Arc<Source>, selection: Selection) -> Result<Contents> {
+    let sheet = Sheet::open(file, selection.sheet.as_deref())?;
+    let expected: HashSet<String> = selection.expected.iter().chain(&selection.key).map(|name| fold(name)).collect();
+    let header = Header::find(&sheet, |cell| expected.contains(&fold(&cell.text)));
+    let Some(header) = header else {
+        let unreadable = Rows::new(&sheet, b',').find_map(Result::err);
+        return Err(unreadable.unwrap_or_else(|| Error::input(format!("{} is empty", file.name()))));
+    };
+    let mut reader = SheetReader::survey(&header)?;
+    let key = key_column(selection.key.as_ref(), &reader.columns)?;
+    let key_column = key.as_ref().and_then(|key| reader.columns.get_index_of(key)).map_or(1, |at| reader.numbers[at]);
+
+    let (mut names, mut rows, mut starts) = (Vec::new(), Vec::new(), Vec::new());
+    for row in reader.data_rows() {
+        let row = row?;
+        let name = row
+            .cell(key_column)
+            .map_or_else(|| format!("row_{}", row.start.number).into(), |cell| Name::from(&*cell.text));
+        names.push(name);
+        rows.push(Value::Table(row.cells.iter().filter_map(|cell| reader.read_cell(&row, cell)).collect()));
+        starts.push(row.start);
+    }
+    unify_numbers(&mut rows);
+    let SheetReader { columns, numbers, marks, mut notes, .. } = reader;
+    notes.extend(number_repeats(&mut names, "rows"));
+    let separator = header.body.separator;
+    Ok(Contents {
+        file: file.clone(),
+        selection,
+        rows: Value::Table(names.into_iter().zip(rows).collect()),
+        columns,
+        key,
+        marks,
+        cells: Cells::Sheet(SheetCells { sheet, separator, rows: starts, columns: numbers }),
+        notes,
+        index: KeyIndex::default(),
+    })
+}
+
+/// A table whose columns have been surveyed.
+struct SheetReader<'a> {
+    header: &'a Header<'a>,
+    columns: IndexMap<Name, ColumnInfo>,
+    /// For each of `columns`, its number in the sheet and its type.
+    numbers: Vec<usize>,
+    types: Vec<ColumnType>,
+    marks: Marks,
+    /// The numbers of the rows that hold no data, in order.
+    passed_over: Vec<usize>,
+    notes: Vec<String>,
+}
+
+impl<'a> SheetReader<'a> {
+    fn survey(header: &'a Header<'a>) -> Result<Self> {
+        let mut surveys: BTreeMap<usize, ColumnSurvey> =
+            header.row.cells.iter().map(|cell| (cell.column, ColumnSurvey::default())).collect();
+        let mut passed_over = Vec::new();
+        let (mut rows, mut cells) = (0, 0);
+        let mut body = header.body.clone().peekable();
+        while let Some(row) = body.next() {
+            let row = row?;
+            if is_not_data(&row, header, rows == 0, body.peek().is_none()) {
+                passed_over.push(row.start.number);
+                continue;
+            }
+            rows += 1;
+            cells += row.cells.len();
+            table::check_size(rows, cells, &row.cells[0].place)?;
+            // A row that is longer than its header may have a separator inside a cell, which shifts the rest.
+            if let Some(cell) =
+                row.cells.last().filter(|cell| cell.column > header.row.fields && header.body.sheet.name.is_none())
+            {
+                return Err(row.blame(cell, header.no_heading_for(cell)));
+            }
+            row.cells.iter().for_each(|cell| surveys.entry(cell.column).or_default().add(cell));
+        }
+
+        let mut marks = Marks::new(&header.body);
+        surveys
+            .values()
+            .filter(|survey| survey.has_number && !survey.has_text)
+            .for_each(|survey| marks.merge(survey.marks));
+        let heading = |column: &usize| header.row.cell(*column);
+        let written: Vec<Name> = surveys
+            .keys()
+            .map(|column| {
+                heading(column).map_or_else(|| format!("column_{column}").into(), |cell| Name::from(&*cell.text))
+            })
+            .collect();
+        let mut names = written.clone();
+        let mut notes = Vec::from_iter(number_repeats(&mut names, "columns"));
+        let repeated: HashSet<&Name> =
+            written.iter().zip(&names).filter(|(old, new)| old != new).map(|(old, _)| old).collect();
+        let columns = names.iter().zip(surveys.keys()).map(|(name, column)| {
+            let place = heading(column).map_or_else(|| header.place(), |cell| cell.place.clone());
+            (name.clone(), ColumnInfo { place, is_repeated: repeated.contains(name), flaw: None })
+        });
+        let row_numbers: Vec<String> = passed_over.iter().map(usize::to_string).collect();
+        let listed = list_in_note(row_numbers.iter().map(String::as_str));
+        notes.extend(
+            listed
+                .map(|rows| format!("these rows look like headings, comments or totals, and are passed over: {rows}")),
+        );
+        Ok(Self {
+            header,
+            columns: columns.collect(),
+            numbers: surveys.keys().copied().collect(),
+            types: surveys.values().map(ColumnSurvey::column_type).collect(),
+            marks,
+            passed_over,
+            notes,
+        })
+    }
+
+    fn data_rows(&mut self) -> impl Iterator<Item = Result<Row<'a>>> + use<'a> {
+        let passed_over = std::mem::take(&mut self.passed_over);
+        let is_data = move |row: &Row| passed_over.binary_search(&row.start.number).is_err();
+        self.header.body.clone().filter(move |row| row.as_ref().map_or(true, &is_data))
+    }
+
+    /// A cell's column and value, unless it stands for no value. One that cannot be read is a flaw of its column.
+    fn read_cell(&mut self, row: &Row, cell: &Cell) -> Option<(Name, Value)> {
+        let at = self.numbers.binary_search(&cell.column).ok()?;
+        let (name, column) = self.columns.get_index_mut(at)?;
+        let text = &*cell.text;
+        let value = match self.types[at] {
+            _ if table::is_error(text) => Err(format!("`{text}` is an error in the spreadsheet")),
+            ColumnType::Text => Ok(Value::Text(text.into())),
+            _ if table::is_placeholder(text) => return None,
+            ColumnType::Boolean => Ok(Value::Flag(table::boolean(text, Words::Strict)?)),
+            ColumnType::Number => number(text, self.marks.of(cell)),
+        };
+        let value = value.unwrap_or_else(|why| {
+            column.flaw.get_or_insert_with(|| {
+                let help = self.marks.of(cell).plain(text).is_err().then(|| table::AMBIGUITY_HELP.to_owned());
+                Diagnostic::at(&cell.place, format!("{}: `{name}`: {why}", row.position(cell))).help(help)
+            });
+            Value::Text(text.into())
+        });
+        Some((name.clone(), value))
+    }
+}
+
+/// The number that `text` spells, or why it spells none.
+pub(super) fn number(text: &str, marks: Marks) -> Result<Value, String> {
+    if let Ok(whole) = text.parse() {
+        return Ok(Value::Whole(whole));
+    }
+    let plain = marks.plain(text)?.unwrap_or_default();
+    let real = || plain.parse().ok().filter(|real: &f64| real.is_finite()).map(Value::Real);
+    plain.parse().map(Value::Whole).ok().or_else(real).ok_or_else(|| format!("expected a number, found `{text}`"))
+}
+
+/// Whether a row under the header is something else than data: a comment, the title of a group of rows, the header again,
+/// the columns' types, or their totals.
+fn is_not_data(row: &Row, header: &Header, is_first: bool, is_last: bool) -> bool {
+    let texts = || row.cells.iter().map(|cell| &*cell.text);
+    let first = &*row.cells[0].text;
+    let is_comment = first.starts_with("//") || first.starts_with("# ") || first == "#";
+    let is_title = row.cells.len() == 1 && header.row.cells.len() > 2;
+    is_comment
+        || is_title
+        || texts().eq(header.row.cells.iter().map(|cell| &*cell.text))
+        || is_first && row.cells.len() > 1 && texts().all(table::is_type_name)
+        || is_last && !is_first && table::is_total(first)
+}
+
+impl SheetCells {
+    /// The row that `keys` lead to, and the column if they name one.
+    fn find(&self, contents: &Contents, keys: &[Name]) -> Option<(RowStart, usize)> {
+        let column = keys.get(1).or(contents.key.as_ref()).and_then(|column| contents.columns.get_index_of(column));
+        Some((self.rows[contents.row_index(keys)?], self.columns[column.unwrap_or(0)]))
+    }
+
+    pub fn locate(&self, contents: &Contents, keys: &[Name]) -> Location {
+        let (row, column) = self.find(contents, keys).unwrap_or((self.rows[0], 1));
+        let cell = |column| Rows::cell_at(&self.sheet, self.separator, row, column);
+        let place = cell(column).or_else(|| cell(1)).map_or_else(|| Place::all_of(&self.sheet.text), |cell| cell.place);
+        Location { place, position: self.sheet.position(row.number, column) }
+    }
+
+    pub fn edit(
+        &self,
+        contents: &Contents,
+        keys: &[Name],
+        value: &Value,
+        spelling: Spelling,
+    ) -> Result<Edit, &'static str> {
+        if self.sheet.name.is_some() {
+            return Err("a workbook is never rewritten");
+        }
+        let (row, column) =
+            self.find(contents, keys).filter(|_| keys.len() == 2).ok_or("it is only a part of a cell")?;
+        let cell =
+            Rows::cell_at(&self.sheet, self.separator, row, column).ok_or("its row stops short of its column")?;
+        let mut text = match value {
+            Value::Flag(flag) => table::respell_boolean(&cell.text, *flag),
+            Value::Whole(whole) if cell.text.parse::<i64>().is_ok() => whole.to_string(),
+            value => match value.number() {
+                Some(number) => contents.marks.respell(&cell.text, number, spelling),
+                None => value.to_string().replace('"', "\"\""),
+            },
+        };
+        if !cell.is_quoted && text.bytes().any(|byte| [self.separator, b'"', b'\n', b'\r'].contains(&byte)) {
+            text = format!("\"{text}\"");
+        }
+        // Any padding round the old text stays.
+        let written = cell.place.text();
+        let span = match written.find(&*cell.text) {
+            Some(padding) => cell.place.span.start + padding..cell.place.span.start + padding + cell.text.len(),
+            None => cell.place.span.clone(),
+        };
+        Ok(Edit { span, text })
+    }
+}
