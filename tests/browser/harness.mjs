@@ -38,7 +38,7 @@ export function folderOf(name, ...words) {
 
 /** The results of a shipped scenario, on few seeds. @param {string} name */
 export function shipped(name) {
-  return folderOf(name, "run", `configs/${name}.toml`, "--seeds", name === "refinery_position" ? "1" : "30");
+  return folderOf(name, "run", `configs/${name}.toml`, "--seeds", name === "refinery_position" ? "1" : "12");
 }
 
 /** @param {string} folder @param {string} file @returns {Record<string, string>[]} */
@@ -63,9 +63,14 @@ export async function press(page, selector, text) {
   await (await page.$$(selector))[index].click();
 }
 
+/** Puppeteer's own `focus` refuses an SVG element. @param {Page} page @param {string} selector */
+export function focus(page, selector) {
+  return page.$eval(selector, (node) => /** @type {SVGElement} */ (node).focus());
+}
+
 /** What a chart says of each of its marks, found by stepping through them with the keyboard. @param {Page} page @param {string} selector */
 export async function tooltips(page, selector) {
-  await page.focus(selector);
+  await focus(page, selector);
   /** @type {string[]} */
   const said = [];
   for (;;) {

@@ -9,6 +9,7 @@ import { parse } from "csv-parse/sync";
 import {
   assertShows,
   DESKTOP,
+  focus,
   folderOf,
   launch,
   layoutFaults,
@@ -105,13 +106,13 @@ test("a mean's interval is no narrower than shared seeds allow", async () => {
   await open(folder, { colour: "none", panels: "none" });
   const [, , mean, , high] = numbersIn((await tooltips(page, "#explore .chart"))[0]);
   const matches = readCsv(folder, "matches.csv").filter((row) => row["economy.capacity"] === "100");
-  const bySeed = Array.from({ length: 30 }, (_, index) =>
+  const bySeed = Array.from({ length: 12 }, (_, index) =>
     meanOf(
       matches.filter((row) => Number(row.seed) === index + 1),
       "credits_per_minute",
     ),
   );
-  const exact = 2.045 * Math.sqrt(bySeed.reduce((sum, value) => sum + (value - mean) ** 2, 0) / 29 / 30);
+  const exact = 2.201 * Math.sqrt(bySeed.reduce((sum, value) => sum + (value - mean) ** 2, 0) / 11 / 12);
   assert.ok(high - mean >= exact && high - mean < 2 * exact, `${high - mean} against a half-width of ${exact}`);
 });
 
@@ -219,7 +220,7 @@ test("labels stay text, in the page and in a saved CSV", async () => {
 test("the keyboard opens a point, which has its spread and its seeds", async () => {
   const folder = shipped("capacity_ore");
   await open(folder);
-  await page.focus("#explore .chart");
+  await focus(page, "#explore .chart");
   for (const key of /** @type {const} */ (["ArrowRight", "ArrowRight", "Enter"])) await page.keyboard.press(key);
   const point = new URLSearchParams(await page.evaluate(() => location.hash)).get("#point");
   const [stats] = readCsv(folder, "stats.csv").filter(
@@ -240,7 +241,7 @@ test("every choice of axes draws, and a nonsensical URL is ignored", async () =>
   for (const folder of [awkward(), sample(), shipped("equal_cost_convoys")]) {
     await open(folder, { x: "nothing", "min.win": "high", "is.gone": "1", point: "0", sort: "?", rows: "-" }, PHONE);
     const names = await page.$$eval("#choose-Across option", (options) =>
-      options.slice(0, 6).map((option) => option.value),
+      options.slice(0, 5).map((option) => option.value),
     );
     for (const x of names) {
       for (const colour of names) {

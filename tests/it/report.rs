@@ -151,18 +151,18 @@ fn a_large_sweep_keeps_a_whole_coarser_grid_and_its_best_and_worst_points() {
 
 #[test]
 fn hundreds_of_metrics_over_many_axes_fit_in_five_megabytes() {
-    let axes: String = (0..11).map(|axis| format!("\"external.p{axis}\" = [1, 2]\n")).collect();
-    let parameters: String = (0..11).map(|axis| format!("p{axis} = 1\n")).collect();
+    let axes: String = (0..10).map(|axis| format!("\"external.p{axis}\" = [1, 2]\n")).collect();
+    let parameters: String = (0..10).map(|axis| format!("p{axis} = 1\n")).collect();
     let sandbox = Sandbox::with(&format!("[run]\nseeds = 1\n[external]\n{parameters}[sweep]\n{axes}"));
     let program = "import json, sys\nfor line in sys.stdin:\n    asked = json.loads(line)\n    \
         total = sum(asked['params'].values()) + asked['seed']\n    \
-        print(json.dumps({f'm{n}': total * n / 7.3 for n in range(1, 300)}), flush=True)";
+        print(json.dumps({f'm{n}': total * n / 7.3 for n in range(1, 500)}), flush=True)";
     sandbox.write("game.py", program);
     sandbox.ok("run s.toml -- python3 game.py");
     let page = Page::read(sandbox);
     assert!(page.text.len() < MOST_BYTES);
-    assert_eq!(page.data["rows"], 2048);
-    for admission in ["of 299 metrics fit in the page", "did not fit in the page", "YOUR_PROGRAM"] {
+    assert_eq!(page.data["rows"], 1024);
+    for admission in ["of 499 metrics fit in the page", "did not fit in the page", "YOUR_PROGRAM"] {
         assert!(page.text.contains(admission), "{admission}");
     }
 }

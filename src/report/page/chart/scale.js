@@ -82,7 +82,8 @@ export function valueDomain(measure, values, ends = [], kind = "auto") {
 }
 
 /**
- * A domain for the rising levels of a numeric axis. Levels that grow by a factor, as 2, 4, 8, 16 do, get a log scale.
+ * A domain for the rising levels of a numeric axis. Levels that grow by a factor, as 2, 4, 8, 16 do, get a
+ * log scale. Others do not, as it would hide diminishing returns.
  * @param {{ value: number, label: string }[]} levels @returns {Domain}
  */
 export function levelDomain(levels) {
@@ -92,7 +93,9 @@ export function levelDomain(levels) {
     const [least, greatest] = extent(places.slice(1).map((place, index) => place - places[index]));
     return greatest / least;
   };
-  const isLog = min > 0 && max / min >= 8 && unevenness(values.map(Math.log)) < Math.min(2, unevenness(values) / 1.9);
+  const logUnevenness = unevenness(values.map(Math.log));
+  const isGeometric = max / min >= 8 && logUnevenness < 1.15;
+  const isLog = min > 0 && logUnevenness < unevenness(values) && (isGeometric || max / min >= LOG_RATIO);
   const roundTicks = () => (isLog ? logTicks : linearTicks)(min, max).map((value) => ({ value, label: brief(value) }));
   const ticks = levels.length <= 12 ? levels : roundTicks();
   const margin = isLog ? (max / min) ** 0.04 : (max - min) * 0.04;

@@ -20,7 +20,7 @@ const MOST_WHISKERS = 24;
  * Draws each series as a line through its dots, or as dots alone. A dot that leaves matches out is hollow, and one
  * that mostly has no value is a cross in the frame's strip, where the line breaks.
  * @template T
- * @param {Frame} frame @param {Dot<T>[][]} series @param {"lines" | "dots"} style @param {Actions<T>} actions
+ * @param {Frame} frame @param {Dot<T>[][]} series @param {"lines" | "bands" | "dots"} style @param {Actions<T>} actions
  */
 export function xyChart(frame, series, style, actions) {
   const plot = createPlot(frame);
@@ -28,8 +28,8 @@ export function xyChart(frame, series, style, actions) {
   /** @type {{ x: number, y: number, item: T }[]} */
   const marks = [];
   series.forEach((dots, index) => {
-    const isDense = dots.length > (style === "lines" ? MOST_WHISKERS : 400);
-    if (style === "lines") drawLine(behind, plot, dots, isDense);
+    const isDense = style === "bands" || dots.length > (style === "lines" ? MOST_WHISKERS : 400);
+    if (style !== "dots") drawLine(behind, plot, dots, isDense);
     for (const { x: value, reading, colour, item, isOwn, isBest } of dots) {
       const hasValue = isTypical(reading);
       // Crosses of different series stand side by side.

@@ -1,6 +1,7 @@
 // The sweep that Rust wrote into the page. Each point is a row, and each axis column or metric is a field.
 
 /** @import { Backdrop } from "../chart/heat.js" */
+/** @import { Replay } from "./matches.js" */
 /** @import { Reading } from "../format.js" */
 import { byId, readJson } from "../dom.js";
 import { listOf, OWN_MARK } from "../format.js";
@@ -49,7 +50,7 @@ import { listOf, OWN_MARK } from "../format.js";
  * @property {FailureData[]} failures
  * @property {{ x: string, y: string, backdrop: Backdrop | null, note: string } | null} map
  * @property {import("./matchups.js").MatchupsData | null} matchups
- * @property {{ point: number, seed: number, role: string, replay: unknown }[]} replays
+ * @property {{ point: number, seed: number, role: string, metrics: string[], replay: Replay }[]} replays
  * @property {string} traceCommand with POINT and SEED to fill in
  */
 

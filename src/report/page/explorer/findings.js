@@ -30,7 +30,7 @@ import {
   optionsFirst,
   varyingAxes,
 } from "./analysis.js";
-import { axes, isOwnRow, nameOfRow } from "./data.js";
+import { axes, isOwnRow, nameOfRow, report } from "./data.js";
 import { pointLink } from "./point.js";
 import { betterOf, update } from "./state.js";
 import { causeColumns, isMap } from "./view.js";
@@ -60,6 +60,7 @@ export function findingsCard(metric, inView, isCharted) {
     aside(metric.data.meaning.replaceAll("`", "")),
   );
   if (rows.length === 1 || ranked.length === 0) {
+    card.classList.toggle("steady", report.rows > 1 && causesOf(metric).length === 0);
     card.append(...soleValue(metric, rows[0]));
     return card;
   }
@@ -86,7 +87,7 @@ function soleValue(metric, row) {
     interval && `95% interval ${interval}. `,
     low < high && !metric.isShare && `Nine matches in ten fall between ${brief(low)} and ${brief(high)}. `,
     axes.length > 0 && causesOf(metric).length === 0 && "No axis changes it. ",
-    pointLink(row, "See its matches"),
+    report.rows > 1 && pointLink(row, "See its matches"),
   );
   return [html("p", { class: "big" }, meanWithGaps(metric, metric.reading(row))), text];
 }

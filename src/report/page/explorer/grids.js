@@ -9,7 +9,7 @@ import { heatChart } from "../chart/heat.js";
 import { matrixTable } from "../chart/matrix.js";
 import { nameDomain, valueDomain } from "../chart/scale.js";
 import { groupBy, html } from "../dom.js";
-import { count, isIncomplete, isTypical, OWN_MARK, titleOf } from "../format.js";
+import { isIncomplete, isTypical, OWN_MARK, titleOf } from "../format.js";
 import { bestFirst, causesOf, distinctRows, leaders, optionsFirst, varyingAxes } from "./analysis.js";
 import { Column, extraRows, isOwnRow, nameOfRow, pointNumbers, report } from "./data.js";
 import { figure, figureTitle, groupActions } from "./figures.js";
@@ -105,7 +105,7 @@ function dominated(metric, rows) {
   return html(
     "details",
     { class: "dominated", open: items.length <= 3 },
-    html("summary", {}, count(items.length, "dominated option")),
+    html("summary", {}, "Dominated options"),
     html("ul", {}, items),
   );
 }

@@ -34,7 +34,10 @@ function sections(rows, width) {
   // The score of matchups is the first seat's, so its best point would say little.
   const carded = orderedHeadlines.filter((metric) => metric.name !== report.matchups?.score).slice(0, MOST_CARDS);
   const cards = carded.map((metric) => findingsCard(metric, rows, metric === view?.metric));
+  const categories = titled("Categories", categoryFigures(rows, width));
   return {
+    // A game with no numeric metric opens on its categories.
+    ...(orderedHeadlines.length === 0 && { categories }),
     matchups: matchupSection(rows, width),
     findings: cards,
     explore: view
@@ -42,7 +45,7 @@ function sections(rows, width) {
         ? exploreSection(view, width)
         : pointDetail(view.metric, 0, Math.min(width, 720))
       : [],
-    categories: titled("Categories", categoryFigures(rows, width)),
+    categories,
     curves: titled("Over time", curveFigures(rows, width)),
     replays: report.rows > 1 ? replaySection(rows) : [],
     failures: titled("Failed matches", failureList(rows)),

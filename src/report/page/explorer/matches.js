@@ -5,11 +5,15 @@ import { boxPlot } from "../chart/bars.js";
 import { extent, valueDomain } from "../chart/scale.js";
 import { histogram } from "../chart/xy.js";
 import { aside, html } from "../dom.js";
-import { brief, count, percent } from "../format.js";
+import { brief, count } from "../format.js";
 import { nameOfRow, pointNumbers, report, rowOfPoint, unpack } from "./data.js";
 import { betterOf } from "./state.js";
 
-/** @typedef {typeof import("../../replay/player.js")} Player */
+/**
+ * The replay player is a script of its own, which puts `mountReplay` on the global object.
+ * @typedef {typeof import("../../replay/player.js")} Player
+ * @typedef {Parameters<Player["mountReplay"]>[1]} Replay
+ */
 
 /** Stops the replay that is playing. @type {(() => void) | undefined} */
 let stopPlayer;
@@ -19,16 +23,14 @@ export function stopReplay() {
   stopPlayer = undefined;
 }
 
-/** A button that plays an embedded match in `stage`. @param {unknown} replay @param {HTMLElement} stage @param {string} text */
+/** A button that plays an embedded match in `stage`. @param {Replay} replay @param {HTMLElement} stage @param {string} text */
 function watchButton(replay, stage, text) {
   const click = () => {
     stopReplay();
     const screen = html("div");
     stage.replaceChildren(screen);
-    const stop = /** @type {Player} */ (/** @type {unknown} */ (globalThis)).mountReplay(
-      screen,
-      /** @type {any} */ (replay),
-    );
+    const player = /** @type {Player} */ (/** @type {unknown} */ (globalThis));
+    const stop = player.mountReplay(screen, replay);
     stopPlayer = () => {
       stop();
       screen.remove();
@@ -62,41 +64,47 @@ export function spreadOf(metric, row, width) {
   return [boxPlot({ width, measure: metric, domain }, { min, p05, p50, p95, max }), words];
 }
 
-/** A point's best, typical and worst matches, each with a replay or the command for one. @param {Metric} metric @param {number} row */
-export function notableMatches(metric, row) {
-  const better = betterOf(metric);
-  const [low, high] = better ? (better === "Low" ? ["Best", "Worst"] : ["Worst", "Best"]) : ["Lowest", "Highest"];
-  const ends = /** @type {const} */ ([
-    [low, "min", "min_seed"],
-    ["Typical", "typical", "typical_seed"],
-    [high, "max", "max_seed"],
-  ]);
-  const matches = (better === "Low" ? ends : ends.toReversed()).map(([role, value, seed]) => ({
+/**
+ * A point's best, typical and worst matches, and one with no value.
+ * @param {Metric} metric @param {number} row
+ */
+function notableSeeds(metric, row) {
+  const match = (/** @type {string} */ role, /** @type {"min" | "typical" | "max"} */ statistic) => ({
     role,
-    value: metric.statistic(value)[row],
-    seed: metric.statistic(seed)[row],
-  }));
-  const absent = { role: "No value", value: Number.NaN, seed: metric.statistic("missing_seed")[row] };
-  if (metric.absent === "lost") absent.role = `One of the ${percent(metric.missing[row])} lost`;
+    value: metric.statistic(statistic)[row],
+    seed: metric.statistic(`${statistic}_seed`)[row],
+  });
+  const byDirection = {
+    Low: [match("Best", "min"), match("Typical", "typical"), match("Worst", "max")],
+    High: [match("Best", "max"), match("Typical", "typical"), match("Worst", "min")],
+    neither: [match("Highest", "max"), match("Typical", "typical"), match("Lowest", "min")],
+  };
+  const areAlike = metric.statistic("min")[row] === metric.statistic("max")[row];
+  const matches = areAlike ? [match("Typical", "min")] : byDirection[betterOf(metric) ?? "neither"];
+  const role = metric.absent === "lost" ? "Lost" : "No value";
+  const absent = { role, value: Number.NaN, seed: metric.statistic("missing_seed")[row] };
+  return [...matches, absent].filter(({ seed }) => !Number.isNaN(seed));
+}
 
+/**
+ * A point's notable matches, each with its replay or the command that makes one.
+ * @param {Metric} metric @param {number} row
+ */
+export function notableMatches(metric, row) {
   const stage = html("div", { class: "stage" });
-  const items = [...matches, absent]
-    .filter(({ seed }) => !Number.isNaN(seed))
-    .map(({ role, value, seed }) => {
-      const embedded = report.replays.find((match) => match.point === pointNumbers[row] && match.seed === seed);
-      const outcome = Number.isNaN(value) ? "" : metric.isShare ? `${value ? "yes" : "no"}, ` : `${brief(value)}, `;
-      const trace = report.traceCommand.replace("POINT", String(pointNumbers[row])).replace("SEED", String(seed));
-      return html(
-        "li",
-        {},
-        html("b", {}, `${role}: `),
-        `${outcome}seed ${seed} `,
-        embedded ? watchButton(embedded.replay, stage, "Watch") : command(trace),
-      );
-    });
-  return items.length > 0
-    ? [html("ul", { class: "matches" }, items), stage, aside("Run a command in the folder that holds this page.")]
-    : [];
+  const point = pointNumbers[row];
+  const replays = report.replays.filter((match) => match.point === point && match.metrics.includes(metric.name));
+  const items = notableSeeds(metric, row).map(({ role, value, seed }) => {
+    const embedded = replays.find((match) => match.seed === seed);
+    const trace = report.traceCommand.replace("POINT", String(point)).replace("SEED", String(seed));
+    const outcome = metric.isShare ? (value ? "yes" : "no") : brief(value);
+    const text = Number.isNaN(value) ? `seed ${seed} ` : `${outcome}, seed ${seed} `;
+    const wayToWatch = embedded ? watchButton(embedded.replay, stage, "Watch") : command(trace);
+    return html("li", {}, html("b", {}, `${role}: `), text, wayToWatch);
+  });
+  const list = html("ul", { class: "matches" }, items);
+  const hint = list.querySelector(".command") && aside("Run a command in the folder that holds this page.");
+  return [list, stage, hint ?? ""];
 }
 
 /** The embedded replays of the points in view. @param {number[]} rows */

@@ -76,7 +76,7 @@ export function curveFigures(rows, width) {
         yTitle: titleOf(quantity),
       },
       series,
-      "lines",
+      "bands",
       { describe: (text) => text },
     );
     const keys =
