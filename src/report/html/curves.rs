@@ -43,7 +43,7 @@ pub(super) fn curves(
     notable: &BTreeSet<u32>,
     budget: &mut Budget,
 ) -> Result<Vec<Quantity>> {
-    let timelines = &results.sweep.timelines;
+    let timelines: Vec<_> = results.sweep.timelines.iter().chain(&results.sweep.curves).collect();
     let mut rows_per_point = 0;
     visit_rows(results, Table::Timeline, &kept[..kept.len().min(1)], [usize::MAX, 0], |_, _| rows_per_point += 1)?;
     let affordable = (ROWS_READ / rows_per_point.max(1)).clamp(POINTS_READ[0], POINTS_READ[1]);
