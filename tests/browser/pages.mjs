@@ -259,6 +259,25 @@ test("every choice of axes draws, and a nonsensical URL is ignored", async () =>
   }
 });
 
+test("an embedded replay plays, pauses and seeks", async () => {
+  await open(shipped("siege"), {}, PHONE);
+  await page.click("#replays .watch");
+  const clock = async () => (await texts(page, ".replay-clock")).join();
+  const start = await clock();
+  await press(page, ".replay button", "Play");
+  await page.waitForFunction(
+    (text) => document.querySelector(".replay-clock")?.textContent !== text,
+    {},
+    (await texts(page, ".replay-clock"))[0],
+  );
+  await press(page, ".replay button", "Pause");
+  assert.notEqual(await clock(), start);
+  await page.focus(".replay input");
+  await page.keyboard.press("Home");
+  assert.equal(await clock(), start);
+  assert.deepEqual(await layoutFaults(page), []);
+});
+
 test("a placement sweep is drawn over its map", async () => {
   await open(shipped("refinery_position"));
   assert.match((await texts(page, "#explore .legend"))[0], /water.*ore.*gems/);

@@ -77,6 +77,19 @@ fn a_typical_seed_replays_a_match_next_to_the_median() {
 }
 
 #[test]
+fn a_match_is_embedded_only_if_it_still_gives_the_stored_result() {
+    let page = Page::of(&format!("{ECONOMY}{TWO_AXES}"));
+    let best = &page.data["replays"][0];
+    assert_eq!(best["point"], 2);
+    assert_eq!(best["seed"].to_string(), page.statistic("credits_per_minute", "typical_seed")[1]);
+
+    let scenario = page.sandbox.read("results/s/scenario.toml");
+    page.sandbox.write("results/s/scenario.toml", &scenario.replace("minutes = 3", "minutes = 3.7"));
+    page.sandbox.ok("report results/s");
+    assert_eq!(Page::read(page.sandbox).data["replays"], serde_json::json!([]));
+}
+
+#[test]
 fn a_placement_sweep_has_its_map_without_the_thing_placed() {
     let page = Page::of(
         "[economy]\nore_value = 200\nhq = { x = 0, y = 0 }\nrefineries.a = { x = 1, y = 1 }\n\

@@ -10,6 +10,7 @@ use super::map::{Placement, placement};
 use super::matchups::{MatchupsData, matchups};
 use super::packed::Budget;
 use super::points::{Points, RowSize, metric_order};
+use super::replays::{Embedded, replays};
 use super::selection::Selection;
 use super::{categories, statistics};
 use crate::error::Result;
@@ -33,7 +34,7 @@ pub(super) struct Data {
     failures: Vec<Failure>,
     map: Option<Placement>,
     matchups: Option<MatchupsData>,
-    replays: Vec<()>,
+    pub replays: Vec<Embedded>,
     trace_command: String,
     /// Says that points were left out, if any were.
     #[serde(skip)]
@@ -69,6 +70,7 @@ impl Data {
         let mut budget = Budget(bytes - shares.iter().map(|share| bytes / 10 - share.0).sum::<usize>());
 
         let omissions = fill_points(results, &mut points, &notable, &mut budget)?;
+        let replays = scenario.map_or(Vec::new(), |scenario| replays(scenario, findings, &points, &mut budget));
         let ending = if sweep.outside_program { "-- YOUR_PROGRAM" } else { "--html match.html" };
         Ok(Self {
             thinning: thinning_note(results, &selection, points.kept.len(), available),
@@ -77,7 +79,7 @@ impl Data {
             failures,
             map,
             matchups,
-            replays: Vec::new(),
+            replays,
             trace_command: format!("balance-sim trace {SCENARIO} --point POINT --seed SEED {ending}"),
             omissions,
         })

@@ -3,6 +3,7 @@
 use serde::Serialize;
 
 use super::packed::Budget;
+use super::prepared_instance;
 use super::selection::Kept;
 use crate::error::Result;
 use crate::model::picture::{Mark, Picture};
@@ -79,10 +80,9 @@ pub(super) fn placement(
 /// The map of one match of the model that has `thing`. A page does without it if that match cannot be drawn.
 fn draw(scenario: &Scenario, thing: &str, point: u32, seed: u64) -> Option<Backdrop> {
     let section = scenario.sections.iter().position(|part| thing.split('.').next() == Some(part.about.name))?;
-    let mut instance = scenario.sections[section].section.instance();
-    scenario.configure(&mut *instance, section, point, &[]);
-    instance.prepare().ok()?;
-    instance.draw(seed).ok()?.map(Backdrop::of)
+    let pictures = prepared_instance(scenario, section, point)?.draw_all(seed).ok()?;
+    // A siege has several pictures, of which the first that is drawn to scale is its map.
+    pictures.into_iter().find(|picture| !picture.unit.is_empty()).map(Backdrop::of)
 }
 
 impl Backdrop {

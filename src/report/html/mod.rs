@@ -11,6 +11,7 @@ mod map;
 mod matchups;
 mod packed;
 mod points;
+mod replays;
 mod selection;
 pub(crate) mod sensitivity;
 mod statistics;
@@ -20,12 +21,13 @@ pub(crate) mod tune;
 
 use std::path::PathBuf;
 
-use maud::{Markup, html};
+use maud::{Markup, PreEscaped, html};
 
 use self::data::Data;
-use super::notes;
 use super::page::{EXPLORER_MODULES, json, page, prose, script};
+use super::{notes, replay};
 use crate::error::Result;
+use crate::model::engine::ModelInstance;
 use crate::number::count;
 use crate::results::{REPORT, Results, SCENARIO};
 use crate::scenario::Scenario;
@@ -69,6 +71,14 @@ pub(crate) fn write(results: &Results, findings: &Findings, scenario: Option<&Sc
     let path = results.dir.join(REPORT);
     crate::files::replace(&path, page.as_bytes())?;
     Ok(path)
+}
+
+/// A model that is ready to play a point. There is none for an outside program, which a page never starts.
+fn prepared_instance(scenario: &Scenario, section: usize, point: u32) -> Option<Box<dyn ModelInstance>> {
+    let part = scenario.sections.get(section).filter(|part| part.about.program.is_none())?;
+    let mut instance = part.section.instance();
+    scenario.configure(&mut *instance, section, point, &[]);
+    instance.prepare().ok().map(|_| instance)
 }
 
 /// A scenario's first line if that is a comment, or else `fallback`.
@@ -115,6 +125,10 @@ fn body(results: &Results, findings: &Findings, data: &Data, scenario: &str) -> 
             details { summary { (SCENARIO) } pre { (shorten(scenario, LONGEST_SCENARIO)) } }
         }
         (json(Some("data"), data))
+        @if !data.replays.is_empty() {
+            style { (PreEscaped(replay::STYLE)) }
+            script type="module" { (PreEscaped(replay::SCRIPT)) "globalThis.mountReplay = mountReplay;" }
+        }
         (script(EXPLORER_MODULES))
     }
 }

@@ -281,7 +281,9 @@ function interpolate(keyframes, stride, time) {
   const from = Math.max(latest, 0) * stride;
   const to = Math.min(latest + 1, count - 1) * stride;
   const share = from === to ? 0 : (time - keyframes[from]) / (keyframes[to] - keyframes[from]);
-  return keyframes.slice(from + 1, from + stride).map((value, nth) => value + (keyframes[to + 1 + nth] - value) * share);
+  return keyframes
+    .slice(from + 1, from + stride)
+    .map((value, nth) => value + (keyframes[to + 1 + nth] - value) * share);
 }
 
 /**

@@ -1,0 +1,109 @@
+//! Replays of the matches that a reader is most likely to want.
+
+use serde::Serialize;
+
+use super::packed::Budget;
+use super::points::{MetricData, Points};
+use super::prepared_instance;
+use crate::model::Better;
+use crate::model::engine::Playable;
+use crate::number;
+use crate::report::replay::ReplayData;
+use crate::scenario::Scenario;
+use crate::study::findings::Findings;
+
+const MOST_REPLAYS: usize = 6;
+/// Recording a match costs about as much as playing this many, so a short run gets fewer replays.
+const MATCHES_PER_REPLAY: u64 = 30;
+
+#[derive(Serialize)]
+pub(super) struct Embedded {
+    /// Numbered from 1.
+    point: u32,
+    seed: u64,
+    /// Why it was chosen, as in `A typical match where ttk_s is best`.
+    role: String,
+    /// The metrics of the model that it shows.
+    metrics: Vec<String>,
+    replay: ReplayData,
+}
+
+/// A match that is worth watching for the sake of one metric.
+struct Candidate<'a> {
+    metric: &'a MetricData,
+    row: usize,
+    role: String,
+    /// The statistics that hold its seed and its value.
+    statistics: [&'static str; 2],
+}
+
+/// As many notable matches as fit.
+pub(super) fn replays(scenario: &Scenario, findings: &Findings, points: &Points, budget: &mut Budget) -> Vec<Embedded> {
+    let most = MOST_REPLAYS.min(1 + (findings.matches / MATCHES_PER_REPLAY) as usize);
+    let mut embedded: Vec<Embedded> = Vec::new();
+    for Candidate { metric, row, role, statistics } in candidates(findings, points) {
+        let [seed, value] = statistics.map(|name| metric.statistics.get(name).map_or(f64::NAN, |it| it.number(row)));
+        let point = points.kept[row].point;
+        let is_same =
+            |it: &Embedded| (it.point, it.seed) == (point + 1, seed as u64) && it.metrics.contains(&metric.name);
+        if seed.is_nan() || embedded.iter().any(is_same) {
+            continue;
+        }
+        let Some((metrics, replay)) = record(scenario, point, seed as u64, &metric.name, value) else { continue };
+        let next = Embedded { point: point + 1, seed: seed as u64, role, metrics, replay };
+        // The next would hardly fit either, and a match that is too large takes long to record.
+        if !budget.spend_on(&next) {
+            break;
+        }
+        embedded.push(next);
+        if embedded.len() == most {
+            break;
+        }
+    }
+    embedded
+}
+
+/// For each headline, a typical match at each end of its ranking; and after all those, its extreme matches.
+fn candidates<'a>(findings: &Findings, points: &'a Points) -> Vec<Candidate<'a>> {
+    let (mut typical, mut extreme) = (Vec::new(), Vec::new());
+    for metric in &points.metrics {
+        let Some(ranking) = findings.headlines.iter().find(|it| Some(it.metric) == metric.index) else { continue };
+        let ranked = ranking.points();
+        let [low, high] = match metric.better {
+            Some(Better::Low) => ["best", "worst"],
+            Some(Better::High) => ["worst", "best"],
+            None => ["lowest", "highest"],
+        };
+        let mut ends = [(ranked.last(), high, ["max_seed", "max"]), (ranked.first(), low, ["min_seed", "min"])];
+        if metric.better == Some(Better::Low) {
+            ends.reverse();
+        }
+        for (point, end, statistics) in ends {
+            let Some(row) = point.and_then(|point| points.row_of(*point)) else { continue };
+            let place = if ranked.len() > 1 { format!(" where {} is {end}", metric.name) } else { String::new() };
+            let role = format!("A typical match{place}");
+            typical.push(Candidate { metric, row, role, statistics: ["typical_seed", "typical"] });
+            let role = format!("The {end} match for {}", metric.name);
+            extreme.extend((!metric.is_share).then_some(Candidate { metric, row, role, statistics }));
+        }
+    }
+    typical.into_iter().chain(extreme).collect()
+}
+
+/// The metrics and the replay of the model that measures `metric`. There is none if the match no longer gives the
+/// `stored` value, as when the folder is from a version with other rules.
+fn record(scenario: &Scenario, point: u32, seed: u64, metric: &str, stored: f64) -> Option<(Vec<String>, ReplayData)> {
+    scenario.sections.iter().enumerate().find_map(|(section, part)| {
+        let mut instance = prepared_instance(scenario, section, point)?;
+        let metrics = part.about.metrics.iter().cloned().chain(instance.extra_metrics());
+        let names: Vec<String> = metrics.map(|metric| metric.name.into_owned()).collect();
+        let column = names.iter().position(|name| name == metric)?;
+        let Playable::Rust(model) = instance.playable() else { return None };
+        let mut row = vec![0.0; names.len()];
+        model.play(seed, &mut row, None);
+        if number::round(row[column]) != stored {
+            return None;
+        }
+        Some((names, ReplayData::new(&instance.replay(seed).ok()??)))
+    })
+}
