@@ -7,6 +7,7 @@ use super::Simulator;
 use crate::context::Context;
 use crate::error::{Diagnostic, Error, Result, both};
 use crate::files;
+use crate::report::html;
 use crate::results::{Folder, Manifest, REPORT, Results, Table};
 use crate::study::compare::result::Comparison;
 use crate::study::compare::{Comparer, Shared};
@@ -76,6 +77,7 @@ impl CompareOptions {
         })?;
         let comparison =
             Comparison { versus: self.versus.clone(), csv, parameter_changes: parameter_changes(runs), ..compared };
+        folder.write(REPORT, html::compare::page(&comparison).as_bytes())?;
         folder.finish()?;
         Ok(comparison)
     }

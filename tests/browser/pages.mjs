@@ -49,6 +49,7 @@ const factions = () =>
   folderOf("factions", "run", "examples/factions.toml", "--seeds", "40", "--", "python3", "examples/factions.py");
 const tuned = () => folderOf("tuned", "tune", "configs/tune_boss.toml");
 const ranked = () => folderOf("ranked", "sensitivity", "configs/tune_economy.toml", "--samples", "64", "--seeds", "2");
+const compared = () => folderOf("compared", "compare", shipped("capacity_ore"), "--versus", "depot=hq_only");
 const tablePoints = async () => (await texts(page, ".points tbody a")).map(Number);
 
 test("every page reads on a phone, and opens on its findings", async () => {
@@ -60,7 +61,7 @@ test("every page reads on a phone, and opens on its findings", async () => {
     outside(),
     factions(),
   ];
-  for (const folder of [...sweeps, tuned(), ranked()]) {
+  for (const folder of [...sweeps, tuned(), ranked(), compared()]) {
     await open(folder, {}, PHONE);
     assert.deepEqual(await layoutFaults(page), [], folder);
     const top = await page.$eval(".card, .big, figure", (node) => node.getBoundingClientRect().top);
@@ -315,6 +316,17 @@ test("the pages of tune and sensitivity show their answers", async () => {
   assertShows(numbersIn((await tooltips(page, ".chart")).at(-1)?.split("\n")[1] ?? "")[0], answer.targets[0].value);
   await open(ranked());
   assert.match((await tooltips(page, ".chart")).join(), /economy\.speed, 0\.5 to 8.*raises it/);
+});
+
+test("the page of compare draws the differences of compare.csv", async () => {
+  await open(compared());
+  const rows = readCsv(compared(), "compare.csv").filter((row) => row.metric === "credits_per_minute");
+  const said = await tooltips(page, ".chart");
+  assert.equal(said.length, rows.length);
+  for (const [index, row] of rows.entries()) {
+    const shown = numbersIn(said[index].split("\n")[1])[0];
+    assert.ok(Math.abs(shown - (Number(row.mean_b) - Number(row.mean_a))) < 0.06, said[index]);
+  }
 });
 
 test("a tap opens a point, and the page follows a dark theme but prints light", { skip: !isChromium }, async () => {

@@ -4,6 +4,7 @@
 //! tables within a budget of bytes. Nothing else decides the page, so the same folder always gives the same bytes.
 
 mod categories;
+pub(crate) mod compare;
 mod curves;
 mod data;
 mod failures;
