@@ -135,6 +135,17 @@ fn report_does_without_matches_but_refuses_a_changed_table() {
     sandbox.run("report nowhere").exits(2).says("holds no results");
 }
 
+#[cfg(unix)]
+#[test]
+fn a_link_in_the_pages_place_is_not_followed() {
+    let Page { sandbox, text, .. } = Page::of(ECONOMY);
+    sandbox.write("notes.txt", "mine");
+    fs::remove_file(sandbox.path(PAGE)).unwrap();
+    std::os::unix::fs::symlink(sandbox.path("notes.txt"), sandbox.path(PAGE)).unwrap();
+    sandbox.ok("report results/s");
+    assert!(sandbox.read("notes.txt") == "mine" && sandbox.read(PAGE) == text);
+}
+
 #[test]
 fn a_large_sweep_keeps_a_whole_coarser_grid_and_its_best_and_worst_points() {
     let page = Page::of(

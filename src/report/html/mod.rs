@@ -27,7 +27,7 @@ use maud::{Markup, PreEscaped, html};
 use self::data::Data;
 use super::page::{EXPLORER_MODULES, json, page, prose, script};
 use super::{notes, replay};
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::model::engine::ModelInstance;
 use crate::number::count;
 use crate::results::{REPORT, Results, SCENARIO};
@@ -70,6 +70,10 @@ pub(crate) fn write(results: &Results, findings: &Findings, scenario: Option<&Sc
         data_bytes /= 2;
     };
     let path = results.dir.join(REPORT);
+    // A folder may come from anyone, and a link in it must not lead the page over a file outside.
+    if path.is_symlink() {
+        std::fs::remove_file(&path).map_err(Error::writing(&path))?;
+    }
     crate::files::replace(&path, page.as_bytes())?;
     Ok(path)
 }
