@@ -31,7 +31,7 @@ impl CancelToken {
 #[derive(Debug, Clone, Copy)]
 #[non_exhaustive]
 pub enum Event<'a> {
-    /// The study is about to write files. From now on, cancelling keeps more work than killing the process does.
+    /// The study is about to write files or start a program. From now on, it is tidier to cancel it than to kill the process.
     Writing,
     /// Matches have been played. The first of these events gives the number that an earlier process had played.
     Progress {
@@ -81,7 +81,7 @@ pub enum Event<'a> {
     },
     /// The folder has stored matches, which will not be reused.
     NotReused(&'a NotReused),
-    /// A file of the game changed while matches were being played, so some may come from each version.
+    /// A file on a worker's command line was edited during the run. The workers had most likely read it already.
     ChangedWhilePlaying {
         /// The file.
         file: &'a Path,

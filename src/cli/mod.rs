@@ -99,6 +99,7 @@ impl Cli {
     /// Does what the process's arguments ask, and returns the status to exit with.
     pub fn main(self) -> ExitCode {
         terminal::tell_only_the_first_panic();
+        crate::external::scratch::remove_abandoned();
         let outcome = match Arguments::parse().command {
             Command::Run(command) => command.run(self),
             Command::Trace(command) => command.run(self),

@@ -35,8 +35,8 @@ pub(super) fn attach(simulator: Simulator, quiet: bool) -> Simulator {
         )),
         Event::NotReused(why) => say(format!("note: the stored matches are not reused, as {why}.")),
         Event::ChangedWhilePlaying { file } => say(format!(
-            "note: {} changed during the run, so the results may mix two versions of the game. The same command plays \
-             them afresh.",
+            "note: {} was edited during the run. The workers had started by then, so the results are from before the edit, \
+             unless they read it again. Listing it in `run.watch` stops a run at such an edit.",
             file.display()
         )),
         Event::Retried { seed, cause } => {

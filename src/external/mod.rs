@@ -28,13 +28,13 @@ mod transport;
 
 use std::any::Any;
 use std::ffi::OsString;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::atomic::AtomicBool;
 use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
 pub(crate) use self::client::{Client, Receiver};
-use self::command::Command;
+use self::command::{Command, Way};
 pub(crate) use self::reader::{ReplyReader, ReplyRow};
 pub(crate) use self::request::{Match, Request};
 pub(crate) use self::schema::Columns;
@@ -43,7 +43,7 @@ pub(crate) use self::section::ExternalEngine;
 use self::section::ExternalSection;
 pub(crate) use self::transport::Stop;
 use self::transport::{BatchSizer, Transport};
-use crate::context::Context;
+use crate::context::{Context, Event};
 use crate::error::{Diagnostic, Error, Result};
 use crate::lock;
 use crate::model::Declaration;
@@ -111,6 +111,9 @@ impl Program {
             let help = "put {{seed}} in the program's arguments, or have it write the metric in its reply".to_owned();
             return Err(Diagnostic::at(&declaration.place, message).help(help).into());
         }
+        // From here on there are processes and scratch folders to tidy away.
+        context.notify(Event::Writing);
+        scratch::remove_abandoned();
         let (declarations, context) = (declarations.to_vec(), context.clone());
         let setup = Arc::new(Setup { command, time_limit: engine.time_limit, declarations, context, is_trace });
         let (schema, idle, batch_sizer, has_retried, has_failed) = Default::default();
@@ -144,6 +147,12 @@ impl Program {
     /// The files that the command line names, and those of the template.
     pub fn named_files(&self) -> Vec<PathBuf> {
         self.setup.command.named_files()
+    }
+
+    /// Whether one of the [`Self::named_files`] is read again by processes that start later in the run.
+    pub fn rereads(&self, file: &Path) -> bool {
+        let command = &self.setup.command;
+        command.way != Way::Worker && !command.template.as_ref().is_some_and(|template| template.holds(file))
     }
 
     /// The executable that the `PATH` gives for the program's name, if that is a bare name.

@@ -57,6 +57,10 @@ impl Template {
         Ok(Self { root: root.to_owned(), entries })
     }
 
+    pub fn holds(&self, file: &Path) -> bool {
+        file.starts_with(&self.root)
+    }
+
     pub fn files(&self) -> impl Iterator<Item = PathBuf> {
         let files = self.entries.iter().filter(|(_, entry)| !matches!(entry, Entry::Folder));
         files.map(|(path, _)| self.root.join(path))

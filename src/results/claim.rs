@@ -26,9 +26,13 @@ pub(crate) struct Claimed {
 }
 
 impl Claimed {
-    /// Tells the caller if the game's files have been edited since the folder was claimed.
+    /// Tells the caller of an edit since the folder was claimed, to a file that did not stop the run.
     pub fn warn_of_edits(&self, context: &Context) {
-        self.version.changed_file().into_iter().for_each(|file| context.notify(Event::ChangedWhilePlaying { file }));
+        self.version
+            .watch(false)
+            .edited_file()
+            .into_iter()
+            .for_each(|file| context.notify(Event::ChangedWhilePlaying { file }));
     }
 }
 
@@ -80,7 +84,8 @@ pub(crate) fn claim(plan: &Plan, context: &Context, request: ClaimRequest) -> Re
     if claim != Claim::Finished {
         folder.write_scenario(saved)?;
     }
-    let store = reusable.unwrap_or_else(|| Store::new(&folder.dir, header));
+    let mut store = reusable.unwrap_or_else(|| Store::new(&folder.dir, header));
+    store.stop_at_edits(version.watch(true));
     let stored_matches = store.earlier_matches;
     plan.use_store(Box::new(store));
     Ok(Claimed { folder, claim, stored_matches, version })

@@ -37,18 +37,40 @@ pub(super) struct GameVersion {
     is_outside: bool,
 }
 
+#[derive(Clone)]
 struct GameFile {
     /// From the current folder, if it is inside that.
     path: PathBuf,
     stamp: Option<FileStamp>,
     contents: u64,
+    /// Whether an edit during the run can reach the matches still to be played. A worker has already read what its
+    /// command line names, and the template is held in memory.
+    is_live: bool,
+}
+
+/// Notices an edit to a file of the game while its matches are being played.
+#[derive(Default)]
+pub(super) struct EditWatch(Vec<GameFile>);
+
+impl EditWatch {
+    /// A file whose contents are no longer what they were.
+    pub fn edited_file(&mut self) -> Option<&Path> {
+        let mut touched = self.0.iter_mut().filter(|file| files::stamp(&file.path) != file.stamp);
+        touched.find_map(|file| match GameFile::read(file.path.clone(), file.is_live) {
+            Ok(now) if now.contents == file.contents => {
+                file.stamp = now.stamp;
+                None
+            }
+            _ => Some(&*file.path),
+        })
+    }
 }
 
 impl GameFile {
-    fn read(path: PathBuf) -> Result<Self> {
+    fn read(path: PathBuf, is_live: bool) -> Result<Self> {
         let (stamp, contents) =
             (files::stamp(&path), File::open(&path).and_then(files::hash).map_err(Error::reading(&path))?);
-        Ok(Self { path, stamp, contents })
+        Ok(Self { path, stamp, contents, is_live })
     }
 
     fn key(&self) -> String {
@@ -58,15 +80,19 @@ impl GameFile {
 
 impl GameVersion {
     pub fn of(plan: &Plan, context: &Context) -> Result<Self> {
-        let mut paths = watched_files(&plan.scenario)?;
+        let mut paths: Vec<(PathBuf, bool)> = Vec::new();
         if let Some(game) = &plan.outside {
-            paths.extend(game.input_files().cloned().chain(plan.scenario.data_files()));
+            paths.extend(plan.scenario.data_files().into_iter().map(|path| (path, false)));
+            paths.extend(game.input_files().map(|path| (path.clone(), game.program.rereads(path))));
         }
+        paths.extend(watched_files(&plan.scenario)?.into_iter().map(|path| (path, true)));
         let here = std::env::current_dir().and_then(|here| here.canonicalize()).unwrap_or_default();
-        let resolved = paths.into_iter().filter_map(|path| path.canonicalize().ok());
-        let paths: BTreeSet<PathBuf> =
-            resolved.map(|path| path.strip_prefix(&here).map_or(path.clone(), Into::into)).collect();
-        let mut files = context.install(|| paths.into_par_iter().map(GameFile::read).collect::<Result<Vec<_>>>())?;
+        let resolve =
+            |path: PathBuf| path.canonicalize().map(|path| path.strip_prefix(&here).map_or(path.clone(), Into::into));
+        let paths: BTreeMap<PathBuf, bool> =
+            paths.into_iter().filter_map(|(path, is_live)| Some((resolve(path).ok()?, is_live))).collect();
+        let files = paths.into_par_iter().map(|(path, is_live)| GameFile::read(path, is_live));
+        let mut files = context.install(|| files.collect::<Result<Vec<_>>>())?;
 
         let command = match &plan.outside {
             Some(game) => hash_parts(game.program.description()),
@@ -76,7 +102,7 @@ impl GameVersion {
         let hashes = GameHashes { command: command.clone(), files: hash_parts(contents) };
         let hashes = (plan.outside.is_some() || !files.is_empty()).then_some(hashes);
         let executable = plan.outside.as_ref().and_then(|game| game.program.executable_on_path());
-        files.extend(executable.and_then(|path| GameFile::read(path).ok()));
+        files.extend(executable.and_then(|path| GameFile::read(path, false).ok()));
         let stored = StoredVersion { command, files: files.iter().map(|file| (file.key(), file.contents)).collect() };
         Ok(Self { stored, hashes, files, is_outside: plan.outside.is_some() })
     }
@@ -96,12 +122,9 @@ impl GameVersion {
             .or((self.stored != *earlier).then_some(NotReused::FileGone))
     }
 
-    /// A file whose contents have changed since this version was read.
-    pub fn changed_file(&self) -> Option<&Path> {
-        let touched = self.files.iter().filter(|file| files::stamp(&file.path) != file.stamp);
-        let has_changed =
-            |file: &&GameFile| GameFile::read(file.path.clone()).map_or(true, |now| now.contents != file.contents);
-        touched.into_iter().find(has_changed).map(|file| &*file.path)
+    /// A watch on the files whose edits can reach the matches still to be played, or on the others.
+    pub fn watch(&self, is_live: bool) -> EditWatch {
+        EditWatch(self.files.iter().filter(|file| file.is_live == is_live).cloned().collect())
     }
 }
 

@@ -23,7 +23,7 @@ use std::time::{Duration, Instant};
 use serde::{Deserialize, Serialize};
 
 use super::disk;
-use super::game_version::StoredVersion;
+use super::game_version::{EditWatch, StoredVersion};
 use crate::error::{Error, Result};
 use crate::files::buffered;
 use crate::lock;
@@ -34,6 +34,8 @@ pub(super) const STORE: &str = "stored-matches.bin";
 /// Quick matches wait in memory until there are this many bytes of them, or until this long after the last write.
 const BUFFER_BYTES: usize = 1 << 16;
 const BUFFER_TIME: Duration = Duration::from_millis(250);
+/// The game's files are looked at for edits so seldom that this many times as long is left for playing.
+const PLAYING_OVER_LOOKING: u32 = 100;
 /// Checking one match of each key would add over a tenth to keys with fewer matches than this. So of those keys, only
 /// one in this many is checked.
 const SPOT_CHECK_SHARE: u64 = 10;
@@ -69,6 +71,10 @@ struct State {
     last_write: Instant,
     checked_keys: HashSet<u64>,
     small_keys_seen: u64,
+    edits: EditWatch,
+    /// When the game's files are next looked at, and how long the store was when they were last found unchanged.
+    next_look: Instant,
+    length_before_edits: u64,
 }
 
 #[derive(Clone, Copy)]
@@ -145,8 +151,20 @@ impl<'a> Record<'a> {
 impl Store {
     /// A store with no matches. Its file is made when the first is written.
     pub fn new(dir: &Path, header: Header) -> Self {
-        let (index, file, written, buffer, checked_keys, small_keys_seen) = Default::default();
-        let state = State { index, file, written, buffer, last_write: Instant::now(), checked_keys, small_keys_seen };
+        let (index, file, written, buffer, checked_keys, small_keys_seen, edits, length_before_edits) =
+            Default::default();
+        let state = State {
+            index,
+            file,
+            written,
+            buffer,
+            last_write: Instant::now(),
+            checked_keys,
+            small_keys_seen,
+            edits,
+            next_look: Instant::now(),
+            length_before_edits,
+        };
         let (path, is_empty, reused) = (dir.join(STORE), true.into(), 0.into());
         Self { path, header, earlier_bytes: 0, earlier_matches: 0, is_empty, reused, state: state.into() }
     }
@@ -170,6 +188,30 @@ impl Store {
         Some(store).filter(|store| store.earlier_matches > 0)
     }
 
+    /// From now on, an edit to one of these files is an error, and the matches that may have seen it are forgotten.
+    pub fn stop_at_edits(&mut self, edits: EditWatch) {
+        let state = &mut *lock(&self.state);
+        (state.edits, state.length_before_edits) = (edits, self.earlier_bytes);
+    }
+
+    /// Looks for edits, and then writes out what is waiting in memory.
+    fn write_out(&self, state: &mut State, must_look: bool) -> Result<()> {
+        let started = Instant::now();
+        if must_look || started >= state.next_look {
+            if let Some(file) = state.edits.edited_file().map(Path::to_owned) {
+                state.truncate(state.length_before_edits).map_err(Error::writing(&self.path))?;
+                return Err(Error::Failed(format!(
+                    "{} changed during the run, which stopped so as not to mix two versions of the game. Undo the change to \
+                     resume, or give --overwrite to start again. If the game writes this file, leave it out of `run.watch`",
+                    file.display()
+                )));
+            }
+            state.length_before_edits = state.written + state.buffer.len() as u64;
+            state.next_look = started + PLAYING_OVER_LOOKING * started.elapsed();
+        }
+        state.flush(&self.path).map_err(Error::writing(&self.path))
+    }
+
     fn append(&self, key: u128, first_seed: u64, matches: u32, body: &[u8], is_urgent: bool) -> Result<()> {
         let state = &mut *lock(&self.state);
         if state.written == 0 && state.buffer.is_empty() {
@@ -183,7 +225,7 @@ impl Store {
         state.add_to_index(&Record(&buffer[start..]), offset + start as u64);
         state.buffer = buffer;
         if is_urgent || state.buffer.len() > BUFFER_BYTES || state.last_write.elapsed() > BUFFER_TIME {
-            state.flush(&self.path).map_err(Error::writing(&self.path))?;
+            self.write_out(state, false)?;
         }
         Ok(())
     }
@@ -234,6 +276,15 @@ impl State {
         let mut bytes = vec![0; length as usize];
         file.seek(SeekFrom::Start(offset))?;
         file.read_exact(&mut bytes).map(|()| bytes)
+    }
+
+    /// Forgets all that comes after the first `length` bytes, which end with a whole record.
+    fn truncate(&mut self, length: u64) -> io::Result<()> {
+        self.index.retain(|_, location| location.offset < length);
+        self.buffer.truncate(length.saturating_sub(self.written) as usize);
+        self.written = self.written.min(length);
+        self.length_before_edits = self.length_before_edits.min(length);
+        self.file.iter_mut().try_for_each(|file| disk::cut(file, self.written))
     }
 
     fn flush(&mut self, path: &Path) -> io::Result<()> {
@@ -312,19 +363,11 @@ impl MatchStore for Store {
     }
 
     fn flush(&self) -> Result<()> {
-        lock(&self.state).flush(&self.path).map_err(Error::writing(&self.path))
+        self.write_out(&mut lock(&self.state), true)
     }
 
     fn roll_back(&self) -> Result<()> {
-        let state = &mut *lock(&self.state);
-        state.index.retain(|_, location| location.offset < self.earlier_bytes);
-        state.buffer.clear();
-        state.written = self.earlier_bytes;
-        state
-            .file
-            .iter_mut()
-            .try_for_each(|file| disk::cut(file, self.earlier_bytes))
-            .map_err(Error::writing(&self.path))
+        lock(&self.state).truncate(self.earlier_bytes).map_err(Error::writing(&self.path))
     }
 }
 

@@ -28,7 +28,7 @@ pub(crate) trait MatchStore: Send + Sync {
     /// How many of the matches read so far were stored by an earlier command.
     fn reused(&self) -> u64;
 
-    /// Writes out what is waiting in memory.
+    /// Writes out what is waiting in memory. Like a write, it fails if a file of the game has been edited meanwhile.
     fn flush(&self) -> Result<()>;
 
     /// Forgets all that this command has stored, as it cannot be trusted.

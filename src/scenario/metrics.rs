@@ -43,7 +43,8 @@ pub(crate) fn read(root: &Node) -> Result<Vec<Declaration>> {
     let Some(table) = root.get("metrics") else { return Ok(Vec::new()) };
     gather(table.table("metrics")?.iter().map(|entry| {
         let path = join("metrics", &entry.key);
-        let MetricKeys { unit, about, headline, better, pattern, default, every_s } = check::read(&entry.node, &path)?;
+        let MetricKeys { unit, about, headline, better, pattern, default, every_s } =
+            check::read(&with_numeric_default(&entry.node), &path)?;
         let refuse = |why: &dyn std::fmt::Display| {
             Diagnostic::at(&entry.node.nearest(&["pattern".into()]).place, format!("`{path}.pattern`: {why}"))
         };
@@ -56,6 +57,17 @@ pub(crate) fn read(root: &Node) -> Result<Vec<Declaration>> {
         let (name, place) = (entry.key.clone(), entry.place.clone());
         Ok(Declaration { name, place, unit, about, headline, better, pattern, default, every_s })
     }))
+}
+
+/// A yes/no metric's default may be written as `true` or `false`.
+fn with_numeric_default(keys: &Node) -> Node {
+    let mut keys = keys.clone();
+    if let Some(default) = keys.get_mut("default")
+        && let Kind::Flag(flag) = default.kind
+    {
+        default.kind = Kind::Whole(flag.into());
+    }
+    keys
 }
 
 impl Scenario {

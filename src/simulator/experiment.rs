@@ -90,7 +90,6 @@ impl Experiment {
             Scenario::read_in_project(Source::read(&self.path)?, &assignments, &engines, self.root.as_deref())?;
         self.refuse_lone_program_or_section(&scenario)?;
         scenario.notes.iter().for_each(|text| context.notify(Event::Warning { text }));
-        external::scratch::remove_abandoned();
         Ok((scenario, context))
     }
 

@@ -130,6 +130,18 @@ fn failed_matches_are_tried_again_and_a_log_on_the_command_line_is_no_part_of_th
 }
 
 #[test]
+fn an_edit_during_a_run_stops_it_and_leaves_no_match_of_the_new_version() {
+    let sandbox = Sandbox::with("[run]\nseeds = 40\n[external]");
+    let script = "[ $1 = 30 ] && [ ! -e once ] && touch once && sed -i s/100/200/ game.sh\necho \"{\\\"score\\\": $((100 + $1))}\"";
+    let command = "run s.toml --out o --threads 1 -- sh game.sh {{seed}}";
+    sandbox.write("game.sh", script);
+    sandbox.run(command).exits(3).says("game.sh changed during the run");
+    sandbox.write("game.sh", script);
+    sandbox.ok(command).says("Reused");
+    assert_eq!(sandbox.csv("o/summary.csv")[0]["score"], "120.5");
+}
+
+#[test]
 fn a_finished_shard_is_not_played_again() {
     let sandbox = heroes(false);
     run(&sandbox, "--out o --shard 1/2").exits(0);
