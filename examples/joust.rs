@@ -47,3 +47,10 @@ impl Model for Joust {
 fn main() -> std::process::ExitCode {
     Cli::default().model::<Joust>().main()
 }
+
+#[test]
+fn the_challenger_has_a_fair_chance() -> Result<(), balance_sim::Error> {
+    let verdict = balance_sim::Simulator::default().model::<Joust>().scenario("examples/joust.toml").check()?;
+    assert!(verdict.passed(), "{verdict}");
+    Ok(())
+}

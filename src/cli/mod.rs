@@ -32,7 +32,7 @@ use crate::simulator::Simulator;
 #[command(
     version,
     max_term_width = 110,
-    after_help = "Start with:\n  balance-sim init economy > economy.toml\n  balance-sim run economy.toml"
+    after_help = "Start with:\n  balance-sim init economy --out economy.toml\n  balance-sim run economy.toml"
 )]
 struct Arguments {
     #[command(subcommand)]

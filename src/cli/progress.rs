@@ -27,7 +27,7 @@ pub(super) fn attach(simulator: Simulator, quiet: bool) -> Simulator {
         Event::GameLog { line } => say(line),
         Event::Warning { text } => say(format!("note: {text}")),
         Event::MatchFailed { .. } if quiet => {}
-        Event::MatchFailed { seed, cause } => say(format!("note: a match on seed {seed} failed twice, as {cause}")),
+        Event::MatchFailed { seed, cause } => say(format!("note: a match on seed {seed} failed, and the others go on: {cause}")),
         Event::Checked { files, matches } => say(describe_checks(files, matches)),
         Event::NotReused(why @ NotReused::Unwatched) => say(format!(
             "note: the stored matches are not reused, as {why}. To reuse them, list its files under [run], as in \

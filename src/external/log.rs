@@ -1,12 +1,13 @@
 //! The game's log: its stderr, and whatever it writes to stdout that is no reply.
 
-use crate::text::one_line;
+use crate::text::{one_line, shorten};
 
 /// A match that writes more than this has failed. It is most likely in a loop.
 pub(super) const MOST_MEGABYTES: usize = 64;
 /// How much of the end of each stream goes into the record of a failure.
 const TAIL_BYTES: usize = 2000;
 const TAIL_LINES: usize = 12;
+const TAIL_LINE_CHARACTERS: usize = 300;
 
 /// The two streams are kept apart, since the order in which their lines reach us is a matter of chance.
 #[derive(Default)]
@@ -54,7 +55,10 @@ impl Log {
     pub fn tail(&self) -> String {
         let tails = self.streams.iter().flat_map(|bytes| {
             let mut lines = lines(&bytes[bytes.len().saturating_sub(TAIL_BYTES)..]);
-            lines.split_off(lines.len().saturating_sub(TAIL_LINES))
+            lines
+                .split_off(lines.len().saturating_sub(TAIL_LINES))
+                .into_iter()
+                .map(|line| shorten(&line, TAIL_LINE_CHARACTERS))
         });
         tails.collect::<Vec<_>>().join("\n")
     }

@@ -5,7 +5,9 @@ use std::io::Read;
 use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant};
 
-use super::{Accept, Launcher, MOST_REPLY_BYTES, Stop, Transport, UNASKED_REPLY, check_length, is_reply, trim};
+use super::{
+    Accept, Launcher, MOST_REPLY_BYTES, Stop, Transport, UNASKED_REPLY, check_length, crashed, is_reply, trim,
+};
 use crate::external::Match;
 use crate::external::log::Log;
 use crate::external::placeholders::Values;
@@ -93,12 +95,8 @@ impl Transport for Batches {
             return Err(UNASKED_REPLY.to_owned().into());
         } else if has_succeeded && replies.len() < matches.len() {
             // There is no telling which request it passed over, so none of the replies can be placed.
-            return Err(read
-                .map_or_else(
-                    |cause| format!("the program ended without writing the file {{{{replies}}}}: {cause}"),
-                    |_| "the program ended without writing a reply for each request".into(),
-                )
-                .into());
+            let lacking = if read.is_ok() { "a reply for each request" } else { "the file {{replies}}" };
+            return Err(format!("the program exited without writing {lacking}").into());
         }
         replies
             .iter()
@@ -108,7 +106,7 @@ impl Transport for Batches {
                 lock(&self.sizer).record(matches.len() as u64, started.elapsed().as_secs_f64());
                 Ok(())
             }
-            Some(status) => Err(format!("the program ended without a whole line of reply ({status})").into()),
+            Some(status) => Err(crashed(status)),
             None => Err(self.launcher.timed_out("it must exit once it has written its replies, and ")),
         }
     }

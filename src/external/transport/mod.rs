@@ -140,6 +140,10 @@ impl Launcher {
     }
 }
 
+fn crashed(status: ExitStatus) -> Stop {
+    format!("the program crashed ({status})").into()
+}
+
 /// A line without the spaces round it, or the byte-order mark with which .NET may start its output.
 fn trim(line: &[u8]) -> &[u8] {
     line.strip_prefix("\u{feff}".as_bytes()).unwrap_or(line).trim_ascii()

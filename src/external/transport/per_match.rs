@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use serde_json::{Map, Value as Json};
 
-use super::{Accept, Launcher, Stop, Transport, check_length, is_reply, trim};
+use super::{Accept, Launcher, Stop, Transport, check_length, crashed, is_reply, trim};
 use crate::external::Match;
 use crate::external::log::{Log, Stream};
 use crate::model::Declaration;
@@ -26,7 +26,7 @@ impl PerMatch {
         let collect = |stream, bytes: &[u8]| output[stream as usize].extend_from_slice(bytes);
         match self.launcher.run_to_end(process, 1, setup.time_limit, || Duration::ZERO, collect)? {
             None => Err(self.launcher.timed_out("it must exit when its match ends, and ")),
-            Some(status) if !status.success() => Err(format!("the program failed ({status})").into()),
+            Some(status) if !status.success() => Err(crashed(status)),
             Some(_) => {
                 Ok(reply(&output[Stream::Stdout as usize], &output[Stream::Stderr as usize], &setup.declarations)?)
             }

@@ -2,7 +2,7 @@
 
 use std::time::{Duration, Instant};
 
-use super::{Accept, Launcher, Stop, Transport, UNASKED_REPLY, check_length, is_reply, trim};
+use super::{Accept, Launcher, Stop, Transport, UNASKED_REPLY, check_length, crashed, is_reply, trim};
 use crate::error::{Error, Result};
 use crate::external::Match;
 use crate::external::log::{Log, Stream};
@@ -13,6 +13,8 @@ use crate::external::reply::Reply;
 const MOST_BYTES_AT_ONCE: usize = 32 << 10;
 /// How long a program may take to leave once its input has ended.
 const GRACE: Duration = Duration::from_secs(1);
+const LEFT_EARLY: &str = "the program ended its output before it replied; a worker reads requests from stdin and ends each \
+                          reply with a newline, and a program that cannot needs {{requests}} and {{replies}}, or {{seed}}";
 
 pub(super) struct Worker {
     process: Option<Process>,
@@ -69,8 +71,10 @@ impl Worker {
             self.launcher.log.check_size(1)?;
             match process.receive(&mut patience)? {
                 Output::Ended => {
-                    let how = process.wait(GRACE).map_or("it closed its stdout".into(), |status| status.to_string());
-                    return Err(format!("the program ended without a whole line of reply ({how})").into());
+                    return Err(process
+                        .wait(GRACE)
+                        .filter(|status| !status.success())
+                        .map_or(LEFT_EARLY.to_owned().into(), crashed));
                 }
                 Output::TimedOut => {
                     return Err(self.launcher.timed_out("it must end each reply with a newline and flush it, and "));
