@@ -1,4 +1,4 @@
-//! What the tool says of itself.
+//! The commands in which the tool describes itself: `params`, `init`, `schema`, `completions` and `--help`.
 
 use std::process::Stdio;
 
@@ -48,6 +48,16 @@ fn the_schema_has_each_parameter_s_limits() {
     let schema: serde_json::Value = serde_json::from_str(&Sandbox::new().ok("schema").stdout).unwrap();
     let width = &schema["properties"]["economy"]["properties"]["map"]["properties"]["width"];
     assert_eq!([&width["default"], &width["maximum"]].map(|number| number.as_f64()), [Some(96.0), Some(2048.0)]);
+}
+
+#[test]
+fn the_schema_describes_every_top_level_table() {
+    let schema: serde_json::Value = serde_json::from_str(&Sandbox::new().ok("schema").stdout).unwrap();
+    let tables = schema["properties"].as_object().unwrap();
+    assert!(tables.contains_key("sweep") && tables.contains_key("matchups"));
+    for (name, table) in tables {
+        assert!(table["description"].is_string(), "`{name}` has no description");
+    }
 }
 
 #[test]
