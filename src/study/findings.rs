@@ -6,7 +6,7 @@ use xxhash_rust::xxh3::xxh3_64_with_seed;
 
 use super::matchups::Matchups;
 use super::matrix::{Matrix, matrices};
-pub(crate) use super::ranking::{Ranking, rank};
+use super::ranking::Ranking;
 use super::ties::Comparer;
 use crate::error::Result;
 use crate::results::precision::is_enough;

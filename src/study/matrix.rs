@@ -72,11 +72,13 @@ pub(crate) fn matrices(results: &Results, comparer: &mut Comparer, most_points: 
     let sweep = &results.sweep;
     let mut metrics = sweep.headlines();
     if let Some(score) = &sweep.matchups {
-        // The score has a matrix of its own, over both seats. It also stands in for a headline where none is marked.
+        // The score has a matrix of its own, over both seats. Other metrics get one only if they are marked as headlines.
         metrics.retain(|&metric| sweep.metrics[metric].headline && sweep.metrics[metric].name != **score);
     }
     metrics.retain(|&metric| crossable_axes(sweep, metric).len() >= 2);
     metrics.truncate(MOST_METRICS);
+    // This is the order in which `read_points` meets them.
+    metrics.sort_unstable();
     if metrics.is_empty() || sweep.grid() > most_points {
         return Ok(Vec::new());
     }
@@ -117,7 +119,8 @@ fn crossable_axes(sweep: &Sweep, metric: usize) -> Vec<usize> {
     causes(sweep, metric).filter(|axis| sweep.axes[*axis].kind != AxisKind::Sample).collect()
 }
 
-/// The axes of the rows and the columns: the last two, but with names before numbers, as they are the options.
+/// The axes of the rows and the columns: the last two. Axes of names count as later than axes of numbers, since names
+/// are mostly the options that a player picks from.
 fn choose_axes(sweep: &Sweep, metric: usize, points: &[Point]) -> [usize; 2] {
     let mut axes = crossable_axes(sweep, metric);
     axes.sort_by_cached_key(|&axis| {
@@ -143,9 +146,10 @@ fn read_points(results: &Results, metrics: &[usize]) -> Result<Vec<Point>> {
                 measured: Vec::new(),
             });
         }
-        if let (true, Some(point)) = (metrics.contains(&metric), points.last_mut()) {
+        if metrics.contains(&metric)
+            && let Some(point) = points.last_mut()
+        {
             point.measured.push(PointStats { point: point.number, metric, stats: row.stats() });
-            point.measured.sort_by_key(|measured| metrics.iter().position(|metric| *metric == measured.metric));
         }
     }
     Ok(points)

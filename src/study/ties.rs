@@ -16,7 +16,7 @@ use crate::stats::Stats;
 use crate::stats::difference::{Confidence, Difference, Paired, Sample};
 
 /// How many rows of `matches.csv` one `Comparer` reads at most. After that it compares unpaired, which finds more ties.
-const MOST_MATCHES_READ: u64 = 2_000_000;
+const MOST_MATCHES_READ: u64 = 500_000;
 
 /// A metric's statistics at a point.
 #[derive(Debug, Clone, Copy)]

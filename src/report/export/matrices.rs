@@ -6,6 +6,7 @@ use rust_xlsxwriter::{Format, Worksheet, XlsxError};
 
 use super::workbook::{heading_format, write_text};
 use crate::error::Result;
+use crate::number;
 use crate::report::overview::is_share;
 use crate::report::{matchups, matrix};
 use crate::results::{Results, Sweep};
@@ -17,6 +18,8 @@ use crate::study::ties::Comparer;
 const MOST_POINTS: u64 = 70_000;
 /// With the column of names, this is all that a sheet has room for.
 const MOST_COLUMNS: usize = 16_383;
+/// The sheet has at most this many matrices of matchups, and as many of metrics.
+const MOST_MATRICES: usize = 1000;
 const COLUMN_WIDTH: u8 = 16;
 
 pub(super) struct Matrices<'a> {
@@ -39,10 +42,18 @@ impl<'a> Matrices<'a> {
 
     pub fn write(&self, sheet: &mut Worksheet) -> Result<(), XlsxError> {
         let mut writer = Writer { sheet, row: 0 };
+        let mut left_out = self.matrices.len().saturating_sub(MOST_MATRICES);
         if let Some(Matchups { score, tables }) = &self.matchups {
-            tables.iter().try_for_each(|table| writer.matchups(&matchups::title(self.sweep, *score, table), table))?;
+            left_out += tables.len().saturating_sub(MOST_MATRICES);
+            for table in tables.iter().take(MOST_MATRICES) {
+                writer.matchups(&matchups::title(self.sweep, *score, table), table)?;
+            }
         }
-        self.matrices.iter().try_for_each(|matrix| writer.matrix(self.sweep, matrix, &self.failures))
+        for matrix in self.matrices.iter().take(MOST_MATRICES) {
+            writer.matrix(self.sweep, matrix, &self.failures)?;
+        }
+        let remark = format!("Matrices left out: {left_out}. The other sheets have their figures.");
+        writer.remarks(&Vec::from_iter((left_out > 0).then_some(remark)))
     }
 }
 
@@ -104,7 +115,7 @@ impl Writer<'_> {
                 (_, true) => format.set_background_color("#f8dfa8"),
                 _ => format,
             };
-            (score.value, format)
+            (number::round(score.value), format)
         })?;
         let mut remarks = vec!["Blue has its 95% interval above 50%, and orange below.".to_owned()];
         remarks.extend(matchups::conclusions(table));
