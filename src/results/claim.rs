@@ -4,7 +4,7 @@
 //! compared, and then some of the matches are played again. Nothing in the folder changes until that is settled.
 
 use std::collections::BTreeSet;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use super::folder::{LockedDir, StoredMatches};
 use super::game_version::GameVersion;
@@ -80,7 +80,16 @@ pub(crate) fn claim(plan: &Plan, context: &Context, request: ClaimRequest) -> Re
         wanted.probes.extend(header.probes.iter().filter(|_| sweep.shard.is_some()).map(|&probe| probe.into()));
     }
 
-    let (mut folder, claim) = take_over(locked, found.as_ref(), wanted, reusable.is_some(), plan, saved, context)?;
+    let takeover = Takeover::choose(&locked, found.as_ref(), &wanted, reusable.is_some(), plan.outside.is_some());
+    let takeover = takeover.map_err(|found| another_run(&locked, found, &wanted, saved))?;
+    refuse_to_displace_inputs(&locked, takeover, &wanted, plan)?;
+    let stored = if reusable.is_some() { StoredMatches::Keep } else { StoredMatches::Drop };
+    let (mut folder, claim) = match takeover {
+        Takeover::Keep => locked.keep()?,
+        Takeover::Restart => (locked.restart(wanted, stored)?, Claim::Fresh(None)),
+        Takeover::RestartFromStore => (locked.restart(wanted, stored)?, Claim::Unfinished),
+        Takeover::MoveAside => locked.move_aside(wanted, stored, context)?,
+    };
     if claim != Claim::Finished {
         folder.write_scenario(saved)?;
     }
@@ -91,39 +100,69 @@ pub(crate) fn claim(plan: &Plan, context: &Context, request: ClaimRequest) -> Re
     Ok(Claimed { folder, claim, stored_matches, version })
 }
 
-/// Keeps, restarts or moves aside the run that is `found`, which is none if it is to be overwritten.
-fn take_over(
-    locked: LockedDir,
-    found: Option<&Manifest>,
-    wanted: Manifest,
-    can_reuse: bool,
-    plan: &Plan,
-    saved: &Saved,
-    context: &Context,
-) -> Result<(Folder, Claim)> {
-    let stored = if can_reuse { StoredMatches::Keep } else { StoredMatches::Drop };
-    let Some(found) = found else { return Ok((locked.restart(wanted, stored)?, Claim::Fresh(None))) };
-    let is_outside = plan.outside.is_some();
-    if locked.holds_finished(&wanted) && (can_reuse || !is_outside) {
-        let has_failures = found.sweep.as_ref().is_none_or(|sweep| sweep.failed_matches > 0);
-        // An outside program gets another try at its failed matches, and only a sweep says whether it had any.
-        return if is_outside && has_failures {
-            Ok((locked.restart(wanted, stored)?, Claim::Fresh(None)))
+/// What becomes of the run that a folder holds.
+#[derive(Clone, Copy, PartialEq)]
+enum Takeover {
+    /// It is the wanted run, finished or to be resumed from its checkpoints.
+    Keep,
+    /// There is none, or nothing of it is worth keeping but its stored matches.
+    Restart,
+    /// It is unfinished, and its stored matches are all that the wanted run needs of it.
+    RestartFromStore,
+    MoveAside,
+}
+
+impl Takeover {
+    /// `found` is none if the folder is to be overwritten. The error is an unfinished run whose work would be lost.
+    fn choose<'a>(
+        locked: &LockedDir,
+        found: Option<&'a Manifest>,
+        wanted: &Manifest,
+        can_reuse: bool,
+        is_outside: bool,
+    ) -> Result<Self, &'a Manifest> {
+        let Some(found) = found else { return Ok(Self::Restart) };
+        if (can_reuse || !is_outside) && locked.holds_finished(wanted) {
+            // An outside program gets another try at its failed matches, and only a sweep says whether it had any.
+            let may_have_failures = found.sweep.as_ref().is_none_or(|sweep| sweep.failed_matches > 0);
+            Ok(if is_outside && may_have_failures { Self::Restart } else { Self::Keep })
+        } else if found.finished {
+            Ok(Self::MoveAside)
+        } else if !is_outside && found.is_same_run(wanted) {
+            Ok(Self::Keep)
+        } else if found.command != wanted.command {
+            Err(found)
+        } else if can_reuse {
+            Ok(Self::RestartFromStore)
+        } else if is_outside && found.game.is_some() {
+            // It has no stored match, and so nothing to lose.
+            Ok(Self::Restart)
         } else {
-            locked.keep()
+            Err(found)
+        }
+    }
+}
+
+/// Refuses to delete or move a file that the command reads. The folder's own copy of the scenario may go, if it is about to
+/// be written again as it is.
+fn refuse_to_displace_inputs(locked: &LockedDir, takeover: Takeover, wanted: &Manifest, plan: &Plan) -> Result<()> {
+    let (Some(found), Ok(dir)) = (&locked.found, locked.dir.canonicalize()) else { return Ok(()) };
+    let is_displaced = |input: &PathBuf| {
+        let Some(name) = input.canonicalize().ok().and_then(|input| Some(input.strip_prefix(&dir).ok()?.to_owned()))
+        else {
+            return false;
         };
-    } else if found.finished {
-        return locked.move_aside(wanted, stored, context);
-    } else if !is_outside && found.is_same_run(&wanted) {
-        return locked.keep();
-    }
-    // An outside program's tables are written again from its stored matches. One that stored none has nothing to lose.
-    let loses_nothing = can_reuse || is_outside && found.game.is_some();
-    if found.command == wanted.command && loses_nothing {
-        let claim = if can_reuse { Claim::Unfinished } else { Claim::Fresh(None) };
-        return Ok((locked.restart(wanted, stored)?, claim));
-    }
-    Err(another_run(&locked, found, &wanted, saved))
+        let listed = found.files.iter().find(|(listed, _)| name == **listed).map(|(_, checksum)| checksum);
+        let is_unedited = || listed.is_some_and(|checksum| checksum.is_some_and(|checksum| checksum.matches(input)));
+        let comes_back =
+            (name == *SCENARIO || name.starts_with("inputs")) && found.inputs == wanted.inputs && is_unedited();
+        !comes_back && (takeover == Takeover::MoveAside || takeover != Takeover::Keep && listed.is_some())
+    };
+    let named = plan.outside.iter().flat_map(|game| game.input_files().cloned());
+    let Some(input) = plan.scenario.files().into_iter().chain(named).find(is_displaced) else { return Ok(()) };
+    let message =
+        format!("writing to {} would displace {}, which this command reads", locked.dir.display(), input.display());
+    Err(Diagnostic::new(message).help("give --out another folder".to_owned()).into())
 }
 
 /// The store, or why its matches cannot be reused.

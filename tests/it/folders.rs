@@ -72,6 +72,18 @@ fn overwrite_deletes_only_what_the_tool_wrote() {
 }
 
 #[test]
+fn a_folder_that_holds_a_file_which_the_scenario_reads_is_not_replaced() {
+    let sandbox = finished();
+    sandbox.write("next.toml", "extends = 'results/s/scenario.toml'\n[economy]\nspeed = 2");
+    let before = sandbox.files("results");
+    for command in ["run next.toml", "run next.toml --overwrite", "run results/s/scenario.toml --seeds 3 --overwrite"] {
+        sandbox.run(&format!("{command} --out results/s")).exits(2).says("which this command reads");
+    }
+    sandbox.ok("run results/s/scenario.toml --out results/s --overwrite");
+    assert_eq!(sandbox.files("results"), before);
+}
+
+#[test]
 fn overwrite_recovers_a_folder_whose_manifest_is_damaged() {
     let sandbox = finished();
     let whole = sandbox.files("results/s");
