@@ -14,12 +14,27 @@ impl Stream {
     /// The stream called `name` in the match played on `seed`.
     #[inline]
     pub fn new(seed: u64, name: &str) -> Self {
-        // FNV-1a, which folds to a constant for a literal name.
-        let salt = name
-            .bytes()
-            .fold(0xcbf2_9ce4_8422_2325, |hash, byte| (hash ^ u64::from(byte)).wrapping_mul(0x0000_0100_0000_01b3));
-        // This is `seed_from_u64`, which the library does not inline and a short match would feel.
-        let (mut mixer, mut state) = (SplitMix64::from_seed((seed ^ salt).to_le_bytes()), [0; 32]);
+        Self::from_hash(seed, Self::hash(name))
+    }
+
+    /// The FNV-1a hash of a stream's name. As a constant, it spares a short match from hashing the name each time.
+    #[inline]
+    pub(crate) const fn hash(name: &str) -> u64 {
+        let mut hash: u64 = 0xcbf2_9ce4_8422_2325;
+        let mut bytes = name.as_bytes();
+        while let [byte, rest @ ..] = bytes {
+            hash = (hash ^ *byte as u64).wrapping_mul(0x0000_0100_0000_01b3);
+            bytes = rest;
+        }
+        hash
+    }
+
+    /// [`Self::new`], given the [`Self::hash`] of the name.
+    #[inline]
+    pub(crate) fn from_hash(seed: u64, name_hash: u64) -> Self {
+        // This is the library's `seed_from_u64`, written out so that it can be inlined.
+        let mut mixer = SplitMix64::from_seed((seed ^ name_hash).to_le_bytes());
+        let mut state = [0; 32];
         state.as_chunks_mut().0.fill_with(|| mixer.next_u64().to_le_bytes());
         Self(Xoshiro256PlusPlus::from_seed(state))
     }

@@ -29,7 +29,7 @@ impl Leg {
         Self { from: at, step: Vec2::ORIGIN, starts: 0, steps: 0 }
     }
 
-    /// Where it leads by the start of a frame, which need not be whole.
+    /// The position at the start of a frame. A fraction gives the position part-way through that frame.
     #[inline]
     pub fn before(&self, frame: f64) -> Vec2 {
         self.from + self.step * smaller(frame - f64::from(self.starts), self.steps.into())
@@ -54,6 +54,7 @@ impl Leg {
     }
 }
 
+/// What an alien is doing. Each field is the frame in which that will next happen.
 #[derive(Debug, Clone, Copy)]
 enum Mode {
     /// The game's *default*.
@@ -89,7 +90,7 @@ pub(super) struct Alien {
     /// Taken in this frame, to be consumed in the next.
     pub damage: f64,
     mode: Mode,
-    /// Frames in range that its next attack still needed when it last left *response*.
+    /// How many more frames in range its next attack needs. It is updated when a flinch interrupts *response*.
     attack_wait: Frame,
 }
 
@@ -145,9 +146,9 @@ impl<'a, O: Observer<Event>> Fight<'a, O> {
     }
 
     pub fn aliens_act(&mut self) {
-        while let (frame, index) = (self.agenda.next().tick() as Frame, self.agenda.next().actor())
-            && frame == self.frame
-        {
+        let frame = self.frame;
+        while self.agenda.next().tick() as Frame == frame {
+            let index = self.agenda.next().actor();
             if self.crowd.aliens[index].damage > 0.0 {
                 self.consume_damage(index);
             }
@@ -160,8 +161,10 @@ impl<'a, O: Observer<Event>> Fight<'a, O> {
     }
 
     fn consume_damage(&mut self, index: usize) {
-        let (frame, alien) = (self.frame, &mut self.crowd.aliens[index]);
-        let (hp, damage) = (alien.hp, std::mem::take(&mut alien.damage));
+        let frame = self.frame;
+        let alien = &mut self.crowd.aliens[index];
+        let hp = alien.hp;
+        let damage = std::mem::take(&mut alien.damage);
         alien.hp -= damage;
         if alien.hp <= NO_HP {
             self.report_alien(Kind::Damage, index, Some(hp));
@@ -245,7 +248,8 @@ impl<'a, O: Observer<Event>> Fight<'a, O> {
     /// Sets off in a random direction, to stop short of a wall or the arena's edge. Gives the frame of
     /// the next new heading.
     fn take_new_heading(&mut self, index: usize) -> Frame {
-        let (rules, pace) = (self.rules, self.species_of(index).patrol_step);
+        let rules = self.rules;
+        let pace = self.species_of(index).patrol_step;
         self.report_alien(Kind::Patrol, index, None);
         if pace == 0.0 {
             self.walk(index, Vec2::ORIGIN, 0);
@@ -264,8 +268,8 @@ impl<'a, O: Observer<Event>> Fight<'a, O> {
         self.frame + duration
     }
 
-    /// Enters *response*, which out of sight gives way to *followup* at once. A charge follows the line
-    /// of sight, so it meets no wall and never loses sight.
+    /// Enters *response*, or *followup* if the alien cannot see the player. A charge follows the line of sight, so it
+    /// meets no wall and never loses sight.
     fn respond(&mut self, index: usize) {
         let Species { stats, charge_step, .. } = self.species_of(index);
         if !self.crowd.aliens[index].in_sight {
@@ -289,6 +293,7 @@ impl<'a, O: Observer<Event>> Fight<'a, O> {
         alien.mode = Mode::Response { attacks: alien.leg.stops() + alien.attack_wait - 1 };
     }
 
+    /// Attacks if that is due, and gives the frame of the alien's next turn.
     fn attack(&mut self, index: usize, mut attacks: Frame) -> Frame {
         let (frame, arrives) = (self.frame, self.crowd.aliens[index].leg.stops());
         if frame < arrives {
@@ -330,6 +335,7 @@ impl<'a, O: Observer<Event>> Fight<'a, O> {
         self.report_alien(Kind::Attack, index, Some(damage));
     }
 
+    /// Takes one blind step towards the player.
     fn follow_up(&mut self, index: usize) -> Frame {
         self.report_alien(Kind::Followup, index, None);
         let from = self.start_of_frame(index);
@@ -346,6 +352,7 @@ impl<'a, O: Observer<Event>> Fight<'a, O> {
         self.crowd.note_change(index, self.frame);
     }
 
+    /// Updates whether the alien and the player can see each other, and says so.
     #[inline]
     fn look(&mut self, index: usize) -> bool {
         let in_sight = self.rules.walls.in_sight(Vec2::ORIGIN, self.crowd.aliens[index].position(self.frame));
@@ -381,7 +388,7 @@ impl<'a, O: Observer<Event>> Fight<'a, O> {
     }
 }
 
-/// *Default* as it starts: a new heading now, and a fresh count of frames in sight.
+/// The mode of an alien that starts to patrol: it takes a new heading now, and its reaction time starts again.
 fn patrol(frame: Frame, in_sight: bool, reaction_frames: Frame) -> Mode {
     Mode::Patrol { turns: frame, responds: if in_sight { frame + reaction_frames } else { NEVER } }
 }

@@ -47,6 +47,7 @@ impl<O: Observer<Event>> Fight<'_, O> {
     }
 
     /// Hurts the aliens around an explosion that deals `damage` at its centre. `struck` is one that the bullet hit.
+    #[inline(never)] // which keeps a hit with no splash compact
     fn splash(&mut self, at: Point, splash: Splash, damage: f64, struck: Option<usize>) {
         self.report(Kind::Explosion, None, at, Some(splash.radius));
         self.find_splashed(at, splash.radius, struck);

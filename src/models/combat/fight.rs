@@ -29,7 +29,7 @@ pub struct Scratch {
     ranking: Ranking,
 }
 
-/// What the dice are rolled for. Each has a stream of its own, and spawns have another.
+/// The random streams that are drawn from during a fight. Spawns and ranks, which are drawn before it, have their own.
 #[derive(Clone, Copy)]
 pub(super) enum StreamId {
     Patrol,
@@ -40,6 +40,7 @@ pub(super) enum StreamId {
     Damage,
 }
 
+/// A fight in progress.
 pub(super) struct Fight<'a, O> {
     pub rules: &'a Combat,
     observer: &'a mut O,
@@ -50,8 +51,9 @@ pub(super) struct Fight<'a, O> {
 
     pub crowd: &'a mut Crowd,
     pub agenda: &'a mut Agenda,
-    /// How many aliens live, and how many of those are in sight.
+    /// How many aliens are alive.
     pub living: u32,
+    /// How many of those are in sight.
     pub seen: u32,
     /// The aliens that an explosion reaches, each with its share of the damage.
     pub splashed: &'a mut Vec<(usize, f64)>,
@@ -65,6 +67,7 @@ pub(super) struct Fight<'a, O> {
     /// Oldest first.
     pub projectiles: &'a mut Vec<Projectile>,
     pub parked: &'a mut Parked,
+    /// How many projectiles have been launched.
     pub launches: u64,
     /// The next frame in which any projectile needs a turn.
     pub projectiles_due: Frame,
@@ -125,9 +128,13 @@ impl Combat {
             first_shot: NEVER,
             first_kill: NEVER,
         };
-        fight.spawn_all(enemies, Stream::new(seed, "combat.spawns"));
+        fight.spawn_all(enemies, Stream::from_hash(seed, const { Stream::hash("combat.spawns") }));
         if fight.has_mixed_species {
-            ranking.deal(&mut fight.crowd.aliens, enemies, Stream::new(seed, "combat.ranks"));
+            ranking.deal(
+                &mut fight.crowd.aliens,
+                enemies,
+                Stream::from_hash(seed, const { Stream::hash("combat.ranks") }),
+            );
         }
         fight.crowd.start(self.takes_shortcuts());
         let ending = fight.play_frames();
@@ -175,7 +182,7 @@ impl<O: Observer<Event>> Fight<'_, O> {
         }
     }
 
-    /// If so, no metric can change once the aliens have consumed their damage.
+    /// Whether neither side can do any more damage, so that the fight may as well end.
     fn nobody_can_strike(&self) -> bool {
         self.supplies.shots == 0 && self.projectiles.is_empty() && self.parked.is_empty() && !self.rules.aliens_attack
     }
@@ -201,11 +208,17 @@ impl<O: Observer<Event>> Fight<'_, O> {
         outcome.accuracy = (bullets > 0).then(|| outcome.hits as f64 / bullets as f64);
     }
 
-    #[inline(always)] // so that the name is hashed when compiling
+    #[inline(always)]
     pub fn random(&mut self, id: StreamId) -> &mut Stream {
-        const NAMES: [&str; 6] =
-            ["combat.patrols", "combat.flinches", "combat.attacks", "combat.aim", "combat.jitter", "combat.dice"];
-        self.streams[id as usize].get_or_insert_with(|| Stream::new(self.seed, NAMES[id as usize]))
+        let name_hash = match id {
+            StreamId::Patrol => const { Stream::hash("combat.patrols") },
+            StreamId::Flinch => const { Stream::hash("combat.flinches") },
+            StreamId::Attack => const { Stream::hash("combat.attacks") },
+            StreamId::Aim => const { Stream::hash("combat.aim") },
+            StreamId::Jitter => const { Stream::hash("combat.jitter") },
+            StreamId::Damage => const { Stream::hash("combat.dice") },
+        };
+        self.streams[id as usize].get_or_insert_with(|| Stream::from_hash(self.seed, name_hash))
     }
 
     #[inline]

@@ -1,8 +1,11 @@
 //! A first-person fight after Alien Breed 3D II: shots, capsules and time to kill.
 //!
-//! The rules go a frame at a time: aliens (`alien`), the player (`player`), projectiles (`projectile`).
-//! The code gives the same result from less work. Each of the three says when it next needs a turn, and
-//! `fight` goes straight to the earliest; `crowd` finds the few aliens that a shot could touch.
+//! The rules are written a frame at a time, and each frame has three steps: the aliens act (`alien`), the player acts
+//! (`player`), and projectiles move (`projectile`). Two shortcuts give the same result from less work. Each step says
+//! in which frame it next has anything to do, and `fight` skips to the earliest. And `crowd` finds the few aliens that
+//! a shot could touch. `tests` checks both against playing every frame in full.
+//!
+//! `params` is what a scenario writes, and `rules` and `gun` are its checked form. The manual is `docs/models/combat.md`.
 
 mod alien;
 mod crowd;
@@ -40,7 +43,7 @@ use crate::params::{Mistakes, Value};
 type Frame = u32;
 const NEVER: Frame = Frame::MAX;
 
-/// HP this low is none, so that ten hits of 0.1 take 1 HP although their sum in binary falls short.
+/// HP this low counts as 0, so that ten hits of 0.1 kill an alien of 1 HP despite rounding.
 const NO_HP: f64 = 1e-9;
 
 metrics! {

@@ -14,12 +14,12 @@ use crate::model::Observer;
 pub(super) struct Aim {
     /// Seen from above; of length 1.
     pub heading: Vec2,
-    /// The cosine of its pitch, never negative, and the sine.
+    /// The cosine of its pitch, which is never negative.
     pub out: f64,
+    /// The sine of its pitch.
     pub up: f64,
 }
 
-/// What the player has in mind.
 #[derive(Debug, Default)]
 pub(super) struct PlayerState {
     target: Option<usize>,
@@ -30,7 +30,7 @@ pub(super) struct PlayerState {
 }
 
 impl<O: Observer<Event>> Fight<'_, O> {
-    /// Gives the next frame in which the player would act if no alien did.
+    /// Plays the player's step, and gives the next frame in which the player would act if no alien did.
     pub fn player_acts(&mut self) -> Frame {
         if self.supplies.shots == 0 {
             return NEVER;

@@ -16,15 +16,15 @@ use crate::models::float::{larger, smaller};
 
 /// The height at which a projectile under gravity comes to rest.
 pub(super) const FLOOR: f64 = -0.9;
-/// This many projectiles are quicker to look through than to park.
-const FEW: usize = 32;
-/// So is one whose turn comes within this many frames.
-const SOON: Frame = 64;
+/// Projectiles are parked only when there are more than this.
+const PARK_ABOVE_COUNT: usize = 32;
+/// A projectile is parked only if its next turn is more than this many frames away.
+const PARK_BEYOND_FRAMES: Frame = 64;
 
 /// Projectiles with long to wait, by their next turn and serial, kept out of the way of those that move.
 pub(super) type Parked = BTreeMap<(Frame, u64), Projectile>;
 
-/// Its times are frames of flight, which need not be whole, and its speeds are units a frame.
+/// A projectile in flight or at rest. Its times are frames of flight, which need not be whole, and its speeds are units a frame.
 #[derive(Debug, Clone, Copy)]
 pub(super) struct Projectile {
     /// How many were launched before it.
@@ -45,7 +45,7 @@ pub(super) struct Projectile {
     /// That frame, or its fuse's if sooner.
     ends: Frame,
     next_turn: Frame,
-    /// The first alien that it jumped, and where.
+    /// The first alien whose capsule it passed through between two point tests, and where.
     jumped: Option<(usize, Point)>,
 }
 
@@ -80,7 +80,8 @@ impl Projectile {
     /// For how many more frames it cannot touch these aliens, if none moves more than `alien_step` a frame.
     #[inline]
     fn frames_clear_of(&self, aliens: Projection, time: f64, alien_step: f64) -> Frame {
-        let (out, speed) = (self.out(time), if time < self.lands { self.speed_out } else { 0.0 });
+        let out = self.out(time);
+        let speed = if time < self.lands { self.speed_out } else { 0.0 };
         let ahead = aliens.near - aliens.radius - out;
         let behind = out - aliens.far - aliens.radius;
         if behind > alien_step && speed >= alien_step && self.gravity == 0.0 {
@@ -93,7 +94,9 @@ impl Projectile {
 impl<O: Observer<Event>> Fight<'_, O> {
     pub fn launch(&mut self, Aim { heading, out, up }: Aim, first_share: f64) {
         let gun = &self.rules.gun;
-        let (speed_out, speed_up, gravity) = (gun.step * out, gun.step * up, gun.gravity);
+        let speed_out = gun.step * out;
+        let speed_up = gun.step * up;
+        let gravity = gun.gravity;
         // A lobbed projectile's range is measured along the floor.
         let (lands, range_speed) =
             if gravity > 0.0 { (time_to_floor(speed_up, gravity), speed_out) } else { (f64::INFINITY, gun.step) };
@@ -124,14 +127,15 @@ impl<O: Observer<Event>> Fight<'_, O> {
         self.launches += 1;
     }
 
-    /// Gives a turn to each that needs one, oldest first.
+    /// Moves each projectile that needs a turn in this frame, oldest first.
     pub fn projectiles_move(&mut self) {
         if self.frame < self.projectiles_due {
             return;
         }
         self.unpark(self.frame);
-        let (mut projectiles, mut due) = (std::mem::take(self.projectiles), NEVER);
-        let parks_after = if projectiles.len() > FEW { self.frame + SOON } else { NEVER };
+        let mut projectiles = std::mem::take(self.projectiles);
+        let mut due = NEVER;
+        let parks_after = if projectiles.len() > PARK_ABOVE_COUNT { self.frame + PARK_BEYOND_FRAMES } else { NEVER };
         projectiles.retain_mut(|projectile| {
             let flies_on = self.frame < projectile.next_turn || self.advance(projectile);
             if flies_on && projectile.next_turn > parks_after {
@@ -142,11 +146,11 @@ impl<O: Observer<Event>> Fight<'_, O> {
             }
             flies_on
         });
-        let due = self.parked.first_key_value().map_or(due, |((turn, _), _)| due.min(*turn));
-        (*self.projectiles, self.projectiles_due) = (projectiles, due);
+        self.projectiles_due = self.parked.first_key_value().map_or(due, |((turn, _), _)| due.min(*turn));
+        *self.projectiles = projectiles;
     }
 
-    /// Puts back in their places those whose turn comes by `frame`.
+    /// Returns the parked projectiles whose turn comes by `frame` to the list, which stays in order of launch.
     #[inline]
     fn unpark(&mut self, frame: Frame) {
         let before = self.projectiles.len();
@@ -159,7 +163,7 @@ impl<O: Observer<Event>> Fight<'_, O> {
         }
     }
 
-    /// Accounts for those that outlast the fight. They last moved in the frame before this one.
+    /// Counts and reports the projectiles that outlast the fight. They last moved in the frame before this one.
     pub fn abandon_projectiles(&mut self) {
         self.unpark(NEVER);
         for index in 0..self.projectiles.len() {

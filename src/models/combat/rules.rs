@@ -34,7 +34,7 @@ pub struct Combat {
     pub(super) aim_error_rad: f64,
     /// Whether the weapon has a `splash_damage` that does nothing, because `splash` is off.
     pub(super) ignores_splash_damage: bool,
-    /// Has everything looked at in every frame, for tests to compare the shortcuts with.
+    /// Turns the shortcuts off, so that tests can compare the two ways of playing.
     #[cfg(test)]
     pub(super) is_exhaustive: bool,
 }
@@ -71,7 +71,8 @@ impl Combat {
         else {
             return Err(mistakes);
         };
-        let (frame_rate, player) = (f64::from(params.frame_rate), &params.player);
+        let frame_rate = f64::from(params.frame_rate);
+        let player = &params.player;
         Ok(Self {
             frame_rate,
             frame_limit,
@@ -107,7 +108,7 @@ impl Combat {
         }
     }
 
-    /// Whether any draw can change a match.
+    /// Whether the seed can change a match.
     pub(super) fn uses_randomness(&self) -> bool {
         let uncertain = |chance| 0.0 < chance && chance < 1.0;
         let mut present = self.species.iter().zip(&self.counts).filter(|(_, count)| **count > 0);
@@ -125,7 +126,7 @@ impl Combat {
     }
 }
 
-/// The nearest whole number of frames, halves up. The nudge is for products such as 0.29 × 50, which
+/// The nearest whole number of frames, halves up. The 1e-8 is for products such as 0.29 × 50, which
 /// falls just short of 14.5 in binary.
 pub(super) fn frames(seconds: f64, frame_rate: f64) -> Frame {
     (seconds * frame_rate + (0.5 + 1e-8)) as Frame

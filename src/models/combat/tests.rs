@@ -1,4 +1,4 @@
-//! What only the inside can see: that the shortcuts change nothing, and that events obey the geometry.
+//! Tests that need private items: that the shortcuts change nothing, and that events obey the geometry.
 
 use super::event::Kind;
 use super::geometry::Vec2;

@@ -77,7 +77,7 @@ impl Walls {
         self.nearest(from, step).map_or(f64::INFINITY, |(steps, _)| steps)
     }
 
-    /// What is left of a step that may meet a wall: all of it, its part along the wall, or in a corner none.
+    /// The step that can be taken: all of `step` if no wall is in the way, else its part along the wall, or none in a corner.
     pub fn slide(&self, from: Vec2, step: Vec2) -> Vec2 {
         let blocker = |step| self.nearest(from, step).filter(|&(steps, _)| steps <= 1.0 + TOLERANCE);
         let Some((_, wall)) = blocker(step) else { return step };
@@ -85,10 +85,11 @@ impl Walls {
         if blocker(along).is_some() { Vec2::ORIGIN } else { along }
     }
 
-    /// The first count of `step`s from `from`, later than about `taken`, at which a walk that crosses no
-    /// wall could pass into or out of the player's sight.
+    /// After how many `step`s from `from` a walk could next pass into or out of the player's sight, given that it has
+    /// `taken` so many and crosses no wall.
     ///
-    /// It is in line with a corner where corner × (from + t·step) = 0, and behind it if farther out.
+    /// Sight changes only where the walk passes behind a wall's end. It is in line with that corner where
+    /// corner × (from + t·step) = 0, and behind it if it is also farther from the player.
     #[inline]
     pub fn next_shadow_edge(&self, from: Vec2, step: Vec2, taken: f64) -> f64 {
         let crossings = self.corners.iter().map(|&corner| {

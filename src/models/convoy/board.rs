@@ -14,7 +14,7 @@ pub struct Convoy {
     pub(super) tick_s: u32,
     pub(super) travel_jitter: f64,
     pub(super) yield_jitter: f64,
-    pub(super) names: Directory,
+    pub(super) names: BoardNames,
     pub(super) territories: Vec<Territory>,
     pub(super) network: Arc<Network>,
     /// By route.
@@ -23,7 +23,7 @@ pub struct Convoy {
     pub(super) crews: Vec<Worker>,
     pub(super) units: Vec<Unit>,
     /// The lines in name order, and then a convoy for each `send` order.
-    pub(super) convoys: Vec<Plan>,
+    pub(super) convoys: Vec<ConvoyPlan>,
     /// In the order in which they are given.
     pub(super) orders: Vec<Order>,
     pub(super) fleet_cost: f64,
@@ -46,7 +46,7 @@ impl Convoy {
 
 /// The names of everything on a board.
 #[derive(Debug)]
-pub(super) struct Directory {
+pub(super) struct BoardNames {
     pub territories: Names,
     pub routes: Names,
     pub zones: Names,
@@ -99,7 +99,7 @@ pub(super) struct Unit {
 
 /// What is known of a convoy before the match.
 #[derive(Debug)]
-pub(super) struct Plan {
+pub(super) struct ConvoyPlan {
     pub to: usize,
     /// The territories that it must pass through before `to`, in order.
     pub via: Vec<usize>,
@@ -111,10 +111,10 @@ pub(super) struct Plan {
 
 #[derive(Debug)]
 pub(super) enum Duty {
-    /// A line, which waits at `from` for a stock of at least `enough`.
-    Shuttle { from: usize, enough: f64 },
+    /// A line, which waits at `from` for a stock of at least `min_stock`.
+    Line { from: usize, min_stock: f64 },
     /// The one trip of the `order`-th order, counted from 1 as written.
-    Errand { order: usize, units: Vec<usize>, load: Goods },
+    Sent { order: usize, units: Vec<usize>, load: Goods },
 }
 
 /// Units that travel together.

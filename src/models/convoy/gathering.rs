@@ -9,17 +9,17 @@ use super::goods::take_from;
 
 /// Any number of workers, summed.
 #[derive(Debug, Clone, Copy, Default)]
-pub(super) struct Flow {
+pub(super) struct WorkGroup {
     workers: u32,
     per_minute: f64,
     /// The last tick that they were paid for.
     paid_s: u32,
-    /// Σ rate × (start − `paid_s`) over those who started since: what the next tick must not pay for.
-    unworked: f64,
+    /// Σ rate × (start − `paid_s`) over those who started after that tick. The next tick deducts it.
+    late_starts: f64,
 }
 
-impl Flow {
-    /// Nobody yet, as of the tick at `paid_s`.
+impl WorkGroup {
+    /// A group with no workers, as of the tick at `paid_s`.
     pub fn idle(paid_s: u32) -> Self {
         Self { paid_s, ..Self::default() }
     }
@@ -31,14 +31,14 @@ impl Flow {
     pub fn join(&mut self, per_minute: f64, now_s: u32) {
         self.workers += 1;
         self.per_minute += per_minute;
-        self.unworked += per_minute * f64::from(now_s - self.paid_s);
+        self.late_starts += per_minute * f64::from(now_s - self.paid_s);
     }
 
     /// Undoes a `join` made at `since_s`.
     pub fn leave(&mut self, per_minute: f64, since_s: u32) {
         self.workers -= 1;
         self.per_minute -= per_minute;
-        self.unworked -= per_minute * f64::from(since_s.saturating_sub(self.paid_s));
+        self.late_starts -= per_minute * f64::from(since_s.saturating_sub(self.paid_s));
         if self.is_idle() {
             // Drops the rounding errors of the sums.
             *self = Self::idle(self.paid_s);
@@ -50,20 +50,20 @@ impl Flow {
         Self {
             workers: self.workers + other.workers,
             per_minute: self.per_minute + other.per_minute,
-            unworked: self.unworked + other.unworked,
+            late_starts: self.late_starts + other.late_starts,
             ..self
         }
     }
 
     /// What they have earned by the tick at `until_s`.
     fn due(&self, until_s: u32) -> f64 {
-        let worked = self.per_minute * f64::from(until_s.saturating_sub(self.paid_s)) - self.unworked;
+        let worked = self.per_minute * f64::from(until_s.saturating_sub(self.paid_s)) - self.late_starts;
         worked.max(0.0) / 60.0
     }
 
     fn mark_paid(&mut self, until_s: u32) {
         if until_s > self.paid_s {
-            (self.paid_s, self.unworked) = (until_s, 0.0);
+            (self.paid_s, self.late_starts) = (until_s, 0.0);
         }
     }
 
@@ -72,8 +72,8 @@ impl Flow {
         if self.per_minute <= 0.0 {
             return NEVER;
         }
-        // due(paid_s + n × tick_s) ≥ amount, solved for n. Rounding errs early, which a caller can put right.
-        let ticks = (amount * 60.0 + self.unworked) / (self.per_minute * f64::from(tick_s));
+        // due(paid_s + n × tick_s) ≥ amount, solved for n. Rounding may give a tick too early, never too late.
+        let ticks = (amount * 60.0 + self.late_starts) / (self.per_minute * f64::from(tick_s));
         let ticks = ((ticks * (1.0 - 1e-14)) as u32).saturating_add(1);
         self.paid_s.saturating_add(ticks.saturating_mul(tick_s))
     }
@@ -81,26 +81,26 @@ impl Flow {
 
 /// A deposit during a match.
 #[derive(Debug, Clone, Copy)]
-pub(super) struct Seam {
+pub(super) struct DepositState {
     /// This match's draw of `yield_jitter`.
-    pub richness: f64,
+    pub yield_factor: f64,
     /// The tick at which it runs dry, unless somebody starts or stops before then.
     pub dry_s: u32,
     /// The share of that tick's earnings that it can pay.
     last_share: f64,
     /// What it held after the tick at `everyone.paid_s`.
     left: f64,
-    everyone: Flow,
+    everyone: WorkGroup,
 }
 
-impl Seam {
-    pub fn new(amount: f64, richness: f64) -> Self {
-        Self { richness, dry_s: NEVER, last_share: 0.0, left: amount, everyone: Flow::default() }
+impl DepositState {
+    pub fn new(amount: f64, yield_factor: f64) -> Self {
+        Self { yield_factor, dry_s: NEVER, last_share: 0.0, left: amount, everyone: WorkGroup::default() }
     }
 
     /// Pays one group of its workers for the ticks up to the one at `until_s`.
     #[inline]
-    pub fn pay(&self, group: &mut Flow, until_s: u32, tick_s: u32) -> f64 {
+    pub fn pay(&self, group: &mut WorkGroup, until_s: u32, tick_s: u32) -> f64 {
         let amount = if until_s < self.dry_s {
             group.due(until_s)
         } else {
@@ -111,14 +111,14 @@ impl Seam {
         amount
     }
 
-    pub fn hire(&mut self, per_minute: f64, now_s: u32, tick_s: u32) {
+    pub fn start_worker(&mut self, per_minute: f64, now_s: u32, tick_s: u32) {
         self.catch_up(last_tick(now_s, tick_s));
         self.everyone.join(per_minute, now_s);
         self.forecast(tick_s);
     }
 
-    /// Lets go a worker hired at `since_s`, and pays it for the time since the last tick.
-    pub fn dismiss(&mut self, per_minute: f64, since_s: u32, now_s: u32, tick_s: u32) -> f64 {
+    /// Stops a worker that started at `since_s`, and pays it for the time since the last tick.
+    pub fn stop_worker(&mut self, per_minute: f64, since_s: u32, now_s: u32, tick_s: u32) -> f64 {
         self.catch_up(last_tick(now_s, tick_s));
         let unpaid_s = now_s - since_s.max(self.everyone.paid_s);
         let amount = take_from(&mut self.left, per_minute * f64::from(unpaid_s) / 60.0);
@@ -127,11 +127,13 @@ impl Seam {
         amount
     }
 
+    /// Takes what its workers have earned up to the tick at `until_s` out of what is left.
     fn catch_up(&mut self, until_s: u32) {
         self.left = if self.dry_s <= until_s { 0.0 } else { (self.left - self.everyone.due(until_s)).max(0.0) };
         self.everyone.mark_paid(until_s);
     }
 
+    /// Works out the tick at which it will run dry.
     fn forecast(&mut self, tick_s: u32) {
         // Once the dry tick is past it must stay put: some groups may not have been paid for it yet.
         if self.left.is_finite() && self.dry_s > self.everyone.paid_s {

@@ -5,9 +5,10 @@
 
 mod board;
 mod event;
+mod feasibility;
 mod gathering;
 mod goods;
-mod journeys;
+
 mod layout;
 mod names;
 mod network;

@@ -5,14 +5,14 @@ use std::ops::Index;
 
 use crate::params::{Mistake, Mistakes, Name};
 
-/// Each unknown name costs a search for the nearest, so a board full of them is cut short.
+/// Each unknown name costs a search for the nearest, so checking stops after this many.
 const MOST_MISTAKES: usize = 100;
 
 /// The names of one kind of thing. A thing's index is its place in name order.
 #[derive(Debug)]
 pub(super) struct Names {
     kind: &'static str,
-    /// Copies, because threads that each prepare a point would fight over the counts of shared names.
+    /// Copies, since threads that shared the names would contend for their reference counts.
     sorted: Vec<Box<str>>,
 }
 
@@ -78,7 +78,7 @@ impl Checker {
         found.into_iter().map(|(index, _)| index).collect()
     }
 
-    /// Stops here if anything is wrong, for the checks that follow would only echo it.
+    /// Stops here if anything is wrong, since later checks would only repeat it.
     pub fn stop_if_any(&mut self) -> Result<(), Mistakes> {
         std::mem::take(&mut self.0).into_result()
     }

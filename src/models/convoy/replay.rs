@@ -9,7 +9,7 @@ use super::picture::{BoardLayout, MOST_COLOURED};
 use crate::model::picture::{Colour, Mark};
 use crate::model::replay::{Animation, Counter};
 
-/// With more stocks than this, only the totals are counted.
+/// With more stocks than this, none of them gets a counter.
 const MOST_STOCK_COUNTERS: usize = 12;
 /// Gathering is shown in about this many instalments over a match.
 const INSTALMENTS: f64 = 300.0;

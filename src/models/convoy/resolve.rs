@@ -3,9 +3,9 @@
 use std::fmt::Arguments;
 use std::sync::Arc;
 
-use super::board::{Action, Convoy, Deposit, Directory, Duty, Fleet, Order, Plan, Territory, Unit, Worker};
+use super::board::{Action, BoardNames, Convoy, ConvoyPlan, Deposit, Duty, Fleet, Order, Territory, Unit, Worker};
+use super::feasibility;
 use super::goods::{EPSILON, Goods};
-use super::journeys;
 use super::names::{Checker, Names};
 use super::network::{Network, Road};
 use super::params::{self, MOST, MOST_RESOURCES, Mix, Params, UnitType};
@@ -18,7 +18,7 @@ pub(super) fn resolve(
     outside: Option<&Name>,
     last_network: &mut Option<Arc<Network>>,
 ) -> Result<Convoy, Mistakes> {
-    let names = directory(params, outside);
+    let names = board_names(params, outside);
     let unit_types = params.unit_types.values().collect();
     let mut resolver = Resolver { params, names: &names, unit_types, check: Checker::default() };
 
@@ -32,7 +32,7 @@ pub(super) fn resolve(
     resolver.check.stop_if_any()?;
     let fleet_cost = convoys.iter().fold(0.0, |cost, line| cost + line.fleet.cost);
     for line in &convoys {
-        if let Duty::Shuttle { from, .. } = line.duty {
+        if let Duty::Line { from, .. } = line.duty {
             territories[from].starts_line = true;
         }
     }
@@ -40,7 +40,7 @@ pub(super) fn resolve(
     let orders = resolver.orders(&units, &deposits, &mut convoys);
     resolver.check.stop_if_any()?;
 
-    let destinations = journeys::destinations(&territories, &convoys, roads.len())?;
+    let destinations = feasibility::destinations(&territories, &convoys, roads.len())?;
     let ambush_chances: Vec<f64> = params.routes.values().map(|route| route.ambush_chance).collect();
     let board = Convoy {
         minutes: params.minutes,
@@ -60,14 +60,14 @@ pub(super) fn resolve(
         orders,
         fleet_cost,
     };
-    journeys::check(&board)?;
+    feasibility::check(&board)?;
     Ok(board)
 }
 
-fn directory(params: &Params, outside: Option<&Name>) -> Directory {
+fn board_names(params: &Params, outside: Option<&Name>) -> BoardNames {
     let deposits = || params.zones.values().flat_map(|zone| zone.iter());
     let stocked = params.territories.values().flat_map(|territory| territory.stock.keys());
-    Directory {
+    BoardNames {
         territories: Names::new("territory", params.territories.keys()),
         routes: Names::new("route", params.routes.keys()),
         zones: Names::new("zone", params.zones.keys()),
@@ -87,7 +87,7 @@ fn salt(name: &str) -> u64 {
 
 struct Resolver<'a> {
     params: &'a Params,
-    names: &'a Directory,
+    names: &'a BoardNames,
     unit_types: Vec<&'a UnitType>,
     check: Checker,
 }
@@ -195,7 +195,7 @@ impl Resolver<'_> {
         units.collect()
     }
 
-    fn lines(&mut self) -> Vec<Plan> {
+    fn lines(&mut self) -> Vec<ConvoyPlan> {
         let lines = self.params.lines.iter().filter_map(|(name, line)| {
             let from = self.territory(&line.from, format_args!("lines.{name}.from"));
             let to = self.territory(&line.to, format_args!("lines.{name}.to"));
@@ -206,9 +206,9 @@ impl Resolver<'_> {
                 let message = format_args!("the line starts at `{}` too; it must end somewhere else", *line.to);
                 self.check.refuse(format_args!("lines.{name}.to"), message);
             }
-            // At least its share of the capacity, and above zero.
-            let enough = (line.depart_at * fleet.capacity - EPSILON).max(EPSILON.next_up());
-            Some(Plan { to, via, fleet, salt: salt(name), duty: Duty::Shuttle { from, enough } })
+            // It waits for its share of the capacity, and always for more than nothing.
+            let min_stock = (line.depart_at * fleet.capacity - EPSILON).max(EPSILON.next_up());
+            Some(ConvoyPlan { to, via, fleet, salt: salt(name), duty: Duty::Line { from, min_stock } })
         });
         lines.collect()
     }
@@ -234,7 +234,7 @@ impl Resolver<'_> {
     }
 
     /// The orders by time. Each `send` adds its convoy to `convoys`.
-    fn orders(&mut self, units: &[Unit], deposits: &[Deposit], convoys: &mut Vec<Plan>) -> Vec<Order> {
+    fn orders(&mut self, units: &[Unit], deposits: &[Deposit], convoys: &mut Vec<ConvoyPlan>) -> Vec<Order> {
         let names = self.names;
         let orders = self.params.orders.iter().zip(1..).filter_map(|(order, nth)| {
             let action = match (&order.assign, &order.unassign, &order.send) {
@@ -251,7 +251,7 @@ impl Resolver<'_> {
                     Action::Unassign { unit: self.check.find(&names.units, unit, path)? }
                 }
                 (None, None, Some(send)) => {
-                    convoys.push(self.errand(send, nth, units)?);
+                    convoys.push(self.sent_convoy(send, nth, units)?);
                     Action::Send { convoy: convoys.len() - 1 }
                 }
                 _ => {
@@ -263,12 +263,12 @@ impl Resolver<'_> {
             Some(Order { at_s: *order.at_s, nth, action })
         });
         let mut orders: Vec<_> = orders.collect();
-        // Tie-break: as written, for the sort is stable.
+        // The sort is stable, so orders of the same second stay as written.
         orders.sort_by_key(|order| order.at_s);
         orders
     }
 
-    fn errand(&mut self, send: &params::Dispatch, order: usize, all_units: &[Unit]) -> Option<Plan> {
+    fn sent_convoy(&mut self, send: &params::Dispatch, order: usize, all_units: &[Unit]) -> Option<ConvoyPlan> {
         let path = format_args!("orders.{order}.send");
         let units = self.check.find_each(&self.names.units, &send.units, format_args!("{path}.units"));
         let load = self.goods(&send.load, format_args!("{path}.load"));
@@ -282,6 +282,6 @@ impl Resolver<'_> {
         }
         let via = self.waypoints(send.via.as_deref(), path);
         let to = self.territory(&send.to, format_args!("{path}.to"))?;
-        Some(Plan { to, via, fleet, salt: order as u64, duty: Duty::Errand { order, units, load } })
+        Some(ConvoyPlan { to, via, fleet, salt: order as u64, duty: Duty::Sent { order, units, load } })
     }
 }

@@ -65,8 +65,8 @@ impl Convoy {
 
     pub(super) fn convoy_name(&self, convoy: usize) -> String {
         match &self.convoys[convoy].duty {
-            Duty::Shuttle { .. } => format!("line {}", &self.names.lines[convoy]),
-            Duty::Errand { order, .. } => format!("convoy of order {order}"),
+            Duty::Line { .. } => format!("line {}", &self.names.lines[convoy]),
+            Duty::Sent { order, .. } => format!("convoy of order {order}"),
         }
     }
 

@@ -10,8 +10,8 @@ use crate::models::economy;
 pub(super) struct Front<'a, O> {
     siege: &'a Siege,
     board: Match<'a>,
-    tally: Tally<'a, O>,
-    arena: &'a mut combat::Scratch,
+    recorder: Recorder<'a, O>,
+    combat_scratch: &'a mut combat::Scratch,
     /// Gives each fight a seed of its own.
     fight_seeds: Stream,
     supplies: Supplies,
@@ -22,13 +22,13 @@ pub(super) struct Front<'a, O> {
 }
 
 /// Listens to the board, for the credits that reach the front, and passes every event on.
-struct Tally<'a, O> {
+struct Recorder<'a, O> {
     siege: &'a Siege,
     observer: &'a mut O,
     metrics: Metrics,
 }
 
-impl<O: Observer<Event>> Tally<'_, O> {
+impl<O: Observer<Event>> Recorder<'_, O> {
     fn credits_reach(&mut self, territory: usize, time_s: f64, credits: f64) {
         if territory == self.siege.front {
             self.metrics.credits_at_front += credits;
@@ -37,7 +37,7 @@ impl<O: Observer<Event>> Tally<'_, O> {
     }
 }
 
-impl<O: Observer<Event>> Observer<convoy::Event> for Tally<'_, O> {
+impl<O: Observer<Event>> Observer<convoy::Event> for Recorder<'_, O> {
     fn notice(&mut self, time_s: f64, event: convoy::Event) {
         self.observer.notice(time_s, Event::Convoy(event));
         if let convoy::Event::Unload { territory, resource, amount, .. } = event
@@ -58,9 +58,9 @@ impl<O: Observer<Event>> Observer<economy::Event> for Front<'_, O> {
         if self.next_wave.is_none() {
             return;
         }
-        self.tally.observer.notice(time_s, Event::Economy(event));
+        self.recorder.observer.notice(time_s, Event::Economy(event));
         if credits > 0 {
-            self.tally.metrics.credits_earned += credits;
+            self.recorder.metrics.credits_earned += credits;
             self.unbanked.get_or_insert((time_s as u32 + 1, 0.0)).1 += credits as f64;
         }
     }
@@ -70,15 +70,15 @@ impl<'a, O: Observer<Event>> Front<'a, O> {
     pub fn new(
         siege: &'a Siege,
         seed: u64,
-        (board, arena): (&'a mut convoy::Scratch, &'a mut combat::Scratch),
+        (board, combat_scratch): (&'a mut convoy::Scratch, &'a mut combat::Scratch),
         observer: &'a mut O,
     ) -> Self {
-        let mut tally = Tally { siege, observer, metrics: Metrics::default() };
+        let mut recorder = Recorder { siege, observer, metrics: Metrics::default() };
         Self {
             siege,
-            board: Match::start(&siege.convoy, seed, board, &mut tally),
-            tally,
-            arena,
+            board: Match::start(&siege.convoy, seed, board, &mut recorder),
+            recorder,
+            combat_scratch,
             fight_seeds: Stream::new(seed, "siege.fights"),
             supplies: Supplies { shots: siege.starting_shots, ..siege.combat.supplies() },
             unbanked: None,
@@ -86,10 +86,11 @@ impl<'a, O: Observer<Event>> Front<'a, O> {
         }
     }
 
-    /// Plays what is left once the economy has no more to say.
+    /// Plays the rest of the siege, after the economy's last event.
     pub fn finish(mut self) -> Metrics {
         self.play_before(f64::INFINITY);
-        let (Supplies { shots, health }, metrics) = (self.supplies, self.tally.metrics);
+        let Supplies { shots, health } = self.supplies;
+        let metrics = self.recorder.metrics;
         let siege_won = metrics.waves_cleared == self.siege.waves;
         Metrics { siege_won, starved: !siege_won && shots == 0, shots_left: shots, health_left: health, ..metrics }
     }
@@ -98,8 +99,8 @@ impl<'a, O: Observer<Event>> Front<'a, O> {
     fn play_before(&mut self, time_s: f64) {
         while let Some(wave) = self.next_wave {
             let wave_s = wave * self.siege.wave_every_s;
-            // Tie-breaks within a second: credits are banked with the arrivals, and so before a wave. A deposit
-            // at the very time of a wave comes before it too, so one in the economy's last tick is earned.
+            // Within a second, credits are banked with the arrivals, and so before a wave. A deposit made at exactly
+            // the time of a wave also comes before it, so a deposit in the economy's last tick counts as earned.
             if let Some((second, credits)) =
                 self.unbanked.take_if(|(due_s, _)| f64::from(*due_s) <= time_s.min(wave_s.into()))
             {
@@ -107,50 +108,56 @@ impl<'a, O: Observer<Event>> Front<'a, O> {
             } else if f64::from(wave_s) < time_s {
                 self.defend(wave, wave_s);
             } else {
-                return self.board.play_before(time_s.ceil() as u32, &mut self.tally);
+                return self.board.play_before(time_s.ceil() as u32, &mut self.recorder);
             }
         }
     }
 
+    /// Adds deposits to the base's stock.
     fn bank(&mut self, second: u32, credits: f64) {
-        self.board.play_to_arrivals(second, &mut self.tally);
+        self.board.play_to_arrivals(second, &mut self.recorder);
         self.board.bring(self.siege.base, self.siege.credits, credits);
-        self.tally.observer.notice(second.into(), Event::Banked { credits });
-        self.tally.credits_reach(self.siege.base, second.into(), credits);
+        self.recorder.observer.notice(second.into(), Event::Banked { credits });
+        self.recorder.credits_reach(self.siege.base, second.into(), credits);
     }
 
+    /// Buys shots, and fights a wave.
     fn defend(&mut self, wave: u32, second: u32) {
-        let (siege, time_s) = (self.siege, f64::from(second));
-        self.board.play_to_arrivals(second, &mut self.tally);
-        let held = self.board.held(siege.front, siege.credits, &mut self.tally);
+        let siege = self.siege;
+        let time_s = f64::from(second);
+        self.board.play_to_arrivals(second, &mut self.recorder);
+        let held = self.board.held(siege.front, siege.credits, &mut self.recorder);
         let shots = ((held + EPSILON) / siege.shot_cost) as u64;
         let credits = self.board.take(siege.front, siege.credits, shots as f64 * siege.shot_cost);
         self.supplies.shots = self.supplies.shots.saturating_add(shots);
 
-        let (observer, enemies) = (&mut *self.tally.observer, siege.enemies(wave));
+        let observer = &mut *self.recorder.observer;
+        let enemies = siege.enemies(wave);
         observer.notice(time_s, Event::Bought { wave, shots, credits });
         observer.notice(time_s, Event::Wave { wave, enemies: enemies.iter().sum(), shots: self.supplies.shots });
-        let (seed, mut ringside) = (self.fight_seeds.bits(), Ringside { wave, time_s, observer });
-        let cleared = siege.combat.fight(enemies, &mut self.supplies, seed, self.arena, &mut ringside).win;
+        let seed = self.fight_seeds.bits();
+        let mut wave_observer = WaveObserver { wave, time_s, observer };
+        let cleared =
+            siege.combat.fight(enemies, &mut self.supplies, seed, self.combat_scratch, &mut wave_observer).win;
         let Supplies { shots, health } = self.supplies;
         observer.notice(time_s, Event::Fought { wave, cleared, shots, health });
 
-        self.tally.metrics.waves_cleared += u32::from(cleared);
+        self.recorder.metrics.waves_cleared += u32::from(cleared);
         self.next_wave = (cleared && wave < siege.waves).then_some(wave + 1);
         if self.next_wave.is_none() {
-            self.board.abandon(&mut self.tally);
+            self.board.abandon(&mut self.recorder);
         }
     }
 }
 
 /// Passes on a fight's events, all at the time of its wave.
-struct Ringside<'a, O> {
+struct WaveObserver<'a, O> {
     wave: u32,
     time_s: f64,
     observer: &'a mut O,
 }
 
-impl<O: Observer<Event>> Observer<combat::Event> for Ringside<'_, O> {
+impl<O: Observer<Event>> Observer<combat::Event> for WaveObserver<'_, O> {
     const LISTENING: bool = O::LISTENING;
 
     fn notice(&mut self, clock_s: f64, event: combat::Event) {

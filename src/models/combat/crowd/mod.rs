@@ -92,7 +92,7 @@ impl Crowd {
     }
 
     /// Call when an alien changes course, stops, passes into or out of sight, or dies.
-    #[inline]
+    #[inline(always)]
     pub fn note_change(&mut self, index: usize, frame: Frame) {
         if self.is_indexed {
             self.tree.note_change(index);
@@ -104,7 +104,7 @@ impl Crowd {
     ///
     /// `lower_bound` gives a score that no alien within some bounds can beat, or `None` if none of them can score.
     /// If it gives only 0 or `None`, no alien is scored twice.
-    #[inline]
+    #[inline(always)]
     pub fn min_by_score(
         &mut self,
         frame: Frame,
@@ -114,9 +114,8 @@ impl Crowd {
         let mut best = Scored::NOBODY;
         if !self.is_indexed {
             best.improve(&self.aliens, 0..self.aliens.len(), &mut score);
-        } else if !self.settle_among_neighbours(frame, &lower_bound, &mut score, &mut best) {
-            self.tree.refit(&self.aliens, frame);
-            self.tree.search(&self.aliens, &lower_bound, &mut score, &mut best);
+        } else {
+            best = self.search_indexes(frame, lower_bound, score);
         }
         (best.alien != TieKey::NOBODY).then_some((best.score, best.alien.index()))
     }
@@ -149,22 +148,27 @@ impl Crowd {
             && self.neighbours.prepare(&self.aliens, frame)
     }
 
-    /// Tries a query on the neighbours alone, and says whether no other alien could change the answer.
-    fn settle_among_neighbours(
+    /// Tries the neighbours first, and then the tree if some other alien could change the answer.
+    #[inline(never)] // which keeps the scan of a small crowd compact
+    fn search_indexes(
         &mut self,
         frame: Frame,
-        lower_bound: &impl Fn(&Bounds) -> Option<f64>,
-        score: &mut impl FnMut(usize, &Alien) -> Option<f64>,
-        best: &mut Scored,
-    ) -> bool {
-        if !self.prefers_neighbours(frame) {
-            return false;
+        lower_bound: impl Fn(&Bounds) -> Option<f64>,
+        mut score: impl FnMut(usize, &Alien) -> Option<f64>,
+    ) -> Scored {
+        let mut best = Scored::NOBODY;
+        if self.prefers_neighbours(frame) {
+            let best_of_others = lower_bound(&self.neighbours.bounds_of_others());
+            // No neighbour can beat a score of 0.
+            if best_of_others != Some(0.0) {
+                best.improve(&self.aliens, self.neighbours.indices(), &mut score);
+            }
+            if best_of_others.is_none_or(|others| best.score < others) {
+                return best;
+            }
         }
-        let best_of_others = lower_bound(&self.neighbours.bounds_of_others());
-        if best_of_others == Some(0.0) {
-            return false;
-        }
-        best.improve(&self.aliens, self.neighbours.indices(), score);
-        best_of_others.is_none_or(|others| best.score < others)
+        self.tree.refit(&self.aliens, frame);
+        self.tree.search(&self.aliens, &lower_bound, &mut score, &mut best);
+        best
     }
 }

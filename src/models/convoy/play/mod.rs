@@ -1,9 +1,10 @@
 //! One match, from event to event.
 //!
-//! The agenda's slots give the order within a second: each convoy's arrival, then the orders, then the loading
-//! in each territory. The tick has no slot. Arrivals only add to a stock, and whatever reads one after them
-//! first pays it the ticks up to that second. Lines of different territories cannot affect each other within a
-//! second, so each territory has a queue of its own.
+//! The agenda has a slot for each convoy, then one for the orders, then one for the loading in each territory. Events
+//! of the same second are played in that order.
+//!
+//! Gathering ticks are not events. Whatever reads a stock first pays it for the ticks up to that second, which gives
+//! the same result because arrivals only add to a stock.
 
 mod orders;
 mod stocks;
@@ -12,12 +13,12 @@ mod travel;
 use super::NEVER;
 use super::board::{Convoy, Duty};
 use super::event::{Event, Whereabouts};
-use super::gathering::Seam;
+use super::gathering::DepositState;
 use super::goods::Goods;
 use super::{Metrics, Scratch};
 use crate::model::{Observer, Stream};
 use crate::models::agenda::{Agenda, Turn};
-use stocks::Site;
+use stocks::TerritoryState;
 use travel::Journey;
 
 /// All that changes in a match. It is kept between matches only for its allocations.
@@ -25,9 +26,9 @@ use travel::Journey;
 pub(super) struct State {
     agenda: Agenda,
     /// By territory.
-    sites: Vec<Site>,
+    territories: Vec<TerritoryState>,
     /// By deposit.
-    seams: Vec<Seam>,
+    deposits: Vec<DepositState>,
     /// By convoy.
     journeys: Vec<Journey>,
     /// By convoy.
@@ -41,8 +42,10 @@ pub(crate) struct Match<'a> {
     state: &'a mut State,
     now_s: u32,
     orders_given: usize,
-    /// The total load, and the total capacity, of the departures with a load.
-    loaded: [f64; 2],
+    /// The total load of the departures that had one.
+    departed_load: f64,
+    /// The total capacity of the same departures.
+    departed_capacity: f64,
     metrics: Metrics,
 }
 
@@ -60,12 +63,15 @@ impl<'a> Match<'a> {
         observer: &mut impl Observer<Event>,
     ) -> Self {
         state.agenda.reset(board.convoys.len() + 1 + board.territories.len());
-        state.sites.resize_with(board.territories.len(), Site::default);
-        state.sites.iter_mut().zip(&board.territories).for_each(|(site, territory)| site.reset(&territory.stock));
-        state.seams.clear();
-        state.seams.extend(board.deposits.iter().map(|deposit| {
-            let richness = jittered(&mut Stream::new(seed ^ deposit.salt, "convoy.yield"), board.yield_jitter);
-            Seam::new(deposit.amount, richness)
+        state.territories.resize_with(board.territories.len(), TerritoryState::default);
+        state.territories.iter_mut().zip(&board.territories).for_each(|(here, territory)| here.reset(&territory.stock));
+        state.deposits.clear();
+        state.deposits.extend(board.deposits.iter().map(|deposit| {
+            let yield_factor = jittered(
+                &mut Stream::from_hash(seed ^ deposit.salt, const { Stream::hash("convoy.yield") }),
+                board.yield_jitter,
+            );
+            DepositState::new(deposit.amount, yield_factor)
         }));
         state.journeys.clear();
         state.journeys.extend(board.convoys.iter().map(|plan| Journey::new(seed ^ plan.salt)));
@@ -74,20 +80,28 @@ impl<'a> Match<'a> {
         state.units.clear();
         state.units.extend(board.units.iter().map(|unit| Whereabouts::Waiting { territory: unit.starts_at }));
 
-        let mut game = Self { board, state, now_s: 0, orders_given: 0, loaded: [0.0; 2], metrics: Metrics::default() };
+        let mut game = Self {
+            board,
+            state,
+            now_s: 0,
+            orders_given: 0,
+            departed_load: 0.0,
+            departed_capacity: 0.0,
+            metrics: Metrics::default(),
+        };
         game.report_positions(observer);
         for (crew, &worker) in board.crews.iter().enumerate() {
             observer.notice(0.0, Event::Crew { crew });
-            game.hire(worker);
+            game.start_worker(worker);
         }
         for (convoy, plan) in board.convoys.iter().enumerate() {
-            if let Duty::Shuttle { from, enough } = plan.duty
+            if let Duty::Line { from, min_stock } = plan.duty
                 && plan.fleet.has_units()
             {
-                game.queue_line(convoy, from, enough);
+                game.queue_line(convoy, from, min_stock);
             }
         }
-        game.await_next_order();
+        game.schedule_next_order();
         game
     }
 
@@ -113,13 +127,13 @@ impl<'a> Match<'a> {
         self.play_before(board.end_s + 1, observer);
         self.now_s = board.end_s;
         self.close(board.end_s, observer);
-        let origins = self.state.sites.iter().zip(&board.territories).filter(|(_, territory)| territory.starts_line);
-        let [load, capacity] = self.loaded;
+        let origins =
+            self.state.territories.iter().zip(&board.territories).filter(|(_, territory)| territory.starts_line);
         Metrics {
             delivered_per_minute: self.metrics.delivered / board.minutes,
             in_transit: self.state.loads.iter().fold(0.0, |sum, load| sum + load.total()),
-            load_factor: (capacity > 0.0).then(|| load / capacity),
-            backlog: origins.fold(0.0, |sum, (site, _)| sum + site.stock.total()),
+            load_factor: (self.departed_capacity > 0.0).then(|| self.departed_load / self.departed_capacity),
+            backlog: origins.fold(0.0, |sum, (here, _)| sum + here.stock.total()),
             fleet_cost: board.fleet_cost,
             ..self.metrics
         }
@@ -131,7 +145,7 @@ impl<'a> Match<'a> {
         self.report_positions(observer);
     }
 
-    /// Keeps each appointment before that of `slot` in `second`. Every handler moves its own appointment.
+    /// Plays every event that comes before `slot` in `second`. Each handler schedules its own slot's next event.
     fn play_until(&mut self, second: u32, slot: usize, observer: &mut impl Observer<Event>) {
         while self.state.agenda.next() < Turn::new(second.into(), slot) {
             let turn = self.state.agenda.next();
@@ -153,7 +167,7 @@ impl<'a> Match<'a> {
         self.orders_slot() + 1 + territory
     }
 
-    fn await_next_order(&mut self) {
+    fn schedule_next_order(&mut self) {
         let at_s = self.board.orders.get(self.orders_given).map_or(NEVER, |order| order.at_s);
         self.state.agenda.set(self.orders_slot(), at_s);
     }
@@ -167,8 +181,8 @@ impl<'a> Match<'a> {
         if !O::LISTENING {
             return;
         }
-        for (territory, site) in self.state.sites.iter().enumerate() {
-            for (resource, amount) in site.stock.iter() {
+        for (territory, here) in self.state.territories.iter().enumerate() {
+            for (resource, amount) in here.stock.iter() {
                 self.report(observer, Event::Stock { territory, resource, amount });
             }
         }

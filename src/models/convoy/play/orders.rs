@@ -12,7 +12,7 @@ impl Match<'_> {
     pub(super) fn give_order(&mut self, observer: &mut impl Observer<Event>) {
         let order = self.board.orders[self.orders_given];
         self.orders_given += 1;
-        self.await_next_order();
+        self.schedule_next_order();
         let outcome = match order.action {
             Action::Assign { unit, deposit, per_minute } => self.assign(unit, deposit, per_minute, observer),
             Action::Unassign { unit } => self.unassign(unit, observer),
@@ -43,7 +43,7 @@ impl Match<'_> {
             return Err(Refusal::OutOfReach { unit, territory, deposit });
         }
         self.pay_ticks(territory, self.now_s, observer);
-        self.hire(Worker { territory, deposit, per_minute });
+        self.start_worker(Worker { territory, deposit, per_minute });
         self.place(unit, Whereabouts::Gathering { territory, deposit, per_minute, since_s: self.now_s }, observer);
         Ok(())
     }
@@ -54,7 +54,7 @@ impl Match<'_> {
             return Err(Refusal::NotGathering { unit, is });
         };
         self.pay_ticks(territory, self.now_s, observer);
-        let amount = self.dismiss(Worker { territory, deposit, per_minute }, since_s);
+        let amount = self.stop_worker(Worker { territory, deposit, per_minute }, since_s);
         self.report(observer, Event::Unassign { unit, deposit, amount });
         self.place(unit, Whereabouts::Waiting { territory }, observer);
         Ok(())
@@ -62,7 +62,7 @@ impl Match<'_> {
 
     fn send(&mut self, convoy: usize, observer: &mut impl Observer<Event>) -> Outcome {
         let plan = &self.board.convoys[convoy];
-        let Duty::Errand { units, load, .. } = &plan.duty else { unreachable!("only errands are sent") };
+        let Duty::Sent { units, load, .. } = &plan.duty else { unreachable!("a `send` order makes its own convoy") };
         let territory = self.free_in(units[0])?;
         for &unit in units {
             let at = self.free_in(unit)?;
@@ -75,7 +75,7 @@ impl Match<'_> {
         }
         self.pay_ticks(territory, self.now_s, observer);
         for (resource, wanted) in load.iter() {
-            let held = self.state.sites[territory].stock.amount(resource);
+            let held = self.state.territories[territory].stock.amount(resource);
             if held < wanted - EPSILON {
                 return Err(Refusal::StockShort { territory, resource, held, wanted });
             }

@@ -3,12 +3,12 @@
 use super::{Match, jittered};
 use crate::model::{Observer, Stream};
 use crate::models::convoy::NEVER;
-use crate::models::convoy::board::{Duty, Plan};
+use crate::models::convoy::board::{ConvoyPlan, Duty};
 use crate::models::convoy::event::{Event, Leg, Whereabouts};
 use crate::models::convoy::goods::EPSILON;
 use crate::models::convoy::network::leg_s;
 
-/// A convoy during a match. Each has its own random numbers, so that changing one leaves the others' luck alone.
+/// A convoy during a match. Each has its own random numbers, so changing one does not alter the others' draws.
 #[derive(Debug)]
 pub(super) struct Journey {
     /// Its latest leg, which it is on until `leg.end_s`.
@@ -20,19 +20,28 @@ pub(super) struct Journey {
     /// How many of its waypoints it has yet to reach, as of the end of `leg`.
     waypoints_left: usize,
     /// Whether an ambush waits at the end of the leg.
-    doomed: bool,
-    pace: Stream,
-    danger: Stream,
+    is_ambushed: bool,
+    travel_random: Stream,
+    ambush_random: Stream,
 }
 
 impl Journey {
     pub fn new(seed: u64) -> Self {
-        let (pace, danger) = (Stream::new(seed, "convoy.travel"), Stream::new(seed, "convoy.ambush"));
-        Self { leg: Leg::default(), heading_for: 0, destination: 0, waypoints_left: 0, doomed: false, pace, danger }
+        let travel_random = Stream::from_hash(seed, const { Stream::hash("convoy.travel") });
+        let ambush_random = Stream::from_hash(seed, const { Stream::hash("convoy.ambush") });
+        Self {
+            leg: Leg::default(),
+            heading_for: 0,
+            destination: 0,
+            waypoints_left: 0,
+            is_ambushed: false,
+            travel_random,
+            ambush_random,
+        }
     }
 
     /// Starts a trip from `from` to `destination`, which is `plan.to` or, on a line's way back, where it loads.
-    fn start_trip(&mut self, plan: &Plan, from: usize, destination: usize) {
+    fn start_trip(&mut self, plan: &ConvoyPlan, from: usize, destination: usize) {
         self.destination = destination;
         self.waypoints_left = plan.via.len();
         self.heading_for = self.next_stop(plan);
@@ -41,7 +50,7 @@ impl Journey {
 
     /// Ticks off any waypoints that reaching `territory` satisfies.
     #[inline]
-    fn pass_through(&mut self, plan: &Plan, territory: usize) {
+    fn pass_through(&mut self, plan: &ConvoyPlan, territory: usize) {
         while self.waypoints_left > 0 && territory == self.heading_for {
             self.waypoints_left -= 1;
             self.heading_for = self.next_stop(plan);
@@ -49,7 +58,7 @@ impl Journey {
     }
 
     #[inline]
-    fn next_stop(&self, plan: &Plan) -> usize {
+    fn next_stop(&self, plan: &ConvoyPlan) -> usize {
         match self.waypoints_left {
             0 => self.destination,
             left if self.destination == plan.to => plan.via[plan.via.len() - left],
@@ -67,41 +76,44 @@ impl Match<'_> {
         }
         let total = load.total();
         if total > EPSILON {
-            self.loaded[0] += total;
-            self.loaded[1] += plan.fleet.capacity;
+            self.departed_load += total;
+            self.departed_capacity += plan.fleet.capacity;
         }
         self.state.journeys[convoy].start_trip(plan, territory, plan.to);
         self.set_off(convoy, territory, observer);
     }
 
-    /// Starts the next leg of its trip from `from`. When nobody listens, it runs on through the legs after which
-    /// nothing happens, for they touch nothing but the convoy's own random numbers.
+    /// Starts the next leg of its trip from `from`. When nobody listens, legs that end with no ambush and short of
+    /// the destination are merged with the next, since they affect nothing else on the board.
     fn set_off<O: Observer<Event>>(&mut self, convoy: usize, mut from: usize, observer: &mut O) {
-        let (board, journey) = (self.board, &mut self.state.journeys[convoy]);
+        let board = self.board;
+        let journey = &mut self.state.journeys[convoy];
         let plan = &board.convoys[convoy];
         let load = self.state.loads[convoy].total();
         let mut start_s = self.now_s;
         while let Some(route) = board.network.next_route(from, journey.heading_for) {
             let (road, ambush_chance) = (&board.network.roads[route], board.ambush_chances[route]);
-            let time_s = leg_s(road.distance, plan.fleet.speed, jittered(&mut journey.pace, board.travel_jitter));
+            let time_s =
+                leg_s(road.distance, plan.fleet.speed, jittered(&mut journey.travel_random, board.travel_jitter));
             journey.leg = Leg { route, from, to: road.beyond(from), start_s, end_s: start_s.saturating_add(time_s) };
-            journey.doomed = load > EPSILON && ambush_chance > 0.0 && journey.danger.chance(ambush_chance);
-            (from, start_s) = (journey.leg.to, journey.leg.end_s);
+            journey.is_ambushed = load > EPSILON && ambush_chance > 0.0 && journey.ambush_random.chance(ambush_chance);
+            from = journey.leg.to;
+            start_s = journey.leg.end_s;
             journey.pass_through(plan, from);
-            if O::LISTENING || journey.doomed || from == journey.heading_for || start_s > board.end_s {
+            if O::LISTENING || journey.is_ambushed || from == journey.heading_for || start_s > board.end_s {
                 break;
             }
         }
         observer.notice(self.now_s.into(), Event::Depart { convoy, leg: journey.leg, load });
-        self.await_milestone::<O>(convoy);
+        self.schedule_travel::<O>(convoy);
     }
 
-    /// Books the end of a convoy's leg or, for a listener, the next quarter of it.
-    fn await_milestone<O: Observer<Event>>(&mut self, convoy: usize) {
+    /// Schedules the end of a convoy's leg or, for a listener, the end of its next quarter.
+    fn schedule_travel<O: Observer<Event>>(&mut self, convoy: usize) {
         let Leg { start_s, end_s, .. } = self.state.journeys[convoy].leg;
         let quarter = |nth: u64| start_s + (u64::from(end_s - start_s) * nth / 4) as u32;
-        let milestone_s = (1..4).map(quarter).find(|&second| O::LISTENING && second > self.now_s);
-        self.state.agenda.set(convoy, milestone_s.unwrap_or(end_s));
+        let next_quarter_s = (1..4).map(quarter).find(|&second| O::LISTENING && second > self.now_s);
+        self.state.agenda.set(convoy, next_quarter_s.unwrap_or(end_s));
     }
 
     pub(super) fn report_progress(&self, convoy: usize, observer: &mut impl Observer<Event>) {
@@ -112,14 +124,14 @@ impl Match<'_> {
         }
     }
 
-    /// A convoy has reached its milestone.
+    /// A convoy has reached the end of a leg, or of a quarter of one.
     pub(super) fn travel<O: Observer<Event>>(&mut self, convoy: usize, observer: &mut O) {
-        let Journey { leg, heading_for, doomed, .. } = self.state.journeys[convoy];
+        let Journey { leg, heading_for, is_ambushed, .. } = self.state.journeys[convoy];
         if O::LISTENING && self.now_s < leg.end_s {
             self.report_progress(convoy, observer);
-            return self.await_milestone::<O>(convoy);
+            return self.schedule_travel::<O>(convoy);
         }
-        if doomed {
+        if is_ambushed {
             let amount = self.state.loads[convoy].total();
             self.state.loads[convoy].clear();
             self.metrics.lost += amount;
@@ -131,16 +143,16 @@ impl Match<'_> {
             return self.set_off(convoy, territory, observer);
         }
         match self.board.convoys[convoy].duty {
-            Duty::Shuttle { from, enough } if from == territory => {
+            Duty::Line { from, min_stock } if from == territory => {
                 self.state.agenda.set(convoy, NEVER);
-                self.queue_line(convoy, from, enough);
+                self.queue_line(convoy, from, min_stock);
             }
-            Duty::Shuttle { from, .. } => {
+            Duty::Line { from, .. } => {
                 self.unload(convoy, territory, observer);
                 self.state.journeys[convoy].start_trip(&self.board.convoys[convoy], territory, from);
                 self.set_off(convoy, territory, observer);
             }
-            Duty::Errand { ref units, .. } => {
+            Duty::Sent { ref units, .. } => {
                 self.state.agenda.set(convoy, NEVER);
                 self.unload(convoy, territory, observer);
                 units.iter().for_each(|&unit| self.place(unit, Whereabouts::Waiting { territory }, observer));
@@ -151,7 +163,7 @@ impl Match<'_> {
     fn unload(&mut self, convoy: usize, territory: usize, observer: &mut impl Observer<Event>) {
         let load = &mut self.state.loads[convoy];
         for (resource, amount) in load.iter() {
-            self.state.sites[territory].stock.add(resource, amount);
+            self.state.territories[territory].stock.add(resource, amount);
             observer.notice(self.now_s.into(), Event::Unload { convoy, territory, resource, amount });
         }
         let total = load.total();
@@ -161,6 +173,6 @@ impl Match<'_> {
             self.metrics.trips += 1;
             self.metrics.first_arrival_s.get_or_insert(self.now_s);
         }
-        self.wake_lines(territory);
+        self.schedule_loading(territory);
     }
 }

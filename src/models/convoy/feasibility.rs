@@ -2,18 +2,22 @@
 
 use std::fmt::Arguments;
 
-use super::board::{Action, Convoy, Duty, Plan, Territory};
+use super::board::{Action, Convoy, ConvoyPlan, Duty, Territory};
 use super::names::Checker;
 use super::network::leg_s;
 use crate::params::{Mistake, Mistakes};
 
 /// Destinations × (territories + routes): the size of the search for shortest chains.
 const MOST_SEARCH: usize = 50_000_000;
-/// See [`steps`].
+/// The most work in a match, as [`steps`] counts it.
 const MOST_STEPS: f64 = 1e9;
 
 /// For each territory, whether a convoy may head for it.
-pub(super) fn destinations(territories: &[Territory], convoys: &[Plan], routes: usize) -> Result<Vec<bool>, Mistake> {
+pub(super) fn destinations(
+    territories: &[Territory],
+    convoys: &[ConvoyPlan],
+    routes: usize,
+) -> Result<Vec<bool>, Mistake> {
     let mut wanted: Vec<bool> = territories.iter().map(|territory| territory.starts_line).collect();
     for &stop in convoys.iter().flat_map(|convoy| convoy.via.iter().chain([&convoy.to])) {
         wanted[stop] = true;
@@ -44,20 +48,20 @@ pub(super) fn check(board: &Convoy) -> Result<(), Mistakes> {
 
 /// Refuses a convoy whose start, waypoints and destination are not all joined by routes.
 fn check_reach(board: &Convoy, convoy: usize, check: &mut Checker) {
-    let Plan { to, via, duty, .. } = &board.convoys[convoy];
+    let ConvoyPlan { to, via, duty, .. } = &board.convoys[convoy];
     let is_cut_off = |from: usize| from != *to && board.network.next_route(from, *to).is_none();
     let mut refuse = |from: usize, key: Arguments| {
         let path = match duty {
-            Duty::Shuttle { .. } => format!("lines.{}", &board.names.lines[convoy]),
-            Duty::Errand { order, .. } => format!("orders.{order}.send"),
+            Duty::Line { .. } => format!("lines.{}", &board.names.lines[convoy]),
+            Duty::Sent { order, .. } => format!("orders.{order}.send"),
         };
         let [from, to] = [from, *to].map(|territory| &board.names.territories[territory]);
         check.refuse(format_args!("{path}.{key}"), format_args!("no chain of routes leads from `{from}` to `{to}`"));
     };
     let cut_off_start = match duty {
-        Duty::Shuttle { from, .. } => Some(*from).filter(|&from| is_cut_off(from)),
+        Duty::Line { from, .. } => Some(*from).filter(|&from| is_cut_off(from)),
         // Routes run both ways, so wherever a unit has been sent since, it can reach what it could at first.
-        Duty::Errand { units, .. } => {
+        Duty::Sent { units, .. } => {
             units.iter().map(|&unit| board.units[unit].starts_at).find(|&from| is_cut_off(from))
         }
     };
@@ -68,11 +72,11 @@ fn check_reach(board: &Convoy, convoy: usize, check: &mut Checker) {
     }
 }
 
-/// The work of lines that never wait: on each round trip, a step for each leg and resource, and for each line,
-/// crew and unit that the line's territory may have to go through.
+/// An upper bound on a match's work, which assumes that no line ever waits. A round trip costs a step for each leg and
+/// each resource, and one for each line, crew and unit that loading in its territory may have to look at.
 fn steps(board: &Convoy) -> f64 {
     let lines = board.convoys.iter().filter_map(|plan| match plan.duty {
-        Duty::Shuttle { from, .. } if plan.fleet.has_units() => Some((from, plan)),
+        Duty::Line { from, .. } if plan.fleet.has_units() => Some((from, plan)),
         _ => None,
     });
     let assignments = board.orders.iter().filter(|order| matches!(order.action, Action::Assign { .. })).count();
