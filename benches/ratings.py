@@ -14,12 +14,13 @@ import tempfile
 import time
 from collections.abc import Callable
 from pathlib import Path
+from typing import TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
 from scipy import linalg, optimize, special
 
-Array = NDArray[np.float64]
+Array: TypeAlias = NDArray[np.float64]
 
 SIZES = [3, 4, 5, 8, 12, 20, 35, 50]
 TABLES_A_KIND = 4
