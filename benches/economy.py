@@ -25,12 +25,20 @@ class Work:
     harvesters: int
     minutes: int
     matches: int
+    rules: str = ""
 
+
+# Rules that the tick loop lacks. Each load takes 20 goes.
+DOCKS_AND_REGROWTH = "docks = 1\nunload_s = 2\nreturn_at = 1\nharvest_s = 0.2\nregrowth = { amount = 25, every_s = 3 }\n"
+SMALL_TILES = DOCKS_AND_REGROWTH + "harvest_amount = 10\n"
+RICH_TILES = DOCKS_AND_REGROWTH + "harvest_amount = 25\ncapacity = 500\nore_value = 300\ngem_value = 600\n"
 
 WORKS = [
     Work('defaults, `water = "ignore"`', "ignore", 3, 10, 400_000),
     Work("defaults, water blocking", "block", 3, 10, 400_000),
     Work("7 harvesters for 25 minutes, water blocking", "block", 7, 25, 100_000),
+    Work("docks, regrowth and 20 goes a load, 12 goes a tile", "block", 3, 10, 200_000, RICH_TILES),
+    Work("docks, regrowth and 20 goes a load, 5 goes a tile", "block", 3, 10, 200_000, SMALL_TILES),
 ]
 
 
@@ -52,6 +60,7 @@ def our_rate(binary: Path, work: Work, threads: int) -> float:
         scenario = Path(folder, "bench.toml")
         scenario.write_text(
             f'[economy]\nwater = "{work.water}"\nharvesters = {work.harvesters}\nminutes = {work.minutes}\n'
+            + work.rules
         )
         options = ["--seeds", work.matches, "--threads", threads, "--out", Path(folder, "out"), "--quiet"]
         start = time.perf_counter()

@@ -36,6 +36,8 @@ impl Turn {
 
 /// Each actor's next turn, as a knock-out tournament: node `n` holds the earlier of nodes `2n` and
 /// `2n + 1`, and the second half holds the actors. A change replays one path, with no branch to mispredict.
+///
+/// The methods spell out the two most common sizes, so that the compiler unrolls the loops for them.
 #[derive(Debug, Default)]
 pub struct Agenda(Vec<Turn>);
 
@@ -54,13 +56,11 @@ impl Agenda {
     /// The first turn of any other actor.
     #[inline(always)]
     pub fn rival(&self, actor: usize) -> Turn {
-        let (nodes, mut first) = (self.0.as_slice(), Turn::new(NEVER, 0));
-        let mut node = nodes.len() / 2 + actor;
-        while node > 1 {
-            first = Turn(first.0.min(nodes[node ^ 1].0));
-            node /= 2;
+        match self.0.len() {
+            8 => earliest_other(&self.0[..8], actor % 4),
+            16 => earliest_other(&self.0[..16], actor % 8),
+            _ => earliest_other(&self.0, actor),
         }
-        first
     }
 
     pub fn tick_of(&self, actor: usize) -> Tick {
@@ -70,13 +70,27 @@ impl Agenda {
     /// Replaces an actor's next turn.
     #[inline(always)]
     pub fn set(&mut self, actor: usize, tick: impl Into<Tick>) {
-        let nodes = self.0.as_mut_slice();
-        let (mut node, mut turn) = (nodes.len() / 2 + actor, Turn::new(tick.into(), actor));
-        while node > 1 {
-            nodes[node] = turn;
-            turn = Turn(turn.0.min(nodes[node ^ 1].0));
-            node /= 2;
+        match self.0.len() {
+            8 => replay_path(&mut self.0[..8], actor % 4, tick.into()),
+            16 => replay_path(&mut self.0[..16], actor % 8, tick.into()),
+            _ => replay_path(&mut self.0, actor, tick.into()),
         }
-        nodes[1] = turn;
     }
+}
+
+#[inline(always)]
+fn earliest_other(nodes: &[Turn], actor: usize) -> Turn {
+    let leaf = nodes.len() / 2 + actor;
+    let opponents = (0..nodes.len().trailing_zeros() - 1).map(|round| nodes[(leaf >> round) ^ 1].0);
+    Turn(opponents.fold(Turn::new(NEVER, 0).0, u64::min))
+}
+
+#[inline(always)]
+fn replay_path(nodes: &mut [Turn], actor: usize, tick: Tick) {
+    let (leaf, mut winner) = (nodes.len() / 2 + actor, Turn::new(tick, actor));
+    for round in 0..nodes.len().trailing_zeros() - 1 {
+        nodes[leaf >> round] = winner;
+        winner = Turn(winner.0.min(nodes[(leaf >> round) ^ 1].0));
+    }
+    nodes[1] = winner;
 }

@@ -2,6 +2,10 @@
 //!
 //! The rules are written a tick at a time, in `docs/models/economy.md`. The engine goes from event to event
 //! and gives the same match.
+//!
+//! `rules` checks the `params` once for all seeds. For each seed, `world` lays out the `map` as the `toss` decides, and
+//! `game` plays on it. The game asks `ore` for the nearest tile, `route` for the way there and `drive` for the time of
+//! arrival. It returns an `outcome`, and tells a listener of each `event`, from which `picture` and `replay` are made.
 
 mod drive;
 mod event;

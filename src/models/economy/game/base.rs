@@ -161,8 +161,8 @@ impl<S: Simd, O: Observer<Event>, const BASIC: bool> Game<'_, S, O, BASIC> {
             for harvester in fleet.iter_mut().filter(|harvester| harvester.player == player) {
                 if matches!(harvester.task, Task::Returning(_)) && harvester.since == tick {
                     harvester.at = harvester.from;
-                    let next = self.head_home(harvester, tick);
-                    self.agenda.set(harvester.index, next);
+                    harvester.task = Task::Full;
+                    self.agenda.set(harvester.index, tick);
                 }
             }
             self.spawn(fleet, player, at, rules.refineries[depot - 1].free_harvesters, tick);
@@ -214,7 +214,7 @@ impl<S: Simd, O: Observer<Event>, const BASIC: bool> Game<'_, S, O, BASIC> {
         let harvester = &mut fleet[index];
         self.interrupt(harvester, tick);
         self.tell(tick, harvester, What::Ordered { to: self.original(to) });
-        let (pace, from) = (self.rules_of(harvester).pace, harvester.at);
+        let (pace, from) = (self.rules.players[player].pace, harvester.at);
         let route = self.router.route(self.simd, &self.board.map.land, from, to);
         let moving = pace.ticks_to_stop(route);
         let at = pace.position(route, moving);
@@ -241,8 +241,8 @@ impl<S: Simd, O: Observer<Event>, const BASIC: bool> Game<'_, S, O, BASIC> {
         for harvester in fleet.iter_mut().filter(|it| it.player == player && bound_here.contains(&it.task)) {
             self.interrupt(harvester, tick);
             self.tell(tick, harvester, What::LosesDepot);
-            let next = self.head_home(harvester, tick);
-            self.agenda.set(harvester.index, next);
+            harvester.task = Task::Full;
+            self.agenda.set(harvester.index, tick);
         }
     }
 

@@ -1,13 +1,13 @@
 //! The harvester's cycle: search, drive to a tile, harvest, drive to a depot, unload.
 //!
-//! Each step takes the tick that it happens in, and returns the tick of the harvester's next turn.
+//! Each step takes the tick that it happens in, and returns what comes [`Next`].
 
 use fearless_simd::Simd;
 
 use super::Game;
 use crate::model::Observer;
 use crate::models::agenda::{NEVER, Tick, Turn};
-use crate::models::economy::drive::{Arrival, Reach};
+use crate::models::economy::drive::Arrival;
 use crate::models::economy::event::{Event, What};
 use crate::models::economy::geometry::Point;
 use crate::models::economy::ore::Pick;
@@ -27,12 +27,23 @@ pub enum Task {
     QueueingAtTile,
     /// It works a tile, from which it has set this value aside.
     Harvesting(u64),
+    /// It has a full load, and will choose a depot.
+    Full,
     /// It drives to a depot.
     Returning(usize),
     QueueingAtDepot(usize),
     Unloading(usize),
     WaitingForOre,
     WaitingForDepot,
+}
+
+/// What follows one step of a harvester's cycle.
+#[derive(Debug, Clone, Copy)]
+pub enum Next {
+    /// It stays where it is until its turn in this tick.
+    Turn(Tick),
+    /// It sets off in the tick `start`, and has its turn when it is within reach of `goal`.
+    Drive { goal: Point, start: Tick },
 }
 
 #[derive(Debug, Clone, Copy, Default)]
@@ -61,46 +72,51 @@ pub struct Harvester {
 }
 
 impl<S: Simd, O: Observer<Event>, const BASIC: bool> Game<'_, S, O, BASIC> {
-    /// Gives a harvester its turn in `tick`, and any more that come before the turn of the `runner_up`.
+    /// Gives a harvester its turn in `tick`, and any more that come before the turn of the `runner_up`. Returns the tick
+    /// of its next.
     ///
     /// A harvester often has many turns in a row. Testing for that with a branch lets the processor start
     /// on whichever turn it guesses is next, while it is still working out when this drive ends.
     #[inline(always)]
     pub(super) fn act(&mut self, harvester: &mut Harvester, mut tick: Tick, runner_up: Turn) -> Tick {
-        let mut others_due = runner_up.first_tick_after(harvester.index);
+        self.turn_to(harvester);
+        self.others_due = runner_up.first_tick_after(harvester.index);
         loop {
-            tick = match harvester.task {
-                Task::Idle | Task::Manual => tick,
+            let mut next = match harvester.task {
                 Task::Seeking(pick) => self.reach_tile(harvester, pick, tick),
+                Task::Harvesting(value) if !BASIC => self.finish_harvest(harvester, value, tick),
                 Task::Returning(depot) => self.reach_depot(harvester, depot, tick),
                 _ => self.end_wait(harvester, tick),
             };
-            if !BASIC {
-                // That step may have woken another harvester.
-                others_due = self.agenda.rival(harvester.index).first_tick_after(harvester.index);
+            if let (Task::Idle, Next::Turn(tick)) = (harvester.task, next)
+                && tick < self.others_due.min(self.horizon)
+            {
+                next = self.search(harvester, tick);
             }
-            if tick >= others_due.min(self.horizon) {
+            tick = match next {
+                Next::Turn(tick) => tick,
+                Next::Drive { goal, start } => self.set_off(harvester, goal, start),
+            };
+            if tick >= self.others_due.min(self.horizon) {
                 return tick;
-            }
-            if matches!(harvester.task, Task::Idle | Task::Manual) {
-                tick = self.search(harvester, tick);
-                if tick >= others_due.min(self.horizon) {
-                    return tick;
-                }
             }
         }
     }
 
-    /// The turn of a harvester that has been standing still.
+    /// The less common turns, which mostly end a wait.
     #[inline(always)]
-    fn end_wait(&mut self, harvester: &mut Harvester, tick: Tick) -> Tick {
+    fn end_wait(&mut self, harvester: &mut Harvester, tick: Tick) -> Next {
         match harvester.task {
-            Task::Harvesting(value) if !BASIC => self.finish_harvest(harvester, value, tick),
             Task::Unloading(depot) if !BASIC => self.deposit(harvester, depot, tick),
             // The place was handed over in the last tick, and the work counts from then.
             Task::QueueingAtTile if !BASIC => {
                 self.base_of(harvester).ledger.queue_ticks += tick - 1 - harvester.since;
-                self.start_harvest(harvester, tick - 1, tick)
+                self.regrow(tick);
+                if self.stock.tiles[harvester.tile].has_ore {
+                    return self.start_harvest(harvester, tick - 1, tick);
+                }
+                self.leave_tile(harvester, tick);
+                self.load(harvester, false, 0, tick)
             }
             Task::QueueingAtDepot(depot) if !BASIC => {
                 self.base_of(harvester).ledger.queue_ticks += tick - 1 - harvester.since;
@@ -110,17 +126,20 @@ impl<S: Simd, O: Observer<Event>, const BASIC: bool> Game<'_, S, O, BASIC> {
                 self.base_of(harvester).ledger.idle_ticks += tick - harvester.since;
                 self.head_home(harvester, tick)
             }
-            _ => {
-                self.base_of(harvester).ledger.idle_ticks += tick - harvester.since;
+            Task::Full => self.head_home(harvester, tick),
+            task => {
+                if task == Task::WaitingForOre {
+                    self.base_of(harvester).ledger.idle_ticks += tick - harvester.since;
+                }
                 harvester.task = Task::Idle;
-                tick
+                Next::Turn(tick)
             }
         }
     }
 
     #[inline(always)]
-    fn search(&mut self, harvester: &mut Harvester, tick: Tick) -> Tick {
-        let rules = self.rules_of(harvester);
+    fn search(&mut self, harvester: &mut Harvester, tick: Tick) -> Next {
+        let rules = self.own_rules;
         self.regrow(tick);
         let Some((pick, centre)) = self.choose_tile(harvester) else {
             self.tell(tick, harvester, What::FindsNoOre);
@@ -137,13 +156,12 @@ impl<S: Simd, O: Observer<Event>, const BASIC: bool> Game<'_, S, O, BASIC> {
         }
         self.tell(tick, harvester, What::Seeks { tile: self.original(centre) });
         harvester.task = Task::Seeking(pick);
-        // Picking the tile was this tick's decision, so it cannot harvest before the next.
-        self.set_off(harvester, centre, tick, rules.harvest_reach, 1.0)
+        Next::Drive { goal: centre, start: tick }
     }
 
     #[inline(always)]
-    fn reach_tile(&mut self, harvester: &mut Harvester, pick: Pick, tick: Tick) -> Tick {
-        let rules = self.rules_of(harvester);
+    fn reach_tile(&mut self, harvester: &mut Harvester, pick: Pick, tick: Tick) -> Next {
+        let rules = self.own_rules;
         if BASIC {
             let is_found = rules.claim_ore || self.stock.offers[0].take(self.simd, pick);
             self.stock.count_harvest(is_found, tick);
@@ -154,41 +172,36 @@ impl<S: Simd, O: Observer<Event>, const BASIC: bool> Game<'_, S, O, BASIC> {
         if rules.claim_ore && self.stock.drop_claim(harvester.tile, harvester.player) {
             self.wake_sleepers(tick, harvester.index);
         }
-        let tile = &mut self.stock.tiles[harvester.tile];
-        if !tile.has_ore {
+        if !self.stock.tiles[harvester.tile].has_ore {
             self.stock.leave(harvester.tile);
             self.load(harvester, false, 0, tick)
-        } else if tile.places.enter(harvester.index, rules.harvesters_per_tile) {
+        } else if self.stock.enter(harvester, rules.harvesters_per_tile) {
             self.start_harvest(harvester, tick, tick)
         } else {
             self.tell(tick, harvester, What::QueuesAtTile);
             harvester.stand(Task::QueueingAtTile, tick);
-            NEVER
+            Next::Turn(NEVER)
         }
     }
 
     /// Sets aside all that a harvester will take from its tile, in goes that count from `start`.
     #[inline(always)]
-    fn start_harvest(&mut self, harvester: &mut Harvester, start: Tick, tick: Tick) -> Tick {
-        let rules = self.rules_of(harvester);
-        self.regrow(tick);
-        let Some(value) = self.stock.set_aside(harvester.tile, harvester.appetite(rules)) else {
-            self.leave_tile(harvester, tick);
-            return self.load(harvester, false, 0, tick);
-        };
+    fn start_harvest(&mut self, harvester: &mut Harvester, start: Tick, tick: Tick) -> Next {
+        let rules = self.own_rules;
+        let (goes, value) = harvester.plan_harvest(rules, self.stock.tiles[harvester.tile].left);
+        self.stock.set_aside(harvester.tile, value);
         self.review_regrowth();
-        let goes = rules.harvest_amount.map_or(1, |amount| value.div_ceil(amount));
         let end = start + goes * rules.harvest_ticks;
         if end <= tick {
             return self.finish_harvest(harvester, value, tick);
         }
         self.tell(tick, harvester, What::StartsHarvest { goes });
         harvester.stand(Task::Harvesting(value), start);
-        end.min(NEVER)
+        Next::Turn(end.min(NEVER))
     }
 
     #[inline(always)]
-    fn finish_harvest(&mut self, harvester: &mut Harvester, value: u64, tick: Tick) -> Tick {
+    fn finish_harvest(&mut self, harvester: &mut Harvester, value: u64, tick: Tick) -> Next {
         self.regrow(tick);
         self.stock.remove(self.board.map, self.mines, harvester.tile, value);
         self.stock.count_harvest(true, tick);
@@ -201,16 +214,16 @@ impl<S: Simd, O: Observer<Event>, const BASIC: bool> Game<'_, S, O, BASIC> {
     /// Gives up a place at a tile, or in its queue.
     #[inline(always)]
     pub(super) fn leave_tile(&mut self, harvester: &Harvester, tick: Tick) {
-        if let Some(next) = self.stock.tiles[harvester.tile].places.leave(harvester) {
-            self.agenda.set(next, tick + 1);
+        if let Some(next) = self.stock.give_up_place(harvester) {
+            self.hand_over(next, tick);
         }
         self.stock.leave(harvester.tile);
     }
 
     /// Ends a visit to a tile: loads `value` if the ore `is_found`, and heads home if that makes a full load.
     #[inline(always)]
-    fn load(&mut self, harvester: &mut Harvester, is_found: bool, value: u64, tick: Tick) -> Tick {
-        let rules = self.rules_of(harvester);
+    fn load(&mut self, harvester: &mut Harvester, is_found: bool, value: u64, tick: Tick) -> Next {
+        let rules = self.own_rules;
         // Whether a trip is wasted is too random for a branch.
         let offered = harvester.cargo + std::hint::select_unpredictable(is_found, value, 0);
         let cargo = offered.min(rules.capacity);
@@ -226,57 +239,55 @@ impl<S: Simd, O: Observer<Event>, const BASIC: bool> Game<'_, S, O, BASIC> {
         }
         harvester.task = Task::Idle;
         harvester.at = harvester.rolled;
-        tick + 1
+        Next::Turn(tick + 1)
     }
 
     /// Chooses a depot in `tick`, and sets off for it.
     #[inline(always)]
-    pub(super) fn head_home(&mut self, harvester: &mut Harvester, tick: Tick) -> Tick {
+    fn head_home(&mut self, harvester: &mut Harvester, tick: Tick) -> Next {
         match self.bases[self.owner(harvester)].nearest_depot(harvester.at) {
             Some(depot) => self.drive_to_depot(harvester, depot, tick),
-            None if !BASIC && self.rules_of(harvester).waits_for_depot() => {
-                self.sleep(harvester, Task::WaitingForDepot, tick)
-            }
+            None if !BASIC && self.own_rules.waits_for_depot() => self.sleep(harvester, Task::WaitingForDepot, tick),
             None => {
                 harvester.task = Task::Idle;
-                tick + 1
+                Next::Turn(tick + 1)
             }
         }
     }
 
     #[inline(always)]
-    fn drive_to_depot(&mut self, harvester: &mut Harvester, depot: usize, tick: Tick) -> Tick {
+    fn drive_to_depot(&mut self, harvester: &mut Harvester, depot: usize, tick: Tick) -> Next {
         let goal = self.base_of(harvester).depots[depot].at;
         harvester.task = Task::Returning(depot);
-        self.set_off(harvester, goal, tick, self.rules_of(harvester).deposit_reach, 0.0)
+        Next::Drive { goal, start: tick }
     }
 
     #[inline(always)]
-    fn reach_depot(&mut self, harvester: &mut Harvester, depot: usize, tick: Tick) -> Tick {
-        let docks = self.rules_of(harvester).docks;
+    fn reach_depot(&mut self, harvester: &mut Harvester, depot: usize, tick: Tick) -> Next {
+        let docks = self.own_rules.docks;
         if BASIC || self.base_of(harvester).depots[depot].docks.enter(harvester.index, docks) {
             return self.start_unloading(harvester, depot, tick, tick);
         }
         self.tell(tick, harvester, What::QueuesAtDepot { depot });
         harvester.stand(Task::QueueingAtDepot(depot), tick);
-        NEVER
+        Next::Turn(NEVER)
     }
 
     /// Unloads at a dock that the harvester has had since `start`.
     #[inline(always)]
-    fn start_unloading(&mut self, harvester: &mut Harvester, depot: usize, start: Tick, tick: Tick) -> Tick {
-        let end = start + self.rules_of(harvester).unload_ticks;
+    fn start_unloading(&mut self, harvester: &mut Harvester, depot: usize, start: Tick, tick: Tick) -> Next {
+        let end = start + self.own_rules.unload_ticks;
         if BASIC || end <= tick {
             return self.deposit(harvester, depot, tick);
         }
         self.tell(tick, harvester, What::StartsUnloading { depot });
         harvester.stand(Task::Unloading(depot), start);
-        end
+        Next::Turn(end)
     }
 
     #[inline(always)]
-    fn deposit(&mut self, harvester: &mut Harvester, depot: usize, tick: Tick) -> Tick {
-        let rules = self.rules_of(harvester);
+    fn deposit(&mut self, harvester: &mut Harvester, depot: usize, tick: Tick) -> Next {
+        let rules = self.own_rules;
         let credits = std::mem::take(&mut harvester.cargo);
         let base = &mut self.bases[self.owner(harvester)];
         base.ledger.deposit(rules, tick, harvester.last_delivery.replace(tick), credits);
@@ -289,21 +300,32 @@ impl<S: Simd, O: Observer<Event>, const BASIC: bool> Game<'_, S, O, BASIC> {
             self.leave_dock(harvester, depot, tick);
         }
         harvester.task = Task::Idle;
-        tick + 1
+        Next::Turn(tick + 1)
     }
 
     /// Gives up a dock, or a place in its queue.
     #[inline(always)]
     pub(super) fn leave_dock(&mut self, harvester: &Harvester, depot: usize, tick: Tick) {
         if let Some(next) = self.base_of(harvester).depots[depot].docks.leave(harvester) {
-            self.agenda.set(next, tick + 1);
+            self.hand_over(next, tick);
         }
     }
 
-    /// Starts a drive in `tick`, to end no sooner than `earliest` ticks later.
+    /// Gives the harvester that got a place in `tick` its turn in the next.
     #[inline(always)]
-    fn set_off(&mut self, harvester: &mut Harvester, goal: Point, tick: Tick, reach: Reach, earliest: f64) -> Tick {
-        let (pace, land, from) = (self.rules_of(harvester).pace, &self.board.map.land, harvester.at);
+    fn hand_over(&mut self, to: usize, tick: Tick) {
+        self.agenda.set(to, tick + 1);
+        self.others_due = self.others_due.min(tick + 1);
+    }
+
+    /// Starts a drive in `tick`, and returns the tick of arrival.
+    #[inline(always)]
+    fn set_off(&mut self, harvester: &mut Harvester, goal: Point, tick: Tick) -> Tick {
+        let rules = self.own_rules;
+        let (pace, land, from) = (rules.pace, &self.board.map.land, harvester.at);
+        // Picking a tile takes a tick, so harvesting starts in the next at the earliest. Unloading can start at once.
+        let is_seeking = matches!(harvester.task, Task::Seeking(_));
+        let (reach, earliest) = if is_seeking { (rules.harvest_reach, 1.0) } else { (rules.deposit_reach, 0.0) };
         let Arrival { ticks, at, rolled } = match self.router.glance(self.simd, land, from, goal) {
             Glance::Straight => pace.arrive_straight(from, goal, reach, earliest),
             Glance::RoundOneLake(route) => pace.arrive(&route, reach, earliest),
@@ -313,7 +335,11 @@ impl<S: Simd, O: Observer<Event>, const BASIC: bool> Game<'_, S, O, BASIC> {
                 _ => pace.arrive(self.router.route(self.simd, land, from, goal), reach, earliest),
             },
         };
-        *harvester = Harvester { at, from, goal, since: tick, rolled, ..*harvester };
+        harvester.from = from;
+        harvester.goal = goal;
+        harvester.since = tick;
+        harvester.at = at;
+        harvester.rolled = rolled;
         tick + ticks
     }
 }
@@ -327,11 +353,13 @@ impl Harvester {
         self.rolled = self.at;
     }
 
-    /// The most that it takes from one tile: whole goes until it has a full load, but no more than fits.
+    /// The goes that it spends on a tile with `left` on it, and the value that they take. It goes on until it has a full
+    /// load, but makes at least one go and takes no more than fits.
     #[inline(always)]
-    fn appetite(&self, rules: &PlayerRules) -> u64 {
-        let Some(amount) = rules.harvest_amount else { return u64::MAX };
-        let goes = rules.full_load.saturating_sub(self.cargo).div_ceil(amount).max(1);
-        (goes * amount).min(rules.capacity - self.cargo)
+    fn plan_harvest(&self, rules: &PlayerRules, left: u64) -> (u64, u64) {
+        let Some(amount) = rules.harvest_amount else { return (1, left) };
+        let most = left.min(rules.capacity - self.cargo);
+        let goes = rules.full_load.saturating_sub(self.cargo).max(1).min(most).div_ceil(amount);
+        (goes, most.min(goes * amount))
     }
 }

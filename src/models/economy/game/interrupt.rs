@@ -12,9 +12,10 @@ impl<S: Simd, O: Observer<Event>, const BASIC: bool> Game<'_, S, O, BASIC> {
     /// Stops a harvester where it is as `tick` begins, and frees whatever it held. It is left idle.
     #[inline(always)]
     pub(super) fn interrupt(&mut self, harvester: &mut Harvester, tick: Tick) {
+        self.turn_to(harvester);
         self.halt(harvester, tick);
         self.cut_short(harvester, tick, tick);
-        let claims_ore = self.rules_of(harvester).claim_ore;
+        let claims_ore = self.own_rules.claim_ore;
         match harvester.task {
             Task::Seeking(claimed) if BASIC && claims_ore => {
                 self.stock.offers[0].set(claimed, true);
@@ -41,7 +42,7 @@ impl<S: Simd, O: Observer<Event>, const BASIC: bool> Game<'_, S, O, BASIC> {
     #[inline(always)]
     pub(super) fn halt(&mut self, harvester: &mut Harvester, tick: Tick) {
         if matches!(harvester.task, Task::Manual | Task::Seeking(_) | Task::Returning(_)) {
-            let pace = self.rules_of(harvester).pace;
+            let pace = self.own_rules.pace;
             let route = self.router.route(self.simd, &self.board.map.land, harvester.from, harvester.goal);
             harvester.at = pace.position(route, tick - harvester.since);
         }
@@ -59,7 +60,7 @@ impl<S: Simd, O: Observer<Event>, const BASIC: bool> Game<'_, S, O, BASIC> {
             }
             Task::Harvesting(set_aside) if !BASIC => {
                 // It keeps the goes that it has finished. They are all whole, as only the last can be smaller.
-                let rules = self.rules_of(harvester);
+                let rules = self.own_rules;
                 let value = (tick - 1 - harvester.since) / rules.harvest_ticks * rules.harvest_amount.unwrap_or(0);
                 self.stock.put_back(harvester.tile, set_aside - value);
                 self.stock.remove(self.board.map, self.mines, harvester.tile, value);

@@ -30,7 +30,7 @@ use super::world::{Board, World};
 use crate::model::{Nobody, Observer};
 use crate::models::agenda::{Agenda, NEVER, Tick};
 use base::Base;
-use harvester::{Harvester, Task};
+use harvester::{Harvester, Next, Task};
 use stock::Stock;
 
 /// The memory that matches are played in.
@@ -48,7 +48,8 @@ pub struct Memory {
 struct Game<'a, S, O, const BASIC: bool> {
     simd: S,
     rules: &'a Rules,
-    main_player: &'a PlayerRules,
+    /// The rules of the player whose harvester is acting.
+    own_rules: &'a PlayerRules,
     board: Board<'a>,
     router: &'a mut Router,
     mines: &'a mut Mines,
@@ -61,6 +62,8 @@ struct Game<'a, S, O, const BASIC: bool> {
     sleepers: &'a mut Vec<usize>,
     /// The next tick that must start with regrowth and the bases. Harvesters play on by themselves until then.
     horizon: Tick,
+    /// The acting harvester may take turns before this tick without getting ahead of another.
+    others_due: Tick,
     observer: &'a mut O,
 }
 
@@ -117,7 +120,7 @@ fn play<const BASIC: bool>(
     let game = Game::<_, _, BASIC> {
         simd,
         rules,
-        main_player: &rules.players[0],
+        own_rules: &rules.players[0],
         board: layout.board,
         router: layout.router,
         mines: layout.mines,
@@ -126,12 +129,13 @@ fn play<const BASIC: bool>(
         agenda,
         sleepers,
         horizon: 1,
+        others_due: 0,
         observer,
     };
     game.play(fleet, &toss.order[..players])
 }
 
-impl<'a, S: Simd, O: Observer<Event>, const BASIC: bool> Game<'a, S, O, BASIC> {
+impl<S: Simd, O: Observer<Event>, const BASIC: bool> Game<'_, S, O, BASIC> {
     #[inline(always)]
     fn play(mut self, fleet: &mut Vec<Harvester>, order: &[usize]) -> Outcome {
         self.report_depots();
@@ -172,11 +176,11 @@ impl<'a, S: Simd, O: Observer<Event>, const BASIC: bool> Game<'a, S, O, BASIC> {
         if BASIC || tick < self.stock.next_growth() {
             return;
         }
-        let (orientation, time_s) = (self.board.orientation, self.rules.seconds(tick));
-        let has_new_ore = self.stock.regrow(tick, |tile, value| {
+        let (orientation, rules, observer) = (self.board.orientation, self.rules, &mut *self.observer);
+        let has_new_ore = self.stock.regrow(tick, move |tile, value| {
+            let time_s = rules.seconds(tick);
             let at = orientation.original(tile.centre());
-            self.observer
-                .notice(time_s, Event { player: 0, subject: Subject::Tile, at, what: What::Regrows { value } });
+            observer.notice(time_s, Event { player: 0, subject: Subject::Tile, at, what: What::Regrows { value } });
         });
         if has_new_ore {
             self.wake_sleepers(tick, 0);
@@ -199,18 +203,20 @@ impl<'a, S: Simd, O: Observer<Event>, const BASIC: bool> Game<'a, S, O, BASIC> {
 
     /// Leaves a harvester without a turn until something changes.
     #[inline(always)]
-    fn sleep(&mut self, harvester: &mut Harvester, task: Task, tick: Tick) -> Tick {
+    fn sleep(&mut self, harvester: &mut Harvester, task: Task, tick: Tick) -> Next {
         harvester.task = task;
         harvester.since = tick;
         self.sleepers.push(harvester.index);
         self.review_regrowth();
-        NEVER
+        Next::Turn(NEVER)
     }
 
     /// Has the sleepers look again: in `tick`, or in the next if they are older than the harvester now `acting`.
+    #[inline(always)]
     fn wake_sleepers(&mut self, tick: Tick, acting: usize) {
-        for sleeper in self.sleepers.drain(..) {
+        while let Some(sleeper) = self.sleepers.pop() {
             self.agenda.set(sleeper, tick + Tick::from(sleeper < acting));
+            self.others_due = self.others_due.min(tick + 1);
         }
     }
 
@@ -219,7 +225,8 @@ impl<'a, S: Simd, O: Observer<Event>, const BASIC: bool> Game<'a, S, O, BASIC> {
         let (rules, map) = (self.rules, self.board.map);
         self.regrow(rules.last_tick);
         for harvester in fleet {
-            if let (true, true, Task::Seeking(claimed)) = (BASIC, self.main_player.claim_ore, harvester.task) {
+            self.turn_to(harvester);
+            if let (true, true, Task::Seeking(claimed)) = (BASIC, self.own_rules.claim_ore, harvester.task) {
                 self.stock.offers[0].set(claimed, true);
             }
             if O::LISTENING {
@@ -251,9 +258,12 @@ impl<'a, S: Simd, O: Observer<Event>, const BASIC: bool> Game<'a, S, O, BASIC> {
         if BASIC { 0 } else { harvester.player }
     }
 
+    /// Makes a harvester the acting one, so that its player's rules apply.
     #[inline(always)]
-    fn rules_of(&self, harvester: &Harvester) -> &'a PlayerRules {
-        if BASIC { self.main_player } else { &self.rules.players[harvester.player] }
+    fn turn_to(&mut self, harvester: &Harvester) {
+        if !BASIC {
+            self.own_rules = &self.rules.players[harvester.player];
+        }
     }
 
     #[inline(always)]

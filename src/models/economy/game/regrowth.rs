@@ -13,37 +13,52 @@ use crate::models::economy::geometry::Tile;
 use crate::models::economy::map::{Map, Mines};
 use crate::models::economy::rules::RegrowthRate;
 
-/// One mine's tiles that are below their starting values, the nearest first and then in reading order. Each comes with
-/// its number in the stock. A tile that has been filled stays until it comes to the top.
+/// One mine's tiles that are below their starting values, the nearest first and then in reading order. A tile that
+/// another mine has filled stays until it comes to the top.
+///
+/// An entry holds a tile's rank for this mine above its number in the stock, since one integer compares quickly.
 #[derive(Debug, Default)]
-struct Backlog(BinaryHeap<Reverse<(i64, Tile, usize)>>);
+struct Backlog(BinaryHeap<Reverse<i128>>);
 
 impl Backlog {
-    /// The number of the tile that the mine adds to next.
-    #[inline]
-    fn first(&mut self, tiles: &[OreTile]) -> Option<usize> {
-        loop {
-            let &Reverse((_, _, number)) = self.0.peek()?;
-            if tiles[number].missing > 0 {
-                return Some(number);
-            }
+    #[inline(always)]
+    fn push(&mut self, remoteness: i64, tile: Tile, number: usize) {
+        let place = u64::from(tile.y) << 48 | u64::from(tile.x) << 32 | number as u64;
+        self.0.push(Reverse(i128::from(remoteness) << 64 | i128::from(place)));
+    }
+
+    /// The number of the tile at the top.
+    #[inline(always)]
+    fn top(&self) -> Option<usize> {
+        self.0.peek().map(|&Reverse(entry)| entry as u32 as usize)
+    }
+
+    /// The tile that the mine adds to next.
+    fn first<'a>(&mut self, tiles: &'a [OreTile]) -> Option<&'a OreTile> {
+        while tiles[self.top()?].missing == 0 {
             self.0.pop();
         }
+        Some(&tiles[self.top()?])
     }
 
     /// Adds `amount` to the first tile, and what does not fit there to the next. Returns how much was added.
-    #[inline]
+    #[inline(always)]
     fn fill(&mut self, amount: u64, tiles: &mut [OreTile], grown: &mut impl FnMut(&mut OreTile, u64)) -> u64 {
         let mut rest = amount;
         while rest > 0
-            && let Some(number) = self.first(tiles)
+            && let Some(number) = self.top()
         {
             let tile = &mut tiles[number];
             let added = rest.min(tile.missing);
             tile.missing -= added;
             tile.left += added;
             rest -= added;
-            grown(tile, added);
+            if tile.missing == 0 {
+                self.0.pop();
+            }
+            if added > 0 {
+                grown(tile, added);
+            }
         }
         amount - rest
     }
@@ -82,7 +97,7 @@ impl Regrowth {
     }
 
     /// Tells a tile's mines that it has fallen below its starting value.
-    #[inline]
+    #[inline(never)]
     pub fn add_tile(&mut self, map: &Map, mines: &mut Mines, tile: Tile, number: usize) {
         if self.amount == 0 {
             return;
@@ -95,33 +110,25 @@ impl Regrowth {
             self.growing.push(own.clone());
         }
         for mine in own {
-            self.backlogs[mine].0.push(Reverse((mines.remoteness(mine, tile), tile, number)));
+            self.backlogs[mine].push(mines.remoteness(mine, tile), tile, number);
         }
     }
 
     /// Applies the pulses up to and including `tick`, of which there is at least one. `grown` hears of each addition.
-    #[inline]
+    #[inline(always)]
     pub fn apply(&mut self, tick: Tick, tiles: &mut [OreTile], mut grown: impl FnMut(&mut OreTile, u64)) {
         let due = (tick - self.next_pulse) / self.period + 1;
         self.next_pulse += due * self.period;
-        self.growing.retain(|mines| {
-            let backlogs = &mut self.backlogs[mines.clone()];
-            let mut pulses = due;
-            while pulses > 0 && backlogs[0].first(tiles).is_some() {
-                // The order of a field's mines matters only when a tile fills up, so until then pulses can be merged.
-                let merged = if backlogs.len() == 1 { pulses } else { calm_pulses(backlogs, tiles, self.amount) };
-                let merged = merged.clamp(1, pulses);
-                for backlog in backlogs.iter_mut() {
-                    self.total += backlog.fill(merged * self.amount, tiles, &mut grown);
-                }
-                pulses -= merged;
+        for index in (0..self.growing.len()).rev() {
+            let backlogs = &mut self.backlogs[self.growing[index].clone()];
+            self.total += match &mut *backlogs {
+                [only] => only.fill(due * self.amount, tiles, &mut grown),
+                several => fill_in_turn(several, due, self.amount, tiles, &mut grown),
+            };
+            if backlogs[0].0.is_empty() {
+                self.growing.swap_remove(index);
             }
-            let is_growing = backlogs[0].first(tiles).is_some();
-            if !is_growing {
-                backlogs.iter_mut().for_each(|backlog| backlog.0.clear());
-            }
-            is_growing
-        });
+        }
     }
 
     /// The tick of the next pulse that adds anything, if `every_one`, or else of the next that may fill an empty tile.
@@ -133,9 +140,33 @@ impl Regrowth {
     }
 }
 
+/// Applies some pulses to a field that has several mines, and returns how much was added. If the field is then full,
+/// all of its backlogs are left empty.
+#[inline(never)]
+fn fill_in_turn(
+    backlogs: &mut [Backlog],
+    mut pulses: u64,
+    amount: u64,
+    tiles: &mut [OreTile],
+    grown: &mut impl FnMut(&mut OreTile, u64),
+) -> u64 {
+    let mut added = 0;
+    while backlogs[0].first(tiles).is_some() {
+        if pulses == 0 {
+            return added;
+        }
+        // The order of the mines matters only when a tile fills up, so until then pulses can be merged.
+        let merged = calm_pulses(backlogs, tiles, amount).clamp(1, pulses);
+        added += backlogs.iter_mut().map(|backlog| backlog.fill(merged * amount, tiles, grown)).sum::<u64>();
+        pulses -= merged;
+    }
+    backlogs.iter_mut().for_each(|backlog| backlog.0.clear());
+    added
+}
+
 /// A number of pulses in which each of a field's mines surely adds only to its first tile, and that tile has ore.
 fn calm_pulses(backlogs: &mut [Backlog], tiles: &[OreTile], amount: u64) -> u64 {
     let most_a_pulse = amount * backlogs.len() as u64;
-    let first_tiles = backlogs.iter_mut().filter_map(|backlog| backlog.first(tiles)).map(|number| &tiles[number]);
+    let first_tiles = backlogs.iter_mut().filter_map(|backlog| backlog.first(tiles));
     first_tiles.map(|tile| if tile.has_ore { tile.missing / most_a_pulse } else { 0 }).min().unwrap_or(0)
 }

@@ -4,9 +4,10 @@ use fearless_simd::Simd;
 
 use super::Game;
 use super::harvester::Harvester;
+use super::stock::Stock;
 use crate::model::Observer;
 use crate::models::economy::event::Event;
-use crate::models::economy::geometry::{Circle, Point};
+use crate::models::economy::geometry::{Circle, Point, Tile};
 use crate::models::economy::ore::Pick;
 
 impl<S: Simd, O: Observer<Event>, const BASIC: bool> Game<'_, S, O, BASIC> {
@@ -18,27 +19,33 @@ impl<S: Simd, O: Observer<Event>, const BASIC: bool> Game<'_, S, O, BASIC> {
     pub(super) fn choose_tile(&mut self, harvester: &Harvester) -> Option<(Pick, Point)> {
         let (player, from) = (self.owner(harvester), harvester.at);
         let nearest = self.stock.offers[player].nearest(self.simd, from);
-        if BASIC {
+        let radius = self.own_rules.search_radius;
+        let is_near = |centre| {
+            radius.is_none_or(|radius| Circle::new(harvester.last_harvest.unwrap_or(from), radius).contains(centre))
+        };
+        if BASIC || nearest.is_some_and(|(_, centre)| is_near(centre)) {
             return nearest;
         }
-        let choose_in = |game: &mut Self, area: Option<Circle>| {
-            let tile_with_room = match (nearest, area) {
-                (Some((_, centre)), Some(area)) if !area.contains(centre) => {
-                    game.stock.offers[player].tiles().nearest_within(from, area)
-                }
-                (Some(_), _) => return nearest,
-                (None, _) => None,
-            };
-            let tile = tile_with_room.or_else(|| game.stock.least_crowded(player, from, area))?;
-            Some((Pick::new(tile), tile.centre()))
-        };
-        let Some(radius) = self.rules_of(harvester).search_radius else {
-            return nearest.or_else(|| choose_in(self, None));
-        };
-        choose_in(self, Some(Circle::new(harvester.last_harvest.unwrap_or(from), radius))).or_else(|| {
+        let nearest = nearest.map(|(pick, _)| pick.tile);
+        let around = |centre| radius.map(|radius| Circle::new(centre, radius));
+        let mut tile = self.stock.choose_in(around(harvester.last_harvest.unwrap_or(from)), player, from, nearest);
+        if tile.is_none() && radius.is_some() {
             let base = &self.bases[player];
-            let depot = base.depots[base.nearest_depot(from)?].at;
-            choose_in(self, Some(Circle::new(depot, radius)))
-        })
+            tile = self.stock.choose_in(around(base.depots[base.nearest_depot(from)?].at), player, from, nearest);
+        }
+        tile.map(|tile| (Pick::new(tile), tile.centre()))
+    }
+}
+
+impl Stock {
+    /// A player's choice in one area, or on the whole map, given the `nearest` tile with room anywhere.
+    fn choose_in(&mut self, area: Option<Circle>, player: usize, from: Point, nearest: Option<Tile>) -> Option<Tile> {
+        let tile_with_room = match (nearest, area) {
+            (Some(tile), Some(area)) if !area.contains(tile.centre()) => {
+                self.offers[player].tiles().nearest_within(from, area)
+            }
+            _ => nearest,
+        };
+        tile_with_room.or_else(|| self.least_crowded(player, from, area))
     }
 }

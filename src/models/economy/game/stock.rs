@@ -3,6 +3,7 @@
 //! Each player has its *offers*: the tiles that its searches may pick. In a basic match they are all there is to know.
 //! Otherwise each tile that a harvester has chosen gets an [`OreTile`], and the offers are kept in step with those.
 
+use super::harvester::Harvester;
 use super::queue::Queue;
 use super::regrowth::Regrowth;
 use crate::models::agenda::Tick;
@@ -21,8 +22,7 @@ pub struct OreTile {
     pub left: u64,
     /// How far it is below its starting value. What is set aside still counts as on the tile.
     pub missing: u64,
-    pub places: Queue,
-    /// The harvesters that head for it, queue at it or work it.
+    /// The harvesters that head for it, queue at it or work it. They are counted only if some player has a limit.
     visitors: u32,
     /// Whether it is in [`Stock::visited`].
     is_listed: bool,
@@ -36,8 +36,11 @@ impl OreTile {
     }
 
     /// Offers it to each player for whom it is open and has room, and withdraws it from the others.
-    #[inline]
+    #[inline(always)]
     fn update(&self, offers: &mut [Ore], limits: &[u32]) {
+        if let ([offers], &[limit]) = (&mut *offers, limits) {
+            return offers.set(self.pick, self.is_open_to(0) && self.visitors < limit);
+        }
         for (player, (offers, &limit)) in offers.iter_mut().zip(limits).enumerate() {
             offers.set(self.pick, self.is_open_to(player) && self.visitors < limit);
         }
@@ -56,6 +59,8 @@ pub struct Stock {
     /// Each player's `harvesters_per_tile`.
     limits: Vec<u32>,
     has_limits: bool,
+    /// If there are limits: the places at each of `tiles`.
+    places: Vec<Queue>,
     /// If there are limits: every tile that has visitors, and some that no longer do.
     visited: Vec<usize>,
     /// The tiles that have ore, plus the harvests under way.
@@ -79,13 +84,14 @@ impl Stock {
             return;
         }
         self.at_start = match &rules.terrain {
-            Terrain::Generated(_) => map.inventory(&map.ore),
+            Terrain::Generated(_) => map.inventory(&map.ore, map.ore.count()),
             Terrain::Drawn(drawing) => drawing.reachable,
         };
         self.unfinished = self.at_start.tiles;
         self.prices = rules.prices;
         self.tiles.clear();
         self.numbers.resize(map.land.area(), 0);
+        self.places.clear();
         self.visited.clear();
         self.limits.clear();
         self.limits.extend(rules.players.iter().map(|player| player.harvesters_per_tile.unwrap_or(u32::MAX)));
@@ -93,7 +99,7 @@ impl Stock {
     }
 
     /// Notes that a harvester is heading for a tile, and returns the tile's number.
-    #[inline]
+    #[inline(always)]
     pub fn head_for(&mut self, map: &Map, pick: Pick, player: usize, claims: bool) -> usize {
         let entry = &mut self.numbers[map.land.position(pick.tile)];
         if self.tiles.get(*entry as usize).is_none_or(|known| known.pick.tile != pick.tile) {
@@ -104,7 +110,6 @@ impl Stock {
                 has_ore: true,
                 left: map.value(pick.tile, self.prices),
                 missing: 0,
-                places: Queue::default(),
                 visitors: 0,
                 is_listed: false,
                 barred: islands.map(|(player, island)| u8::from(!island.contains(pick.tile)) << player).sum(),
@@ -113,15 +118,23 @@ impl Stock {
         let number = *entry as usize;
         let tile = &mut self.tiles[number];
         tile.pick = pick;
-        tile.visitors += 1;
-        tile.barred |= u8::from(claims) << player;
-        if self.has_limits && !std::mem::replace(&mut tile.is_listed, true) {
-            self.visited.push(number);
-        }
         if self.has_limits || claims {
-            self.update(number);
+            self.add_visitor(number, u8::from(claims) << player);
         }
         number
+    }
+
+    /// `claim` has the bit of the visitor's player if that claims ore, and is otherwise 0.
+    fn add_visitor(&mut self, number: usize, claim: u8) {
+        self.tiles[number].barred |= claim;
+        if self.has_limits {
+            self.places.resize_with(self.tiles.len(), Queue::default);
+            self.tiles[number].visitors += 1;
+            if !std::mem::replace(&mut self.tiles[number].is_listed, true) {
+                self.visited.push(number);
+            }
+        }
+        self.update(number);
     }
 
     /// Ends a player's claim on a tile. Returns whether the tile has ore for others to come for.
@@ -131,25 +144,38 @@ impl Stock {
         self.tiles[number].has_ore
     }
 
+    /// Gives a harvester a place at its tile and returns true, unless `limit` are taken. Then it joins the queue.
+    #[inline(always)]
+    pub fn enter(&mut self, harvester: &Harvester, limit: Option<u32>) -> bool {
+        !self.has_limits || self.places[harvester.tile].enter(harvester.index, limit)
+    }
+
+    /// Takes a harvester out of its place at its tile, or out of the queue. Returns the one that gets the place.
+    #[inline(always)]
+    pub fn give_up_place(&mut self, harvester: &Harvester) -> Option<usize> {
+        if self.has_limits { self.places[harvester.tile].leave(harvester) } else { None }
+    }
+
     /// Notes that a harvester has done with a tile.
-    #[inline]
+    #[inline(always)]
     pub fn leave(&mut self, number: usize) {
-        self.tiles[number].visitors -= 1;
         if self.has_limits {
+            self.tiles[number].visitors -= 1;
             self.update(number);
         }
     }
 
-    /// Starts a harvest of up to `most`. Returns its value, unless the tile has no ore.
-    #[inline]
-    pub fn set_aside(&mut self, number: usize, most: u64) -> Option<u64> {
-        let tile = Some(&mut self.tiles[number]).filter(|tile| tile.has_ore)?;
-        let value = tile.left.min(most);
+    /// Starts a harvest of `value` from a tile that has ore.
+    #[inline(always)]
+    pub fn set_aside(&mut self, number: usize, value: u64) {
+        let tile = &mut self.tiles[number];
         tile.left -= value;
-        tile.has_ore = tile.left > 0;
-        self.unfinished += u64::from(tile.has_ore);
-        self.update(number);
-        Some(value)
+        if tile.left > 0 {
+            self.unfinished += 1;
+        } else {
+            tile.has_ore = false;
+            tile.update(&mut self.offers, &self.limits);
+        }
     }
 
     /// Ends a harvest early, and returns the `value` that it had not got to.
@@ -162,7 +188,7 @@ impl Stock {
     }
 
     /// Takes `value`, which was set aside, off a tile. Mines may then put it back.
-    #[inline]
+    #[inline(always)]
     pub fn remove(&mut self, map: &Map, mines: &mut Mines, number: usize, value: u64) {
         let tile = &mut self.tiles[number];
         if tile.missing == 0 && value > 0 {
@@ -210,7 +236,7 @@ impl Stock {
 
     /// Applies the regrowth that is due by `tick`, and tells `report` of each addition to a tile. Returns whether a
     /// tile that was empty now has ore.
-    #[inline]
+    #[inline(never)]
     pub fn regrow(&mut self, tick: Tick, mut report: impl FnMut(Tile, u64)) -> bool {
         let unfinished = self.unfinished;
         self.regrowth.apply(tick, &mut self.tiles, |tile, value| {
@@ -231,13 +257,13 @@ impl Stock {
     #[inline(always)]
     pub fn value_left(&self, rules: &Rules, map: &Map) -> u64 {
         if rules.is_basic {
-            return map.inventory(self.offers[0].tiles()).value(rules.prices);
+            return map.inventory(self.offers[0].tiles(), self.offers[0].count()).value(rules.prices);
         }
         let taken: u64 = self.tiles.iter().map(|tile| map.value(tile.pick.tile, rules.prices) - tile.left).sum();
         self.at_start.value(rules.prices) - taken
     }
 
-    #[inline]
+    #[inline(never)]
     fn update(&mut self, number: usize) {
         self.tiles[number].update(&mut self.offers, &self.limits);
     }

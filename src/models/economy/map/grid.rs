@@ -123,19 +123,25 @@ impl Grid {
 
     /// False for a tile off the map.
     #[inline(always)]
-    pub fn contains(&self, Tile { x, y }: Tile) -> bool {
-        x < self.width && y < self.height && self.word(x / WORD, y) >> (x % WORD) & 1 == 1
+    pub fn contains(&self, tile: Tile) -> bool {
+        tile.x < self.width && tile.y < self.height && self.holds(tile)
+    }
+
+    /// As [`Self::contains`], for a tile that is known to be on the map.
+    #[inline(always)]
+    pub fn holds(&self, Tile { x, y }: Tile) -> bool {
+        self.word(x / WORD, y) >> (x % WORD) & 1 == 1
     }
 
     pub fn insert(&mut self, Tile { x, y }: Tile) {
         *self.word_mut(x / WORD, y) |= 1 << (x % WORD);
     }
 
-    /// Returns whether the tile was there.
+    /// Adds or removes a tile, and returns whether it was there.
     #[inline(always)]
-    pub fn remove(&mut self, Tile { x, y }: Tile) -> bool {
+    pub fn set(&mut self, Tile { x, y }: Tile, is_present: bool) -> bool {
         let (word, bit) = (self.word_mut(x / WORD, y), 1 << (x % WORD));
-        std::mem::replace(word, *word & !bit) & bit != 0
+        std::mem::replace(word, if is_present { *word | bit } else { *word & !bit }) & bit != 0
     }
 
     #[inline(always)]
@@ -180,6 +186,11 @@ impl Grid {
     /// Its tiles, in reading order.
     pub fn tiles(&self) -> impl Iterator<Item = Tile> {
         (0..self.height).flat_map(|y| self.in_row(y, 0..self.width).map(move |x| Tile { x, y }))
+    }
+
+    #[inline(always)]
+    pub fn count(&self) -> u64 {
+        self.count_shared(self)
     }
 
     /// How many tiles are in both sets.

@@ -118,7 +118,7 @@ impl Map {
     /// What a tile of `ore` is worth if it has no value of its own.
     #[inline(always)]
     pub fn price(&self, tile: Tile, prices: Prices) -> u64 {
-        std::hint::select_unpredictable(self.gems.contains(tile), prices.gems, prices.ore)
+        std::hint::select_unpredictable(self.gems.holds(tile), prices.gems, prices.ore)
     }
 
     #[inline(always)]
@@ -126,10 +126,10 @@ impl Map {
         *self.values.get(self.land.position(tile))?
     }
 
-    /// Sums up some tiles of `ore`.
+    /// Sums up some tiles of `ore`, of which there are `count`.
     #[inline(always)]
-    pub fn inventory(&self, tiles: &Grid) -> Inventory {
-        let (count, gem_tiles) = (tiles.count_shared(tiles), tiles.count_shared(&self.gems));
+    pub fn inventory(&self, tiles: &Grid, count: u64) -> Inventory {
+        let gem_tiles = tiles.count_shared(&self.gems);
         let mut inventory = Inventory { tiles: count, ore_tiles: count - gem_tiles, gem_tiles, fixed_value: 0 };
         if !self.values.is_empty() {
             for (tile, value) in tiles.tiles().filter_map(|tile| Some((tile, self.own_value(tile)?))) {

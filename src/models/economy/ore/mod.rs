@@ -38,7 +38,7 @@ impl Ore {
         if let Some(island) = island {
             self.tiles.intersect(island);
         }
-        self.count = self.tiles.count_shared(tiles);
+        self.count = self.tiles.count();
         self.shortlist.reset(tiles, self.count);
     }
 
@@ -71,25 +71,17 @@ impl Ore {
     /// Returns whether the tile was still there.
     #[inline(always)]
     pub fn take(&mut self, simd: impl Simd, pick: Pick) -> bool {
-        let found = self.tiles.remove(pick.tile);
+        let found = self.tiles.set(pick.tile, false);
         self.count -= u64::from(found);
         self.shortlist.strike(simd, pick);
         found
     }
 
     /// Adds a tile or removes it, whichever it needs.
-    #[inline]
+    #[inline(always)]
     pub fn set(&mut self, pick: Pick, is_present: bool) {
-        if self.tiles.contains(pick.tile) == is_present {
-            return;
-        }
-        if is_present {
-            self.tiles.insert(pick.tile);
-            self.count += 1;
-        } else {
-            self.tiles.remove(pick.tile);
-            self.count -= 1;
-        }
+        let was_present = self.tiles.set(pick.tile, is_present);
+        self.count = self.count + u64::from(is_present) - u64::from(was_present);
         if !self.shortlist.set(pick, is_present) {
             self.shortlist.reset(&self.tiles, self.count);
         }

@@ -41,13 +41,16 @@ struct Slots {
     y: [f32; SLOTS],
     /// The tiles, as [`pack`] makes them.
     packed: [u32; SLOTS],
+    /// Each slot's own number. Reading these is quicker than counting.
+    numbers: [u32; SLOTS],
     /// Words of the grid on their way to being listed, and otherwise zero.
     words: [u64; SLOTS],
 }
 
 impl Default for Slots {
     fn default() -> Self {
-        Self { x: [FAR; SLOTS], y: [0.0; SLOTS], packed: [0; SLOTS], words: [0; SLOTS] }
+        let numbers = std::array::from_fn(|slot| slot as u32);
+        Self { x: [FAR; SLOTS], y: [0.0; SLOTS], packed: [0; SLOTS], numbers, words: [0; SLOTS] }
     }
 }
 
@@ -82,14 +85,16 @@ impl Shortlist {
     pub fn nearest<S: Simd>(&self, simd: S, from: Point) -> Answer {
         // Positive floats sort as their bits do. With its slot in its last bits, the least names its tile.
         let (mut least, mut second) = (u32x8::splat(simd, f32::MAX.to_bits()), u32x8::splat(simd, u32::MAX));
-        let mut slots = u32x8::from_fn(simd, |lane| lane as u32);
-        let Slots { x, y, packed, .. } = &*self.slots;
-        for (x, y) in x.as_chunks::<LANES>().0[..self.batches].iter().zip(y.as_chunks::<LANES>().0) {
-            let (x, y) = (f32x8::from_slice(simd, x) - from.x as f32, f32x8::from_slice(simd, y) - from.y as f32);
-            let keys = x.mul_add(x, y * y).to_bits() & !(SLOTS as u32 - 1) | slots;
+        let Slots { x, y, packed, numbers, .. } = &*self.slots;
+        let (from_x, from_y) = (f32x8::splat(simd, from.x as f32), f32x8::splat(simd, from.y as f32));
+        for start in (0..self.batches.min(SLOTS / LANES)).map(|batch| batch * LANES) {
+            let batch = start..start + LANES;
+            let across = from_x - f32x8::from_slice(simd, &x[batch.clone()]);
+            let down = from_y - f32x8::from_slice(simd, &y[batch.clone()]);
+            let squared = across.mul_add(across, down * down);
+            let keys = squared.to_bits() & !(SLOTS as u32 - 1) | u32x8::from_slice(simd, &numbers[batch]);
             second = second.min(least.max(keys));
             least = least.min(keys);
-            slots += LANES as u32;
         }
         let key = least.reduce_min();
         let (squared, room) = (f32::from_bits(key), self.room(from) as f32);
@@ -145,27 +150,35 @@ impl Shortlist {
     }
 
     /// Puts a tile on the list or takes it off. Returns false if the list has no room for it.
-    #[inline]
-    pub fn set(&mut self, Pick { tile, slot }: Pick, is_present: bool) -> bool {
-        if self.overflowed || self.room(tile.centre()) == 0.0 {
-            return true;
+    #[inline(always)]
+    pub fn set(&mut self, Pick { tile, mut slot }: Pick, is_present: bool) -> bool {
+        if slot / LANES >= self.batches || self.slots.packed[slot % SLOTS] != pack(tile) {
+            if self.overflowed || self.room(tile.centre()) == 0.0 {
+                return true;
+            }
+            let Some(found) = self.find_slot(tile) else { return false };
+            slot = found;
         }
+        self.slots.x[slot % SLOTS] = if is_present { tile.x as f32 + 0.5 } else { FAR };
+        true
+    }
+
+    /// The slot that a tile of the region has, or else a new one for it.
+    #[inline(never)]
+    fn find_slot(&mut self, tile: Tile) -> Option<usize> {
         let Slots { x, y, packed, .. } = &mut *self.slots;
-        let listed = &packed[..self.batches * LANES];
-        let find = |wanted: u32| listed.iter().position(|&other| other == wanted);
-        let known = if listed.get(slot) == Some(&pack(tile)) { Some(slot) } else { find(pack(tile)) };
-        let slot = known.or_else(|| find(UNUSED)).unwrap_or(listed.len());
-        if slot == SLOTS {
-            return false;
-        } else if slot == listed.len() {
-            x[slot..][..LANES].fill(FAR);
-            packed[slot..][..LANES].fill(UNUSED);
+        let listed = self.batches * LANES;
+        // Unused slots come last.
+        let found = packed[..listed].iter().position(|&other| other == pack(tile) || other == UNUSED);
+        if found.is_none() {
+            x.get_mut(listed..listed + LANES)?.fill(FAR);
+            packed[listed..listed + LANES].fill(UNUSED);
             self.batches += 1;
         }
-        x[slot] = if is_present { tile.x as f32 + 0.5 } else { FAR };
+        let slot = found.unwrap_or(listed);
         y[slot] = tile.y as f32 + 0.5;
         packed[slot] = pack(tile);
-        true
+        Some(slot)
     }
 
     /// Grows the region round a point, and lists its ore afresh.
@@ -190,7 +203,7 @@ impl Shortlist {
     /// Ore lies at random, so these loops are written with no branch that depends on it.
     #[inline(always)]
     fn list<S: Simd>(&mut self, simd: S, ore: &Grid, region: &Rect) {
-        let Slots { x, y, packed, words } = &mut *self.slots;
+        let Slots { x, y, packed, words, .. } = &mut *self.slots;
         // Each word goes to the slot of its first tile, where the next overwrites it if it has none.
         let mut count = 0;
         for (strip, inside) in strips(region.columns.clone()) {

@@ -2,13 +2,15 @@
 
 use std::ops::Range;
 
-use fearless_simd::{Simd, f64x8, prelude::*};
+use fearless_simd::{Simd, f32x8, f64x8, prelude::*};
 
 use super::HAIR;
 use crate::models::economy::geometry::{Point, Rect};
 use crate::models::float::{larger, smaller};
 
 const LANES: usize = 8;
+/// How far lakes are grown for a test in single precision: many times its rounding error on the largest map.
+const ROUGH_MARGIN: f32 = 1.0 / 64.0;
 
 /// A lake, by its centre and the way from there to the probe at its bottom right corner.
 #[derive(Debug, Clone, Copy)]
@@ -25,15 +27,35 @@ pub struct Batch {
     y: [f64; LANES],
     half_width: [f64; LANES],
     half_height: [f64; LANES],
+    /// The same four in single precision, with each lake grown by [`ROUGH_MARGIN`].
+    rough: [[f32; LANES]; 4],
 }
 
 impl Batch {
-    const EMPTY: Self = Self { x: [-1.0; LANES], y: [0.0; LANES], half_width: [0.0; LANES], half_height: [0.0; LANES] };
+    const EMPTY: Self = Self {
+        x: [-1.0; LANES],
+        y: [0.0; LANES],
+        half_width: [0.0; LANES],
+        half_height: [0.0; LANES],
+        rough: [[-1.0; LANES], [0.0; LANES], [0.0; LANES], [0.0; LANES]],
+    };
 
     #[inline(always)]
     pub fn outline(&self, lane: usize) -> Outline {
         let half = Point::new(self.half_width[lane] + HAIR / 2.0, self.half_height[lane] + HAIR / 2.0);
         Outline { centre: Point::new(self.x[lane], self.y[lane]), half }
+    }
+
+    /// False if the line surely touches no lake. This is the test of [`Self::hits`] at half the cost.
+    #[inline(always)]
+    fn may_hit<S: Simd>(&self, simd: S, from: Point, to: Point) -> bool {
+        let (middle, half) = ((from + to) * 0.5, (to - from) * 0.5);
+        let (half_x, half_y) = (f32x8::splat(simd, half.x as f32), f32x8::splat(simd, half.y as f32));
+        let x = f32x8::splat(simd, middle.x as f32) - f32x8::from_slice(simd, &self.rough[0]);
+        let y = f32x8::splat(simd, middle.y as f32) - f32x8::from_slice(simd, &self.rough[1]);
+        let (width, height) = (f32x8::from_slice(simd, &self.rough[2]), f32x8::from_slice(simd, &self.rough[3]));
+        let beside = x.mul_sub(half_y, y * half_x).abs().simd_le(width.mul_add(half_y.abs(), height * half_x.abs()));
+        (x.abs().simd_le(width + half_x.abs()) & y.abs().simd_le(height + half_y.abs()) & beside).any_true()
     }
 
     /// A bit for each lake that the line touches: those that neither axis, nor the line's own normal,
@@ -68,6 +90,9 @@ impl Lakes {
                 batch.half_width[lane] = (high.x - low.x + HAIR) * 0.5;
                 batch.half_height[lane] = (high.y - low.y + HAIR) * 0.5;
             }
+            let grown = |half: f64| half as f32 + ROUGH_MARGIN;
+            let [x, y] = [batch.x, batch.y].map(|centres| centres.map(|centre| centre as f32));
+            batch.rough = [x, y, batch.half_width.map(grown), batch.half_height.map(grown)];
         }
         if self.batches.len() > 1 {
             self.index_rows(lakes);
@@ -97,6 +122,12 @@ impl Lakes {
         }
         let first = self.bottoms.partition_point(|&bottom| bottom < smaller(from.y, to.y));
         first..self.tops.partition_point(|&top| top <= larger(from.y, to.y))
+    }
+
+    /// True if a quick test shows that a line hits no lake.
+    #[inline(always)]
+    pub fn is_surely_clear(&self, simd: impl Simd, from: Point, to: Point) -> bool {
+        matches!(&self.batches[..], [only] if !only.may_hit(simd, from, to))
     }
 
     /// The first batch that a line hits, with a bit for each of its lakes that are hit.

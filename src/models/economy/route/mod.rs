@@ -77,6 +77,7 @@ impl Router {
     pub fn glance(&self, simd: impl Simd, land: &Grid, from: Point, to: Point) -> Glance {
         let hits = match self.obstacles {
             Obstacles::None => None,
+            Obstacles::Lakes if self.lakes.is_surely_clear(simd, from, to) => None,
             Obstacles::Lakes => self.lakes.first_hits(simd, from, to),
             Obstacles::Maze => return Glance::Unclear,
         };

@@ -96,7 +96,8 @@ impl Drawing {
         let mut cut_off = sketch.map.ore.clone();
         cut_off.subtract(&map.ore);
         let first_cut_off = cut_off.tiles().next();
-        let (reachable, unreachable) = (map.inventory(&map.ore), map.inventory(&cut_off));
+        let (reachable, unreachable) =
+            (map.inventory(&map.ore, map.ore.count()), map.inventory(&cut_off, cut_off.count()));
         Self { sketch: sketch.clone(), map, reachable, cut_off, unreachable, first_cut_off, water, spawns }
     }
 }
