@@ -56,7 +56,10 @@ export function texts(page, selector) {
   return page.$$eval(selector, (nodes) => nodes.map((node) => node.textContent ?? ""));
 }
 
-/** Clicks the first element that a selector matches and whose text starts so. @param {Page} page @param {string} selector @param {string} text */
+/**
+ * Clicks the first element that a selector matches and whose text starts so.
+ * @param {Page} page @param {string} selector @param {string} text
+ */
 export async function press(page, selector, text) {
   const index = (await texts(page, selector)).findIndex((found) => found.startsWith(text));
   assert.notEqual(index, -1, `no ${selector} starts with ${text}`);
@@ -68,7 +71,10 @@ export function focus(page, selector) {
   return page.$eval(selector, (node) => /** @type {SVGElement} */ (node).focus());
 }
 
-/** What a chart says of each of its marks, found by stepping through them with the keyboard. @param {Page} page @param {string} selector */
+/**
+ * What a chart says of each of its marks, found by stepping through them with the keyboard.
+ * @param {Page} page @param {string} selector
+ */
 export async function tooltips(page, selector) {
   await focus(page, selector);
   /** @type {string[]} */
@@ -96,7 +102,10 @@ export function meanOf(rows, column) {
   return rows.reduce((sum, row) => sum + Number(row[column]), 0) / rows.length;
 }
 
-/** What is wrong with how a page is laid out: text under 11 px, sideways scrolling, and numbers that are not. @param {Page} page */
+/**
+ * What is wrong with how a page is laid out: text under 11 px, sideways scrolling, and numbers that are not.
+ * @param {Page} page
+ */
 export function layoutFaults(page) {
   return page.evaluate(() => {
     const faults = [];

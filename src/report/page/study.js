@@ -10,7 +10,8 @@ import { brief, estimate, readingText, titleOf } from "./format.js";
 
 /**
  * @typedef {{ label: string, value: number | null, interval: number[] | null, text: string | null, tone: string }} Row
- * @typedef {{ kind: "rows", measure: Measure, rows: Row[], band: (number | null)[] | null, reference: number | null }} RowsChart
+ * @typedef {{ band: (number | null)[] | null, reference: number | null }} Guides
+ * @typedef {{ kind: "rows", measure: Measure, rows: Row[] } & Guides} RowsChart
  * @typedef {{ kind: "curves", measure: Measure, curves: { parameter: Measure, points: number[][] }[] }} CurvesChart
  * @typedef {RowsChart | CurvesChart} StudyChart
  */

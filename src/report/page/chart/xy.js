@@ -74,7 +74,10 @@ function drawLine(batch, { x, y }, dots, hasBand) {
   }
 }
 
-/** How many matches fall in each of some equal ranges. @param {number} width @param {Measure} measure @param {number[]} all */
+/**
+ * How many matches fall in each of some equal ranges.
+ * @param {number} width @param {Measure} measure @param {number[]} all
+ */
 export function histogram(width, measure, all) {
   const values = all.filter(Number.isFinite);
   const [min, max] = extent(values);

@@ -17,54 +17,61 @@ function levelsKey(among) {
   };
 }
 
-/**
- * Compares rows that have the same levels on `held`.
- * @param {Metric} metric @param {Axis[]} held
- * @returns {"differ" | "agree" | "no pairs"}
- */
-function compareHolding({ values, missing }, held) {
-  const keyOf = levelsKey(held);
-  /** @type {Map<number, number>} */
-  const firsts = new Map();
-  for (const row of allRows) {
-    const first = firsts.get(keyOf(row));
-    if (first === undefined) firsts.set(keyOf(row), row);
-    else if (!Object.is(values[first], values[row]) || !Object.is(missing[first], missing[row])) return "differ";
-    else if (failedCounts[first] !== failedCounts[row]) return "differ";
-  }
-  return firsts.size < allRows.length ? "agree" : "no pairs";
+/** How many combinations of levels the rows have on some axes. @param {Axis[]} among */
+function countSettings(among) {
+  return new Set(allRows.map(levelsKey(among))).size;
 }
 
-/** @type {Map<Metric, Axis[]>} */
-const knownCauses = new Map();
+/**
+ * Whether rows with the same levels on some axes always have the same result.
+ * @param {Metric} metric @param {Axis[]} among
+ */
+function isDecidedBy({ values, missing }, among) {
+  const keyOf = levelsKey(among);
+  /** @type {Map<number, number>} */
+  const firsts = new Map();
+  return allRows.every((row) => {
+    const first = firsts.get(keyOf(row)) ?? row;
+    firsts.set(keyOf(row), first);
+    return [values, missing, failedCounts].every((column) => Object.is(column[first], column[row]));
+  });
+}
+
+/** Remembers a function's result for each metric. @template T @param {(metric: Metric) => T} compute */
+function oncePerMetric(compute) {
+  /** @type {Map<Metric, T>} */
+  const known = new Map();
+  return (/** @type {Metric} */ metric) => {
+    const result = known.get(metric) ?? compute(metric);
+    known.set(metric, result);
+    return result;
+  };
+}
 
 /**
  * The axes that may change a metric. An axis is cleared if points that differ on it alone always agree; averages
  * could not tell, since leaving points out makes them differ along an axis that does nothing.
- * @param {Metric} metric
  */
-export function causesOf(metric) {
-  let causes = knownCauses.get(metric);
-  if (causes) return causes;
-  causes = axes.filter((axis) => axis.levels.some((level) => level !== axis.levels[0]));
+export const causesOf = oncePerMetric((metric) => {
+  let causes = varyingAxes(allRows, axes);
   for (const axis of causes) {
-    /** @type {Axis[]} */
     const others = causes.filter((other) => other !== axis);
-    if (new Set(allRows.map(levelsKey(others))).size === new Set(allRows.map(levelsKey(causes))).size) continue;
-    if (compareHolding(metric, others) === "agree") causes = others;
+    if (isDecidedBy(metric, others) && countSettings(others) < countSettings(causes)) causes = others;
   }
-  knownCauses.set(metric, causes);
   return causes;
-}
+});
 
-/** Whether some of these axes never change alone, as in mixes of equal cost. @param {Axis[]} among */
-export function moveTogether(among) {
-  const distinct = (/** @type {Axis[]} */ some) => new Set(allRows.map(levelsKey(some))).size;
-  const all = distinct(among);
-  return among.length > 1 && among.some((axis) => distinct(among.filter((other) => other !== axis)) === all);
-}
+/** Whether one of a metric's causes never changes alone, as in mixes of equal cost. */
+export const causesMoveTogether = oncePerMetric((metric) => {
+  const causes = causesOf(metric);
+  const all = countSettings(causes);
+  return causes.length > 1 && causes.some((axis) => countSettings(causes.filter((other) => other !== axis)) === all);
+});
 
-/** The first of each set of rows that have the same levels on some axes. @param {number[]} rows @param {Axis[]} among */
+/**
+ * The first of each set of rows that have the same levels on some axes.
+ * @param {number[]} rows @param {Axis[]} among
+ */
 export function distinctRows(rows, among) {
   if (among.length === axes.length) return rows;
   return [...groupBy(rows, levelsKey(among)).values()].map((same) => same[0]);
@@ -86,11 +93,14 @@ export function byMean({ values, missing, data }) {
 }
 
 /** Whether a row has a place in a ranking. @param {Metric} metric @param {number} row */
-export function isRanked(metric, row) {
+function isRanked(metric, row) {
   return matchCounts[row] > 0 && (metric.data.isTime || !Number.isNaN(metric.values[row]));
 }
 
-/** Rows from the best to the worst, or from the highest if neither way is better. @param {Metric} metric @param {number[]} rows */
+/**
+ * Rows from the best to the worst, or from the highest if neither way is better.
+ * @param {Metric} metric @param {number[]} rows
+ */
 export function bestFirst(metric, rows) {
   const [order, sign] = [byMean(metric), betterOf(metric) === "Low" ? 1 : -1];
   return rows.filter((row) => isRanked(metric, row)).sort((a, b) => sign * order(a, b));
@@ -179,7 +189,7 @@ export function axisNames(some) {
  * It only orders columns, and is never shown.
  * @param {Metric} metric @param {Column} column @param {number[]} rows
  */
-export function strength({ values }, column, rows) {
+function strength({ values }, column, rows) {
   const slices = column.isNumeric ? Math.min(5, column.cells.length) : column.cells.length;
   const [totals, counts] = [new Float64Array(slices), new Float64Array(slices)];
   for (const row of rows) {
@@ -192,7 +202,10 @@ export function strength({ values }, column, rows) {
   return Math.max(0, high - low);
 }
 
-/** Columns from the one that moves a metric most. @param {Metric} metric @param {Column[]} some @param {number[]} rows */
+/**
+ * Columns from the one that moves a metric most.
+ * @param {Metric} metric @param {Column[]} some @param {number[]} rows
+ */
 export function strongestFirst(metric, some, rows) {
   const strengths = new Map(some.map((column) => [column, strength(metric, column, rows)]));
   return some.toSorted((a, b) => (strengths.get(b) ?? 0) - (strengths.get(a) ?? 0));

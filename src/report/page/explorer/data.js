@@ -218,10 +218,9 @@ export function nameOfRow(row, among = axes) {
   return settings.length > 8 ? `point ${pointNumbers[row]} (${listOf(settings, 4)})` : settings.join(", ");
 }
 
-/** Whether a row has the scenario's own values on some axes. @param {number} row @param {Axis[]} among */
-export function isOwnRow(row, among = axes) {
-  const parameters = among
-    .flatMap((axis) => axis.columns)
-    .filter(({ name, cells }) => name !== "label" && cells.length > 1);
-  return parameters.length > 0 && parameters.every((column) => column.codes[row] === column.own);
+/** A test of whether a row has the scenario's own values on some axes. @param {Axis[]} among */
+export function ownRowTest(among) {
+  const parameters = varyingColumns.filter(({ name, axis }) => name !== "label" && among.includes(axis));
+  return (/** @type {number} */ row) =>
+    parameters.length > 0 && parameters.every(({ codes, own }) => codes[row] === own);
 }

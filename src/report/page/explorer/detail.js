@@ -6,7 +6,7 @@ import { html, refill, simpleTable } from "../dom.js";
 import { count, gapText, intervalText, OWN_MARK, readingText, show, titleOf } from "../format.js";
 import { columns, matchCounts, metrics, pointNumbers, rowOfPoint } from "./data.js";
 import { metricChooser } from "./explore.js";
-import { figureWidth } from "./figures.js";
+import { figureWidth } from "./figure.js";
 import { notableMatches, spreadOf, stopReplay } from "./matches.js";
 import { categoryFigures, curveFigures, failureList } from "./sections.js";
 import { choices, update } from "./state.js";
@@ -36,7 +36,10 @@ function everyMetric(row) {
   return simpleTable(["metric", "mean", "95% interval"], rows);
 }
 
-/** One metric's matches at a point, and then every metric. @param {Metric} metric @param {number} row @param {number} width */
+/**
+ * One metric's matches at a point, and then every metric.
+ * @param {Metric} metric @param {number} row @param {number} width
+ */
 export function pointDetail(metric, row, width) {
   return [
     html("div", { class: "controls" }, metricChooser("Matches by", metric)),

@@ -4,8 +4,8 @@
 /** @import { View } from "./view.js" */
 import { dropDown, html } from "../dom.js";
 import { causesOf } from "./analysis.js";
+import { mainFigure } from "./charts.js";
 import { Metric, metrics, report, varyingColumns } from "./data.js";
-import { mainFigure } from "./figures.js";
 import { findingsCard } from "./findings.js";
 import { gridFigure } from "./grids.js";
 import { betterOf, update } from "./state.js";

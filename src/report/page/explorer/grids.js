@@ -1,7 +1,6 @@
 // A metric over two axes, as a matrix, a heat map or a map. Further axes give one each, never an average.
 
 /** @import { Shading } from "../chart/colour.js" */
-/** @import { Group } from "./analysis.js" */
 /** @import { Metric } from "./data.js" */
 /** @import { View } from "./view.js" */
 import { colourKey, legend, shading } from "../chart/colour.js";
@@ -11,8 +10,8 @@ import { nameDomain, valueDomain } from "../chart/scale.js";
 import { groupBy, html } from "../dom.js";
 import { isIncomplete, isTypical, OWN_MARK, titleOf } from "../format.js";
 import { bestFirst, causesOf, distinctRows, leaders, optionsFirst, varyingAxes } from "./analysis.js";
-import { Column, extraRows, isOwnRow, nameOfRow, pointNumbers, report } from "./data.js";
-import { figure, figureTitle, groupActions } from "./figures.js";
+import { Column, extraRows, nameOfRow, ownRowTest, pointNumbers, report } from "./data.js";
+import { figure, figureTitle, groupActions, groupOfOne } from "./figure.js";
 import { betterOf } from "./state.js";
 import { isMap, MOST_PANELS } from "./view.js";
 
@@ -32,7 +31,10 @@ const MATRIX_CELL_PX = 64;
  * @property {(row: number) => boolean} isOwn
  */
 
-/** The figure of a view that has an axis on x and another on colour, or else false. @param {View} view @param {number} width */
+/**
+ * The figure of a view that has an axis on x and another on colour, or else false.
+ * @param {View} view @param {number} width
+ */
 export function gridFigure({ metric, x, colour, panels, scale, rows: inView }, width) {
   if (!(x instanceof Column && x.isGrid && colour instanceof Column && colour.isGrid)) return false;
   const onGrid = inView.filter((row) => !extraRows.has(row));
@@ -63,7 +65,7 @@ export function gridFigure({ metric, x, colour, panels, scale, rows: inView }, w
     acrossCodes,
     downCodes,
     shades,
-    isOwn: (/** @type {number} */ row) => isOwnRow(row, among),
+    isOwn: ownRowTest(among),
   };
   const partWidth = shown.length > 1 && width > 800 ? Math.floor(width / 2) - 8 : width;
   const matrix = hasNumbers ? matrixDrawer(spec, partWidth) : undefined;
@@ -96,7 +98,10 @@ export function gridFigure({ metric, x, colour, panels, scale, rows: inView }, w
   return figure(title, [legend(keys), html("div", { class: "panels" }, nodes)], notes);
 }
 
-/** Names the options that another is at least as good as everywhere, if a whole matrix is in view. @param {Metric} metric @param {number[]} rows */
+/**
+ * Names the options that another is at least as good as everywhere, if a whole matrix is in view.
+ * @param {Metric} metric @param {number[]} rows
+ */
 function dominated(metric, rows) {
   const inView = new Set(rows.map((row) => pointNumbers[row]));
   const whole = metric.data.dominance.find(({ points }) => points.every((point) => inView.has(point)));
@@ -108,11 +113,6 @@ function dominated(metric, rows) {
     html("summary", {}, "Dominated options"),
     html("ul", {}, items),
   );
-}
-
-/** @param {Metric} metric @param {number} row @returns {Group} */
-function groupOfOne(metric, row) {
-  return { rows: [row], reading: metric.reading(row) };
 }
 
 /**
@@ -204,7 +204,8 @@ function mapChart(spec, rows, width) {
   const { metric, across, down, shades } = spec;
   const backdrop = report.map?.backdrop ?? undefined;
   const [horizontal, vertical] = [across, down].map((column, side) => {
-    const places = column.cells.map(Number);
+    const codes = [spec.acrossCodes, spec.downCodes][side];
+    const places = (codes.length > 1 ? codes.map((code) => column.cells[code]) : column.cells).map(Number);
     const step = places.slice(1).reduce((least, place, index) => Math.min(least, place - places[index]), Infinity);
     const min = backdrop?.view[side] ?? places[0] - step / 2;
     const max = backdrop?.view[side + 2] ?? places[places.length - 1] + step / 2;

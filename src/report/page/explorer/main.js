@@ -6,7 +6,7 @@ import { byId, drawToFit, html, refill } from "../dom.js";
 import { report } from "./data.js";
 import { pointDetail, refreshDialog } from "./detail.js";
 import { exploreSection } from "./explore.js";
-import { figureWidth } from "./figures.js";
+import { figureWidth } from "./figure.js";
 import { createFilters, filtersInWords } from "./filters.js";
 import { findingsCard } from "./findings.js";
 import { replaySection, stopReplay } from "./matches.js";
@@ -27,7 +27,10 @@ function titled(title, content) {
   return content.length > 0 ? [html("h2", {}, title), ...content] : [];
 }
 
-/** Each section's content, by its id. @param {number[]} rows @param {number} width @returns {Record<string, Child[]>} */
+/**
+ * Each section's content, by its id.
+ * @param {number[]} rows @param {number} width @returns {Record<string, Child[]>}
+ */
 function sections(rows, width) {
   if (rows.length === 0) return { empty: [html("p", { class: "big" }, "No point passes these filters.")] };
   const view = report.metrics.length > 0 ? currentView(rows) : undefined;

@@ -5,7 +5,7 @@ import { boxPlot } from "../chart/bars.js";
 import { extent, valueDomain } from "../chart/scale.js";
 import { histogram } from "../chart/xy.js";
 import { aside, html } from "../dom.js";
-import { brief, count } from "../format.js";
+import { brief } from "../format.js";
 import { nameOfRow, pointNumbers, report, rowOfPoint, unpack } from "./data.js";
 import { betterOf } from "./state.js";
 
@@ -23,7 +23,10 @@ export function stopReplay() {
   stopPlayer = undefined;
 }
 
-/** A button that plays an embedded match in `stage`. @param {Replay} replay @param {HTMLElement} stage @param {string} text */
+/**
+ * A button that plays an embedded match in `stage`.
+ * @param {Replay} replay @param {HTMLElement} stage @param {string} text
+ */
 function watchButton(replay, stage, text) {
   const click = () => {
     stopReplay();
@@ -118,6 +121,6 @@ export function replaySection(rows) {
   const items = replays.map(({ replay, role, row, seed }) =>
     html("li", {}, watchButton(replay, stage, role), ` ${report.rows > 1 ? `${nameOfRow(row)}, ` : ""}seed ${seed}`),
   );
-  const more = `The page holds ${count(report.replays.length, "match")}. Choose a point for the commands that replay others.`;
+  const more = "Choose a point for the commands that replay other matches.";
   return [html("h2", {}, "Watch a match"), html("ul", { class: "matches" }, items), stage, aside(more)];
 }

@@ -7,7 +7,7 @@ import { valueDomain } from "../chart/scale.js";
 import { aside, html, simpleTable } from "../dom.js";
 import { count, estimate, intervalText, readingText, show } from "../format.js";
 import { columns, report } from "./data.js";
-import { figure } from "./figures.js";
+import { figure } from "./figure.js";
 
 /**
  * @typedef {(number | null)[]} Estimate a value and the ends of its interval

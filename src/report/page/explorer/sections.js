@@ -7,14 +7,17 @@ import { xyChart } from "../chart/xy.js";
 import { aside, groupBy, html } from "../dom.js";
 import { brief, count, estimate, readingText, titleOf } from "../format.js";
 import { failedCounts, metrics, nameOfRow, pointNumbers, report, rowOfPoint, unpack } from "./data.js";
-import { figure, WIDEST_CHART_PX } from "./figures.js";
+import { figure, WIDEST_CHART_PX } from "./figure.js";
 import { command } from "./matches.js";
 import { openPoint, pointLink } from "./point.js";
 
 const MOST_STACKED_ROWS = 30;
 const MOST_FAILURES_LISTED = 20;
 
-/** At most `most` items, evenly spaced from the first to the last. @template T @param {T[]} items @param {number} most */
+/**
+ * At most `most` items, evenly spaced from the first to the last.
+ * @template T @param {T[]} items @param {number} most
+ */
 function evenlySpaced(items, most) {
   if (items.length <= most) return items;
   return Array.from({ length: most }, (_, index) => items[Math.round((index * (items.length - 1)) / (most - 1))]);
@@ -92,7 +95,10 @@ export function curveFigures(rows, width) {
   });
 }
 
-/** A figure for each category, with the share of each of its values at each point. @param {number[]} rows @param {number} width */
+/**
+ * A figure for each category, with the share of each of its values at each point.
+ * @param {number[]} rows @param {number} width
+ */
 export function categoryFigures(rows, width) {
   const shown = evenlySpaced(rows, MOST_STACKED_ROWS);
   const categories = groupBy(

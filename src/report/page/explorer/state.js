@@ -28,7 +28,10 @@ export function onUpdate(listener) {
   listeners.push(listener);
 }
 
-/** Replaces some choices, and redraws. An empty text or list removes one. @param {Record<string, string | string[]>} changes */
+/**
+ * Replaces some choices, and redraws. An empty text or list removes one.
+ * @param {Record<string, string | string[]>} changes
+ */
 export function update(changes) {
   for (const [key, values] of Object.entries(changes)) {
     choices.delete(key);
@@ -75,7 +78,10 @@ export function betterOf(metric) {
   return chosen === "Low" || chosen === "High" ? chosen : metric.data.better;
 }
 
-/** The field that a choice names, null if it is "none", or undefined. @param {string} key @returns {Field | null | undefined} */
+/**
+ * The field that a choice names, null if it is "none", or undefined.
+ * @param {string} key @returns {Field | null | undefined}
+ */
 export function chosenField(key) {
   const name = choices.get(key);
   return name === "none" ? null : fields.get(name ?? "");

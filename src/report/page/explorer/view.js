@@ -3,7 +3,7 @@
 /** @import { Field } from "./data.js" */
 /** @import { ScaleKind } from "../chart/scale.js" */
 import { MOSTLY_MISSING } from "../format.js";
-import { causesOf, moveTogether, strongestFirst, varyingAxes } from "./analysis.js";
+import { causesMoveTogether, causesOf, strongestFirst, varyingAxes } from "./analysis.js";
 import { Column, headlines, Metric, metrics, report } from "./data.js";
 import { choices, chosenField } from "./state.js";
 
@@ -43,7 +43,7 @@ export function isMap(x, y) {
 function defaultX(metric, free) {
   const mapped = free.find((x) => free.some((y) => isMap(x, y)));
   if (mapped) return mapped;
-  if (moveTogether(causesOf(metric))) return null;
+  if (causesMoveTogether(metric)) return null;
   const sampled = free.find((column) => !column.isGrid && column.isNumeric);
   // Of the axes that get a place, the numeric one with most levels makes the best line.
   const numeric = free.slice(0, 3).filter((column) => column.isNumeric && column.cells.length > 2);
