@@ -148,7 +148,7 @@ async function savedRows(page) {
 
 test("weapons that only start to win at high health make no trend", async () => {
   const folder = shipped("boss_fight");
-  await open(folder, { metric: "ttk_s", x: "combat.player.health", colour: "none" });
+  await open(folder, { metric: "ttk_s", x: "combat.player.health", colour: "none", panels: "none" });
   const rows = readCsv(folder, "summary.csv").filter((row) => Number(row.ttk_s_missing_share) <= 0.5);
   const drawn = (await tooltips(page, "#explore .chart")).filter((text) => /ttk_s: [\d.]+ \(/.test(text));
   const times = drawn.map((text) => numbersIn(text.split("ttk_s")[1])[0]);
