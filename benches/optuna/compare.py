@@ -1,6 +1,6 @@
 """Counts the matches that `tune` and Optuna need to reach values that hold on 20,000 fresh seeds.
 
-    python3 -m venv target/optuna && target/optuna/bin/pip install optuna cmaes
+    python3 -m venv target/optuna && target/optuna/bin/pip install optuna cmaes scipy torch
     cargo build --release
     target/optuna/bin/python benches/optuna/compare.py [PROBLEM.toml ...]
 
@@ -12,7 +12,6 @@ import csv
 import itertools
 import json
 import math
-import re
 import statistics
 import subprocess
 import tempfile
@@ -31,7 +30,7 @@ FIRST_FRESH_SEED = 900_000_000
 MOST_TRIALS = 300
 # Likely winners first, as each is cut off once it cannot beat an earlier one.
 SEEDS_A_TRIAL = (16, 64, 4, 256, 1, 1024)
-SAMPLERS = {"TPE": optuna.samplers.TPESampler, "CMA-ES": optuna.samplers.CmaEsSampler}
+SAMPLERS = {"TPE": optuna.samplers.TPESampler, "CMA-ES": optuna.samplers.CmaEsSampler, "GP": optuna.samplers.GPSampler}
 MOST_MISSING = 0.01
 
 Values = dict[str, Any]
@@ -88,41 +87,22 @@ class Problem:
                     off = abs(float(row["mean"]) - middle) / half if n else 1000.0
                     yield off, float(row["sd"] or 0) / math.sqrt(max(n, 1)) / half, missing / (n + missing)
 
-    def holds(self, values: Values, may_pass_early: bool) -> bool:
-        """Whether the values meet every band on the fresh seeds. Four errors on fewer seeds can settle it early."""
+    def holds(self, values: Values) -> bool:
+        """Whether the values meet every band on the fresh seeds. A miss of four errors on fewer seeds fails early."""
         for seeds in (100, 500, 2500, FRESH_SEEDS) if self.is_random else (1,):
             doubt = 4 if seeds < FRESH_SEEDS else 0
-            readings = list(self.readings(self.play(values, FIRST_FRESH_SEED, seeds)))
+            readings = self.readings(self.play(values, FIRST_FRESH_SEED, seeds))
             most_missing = MOST_MISSING + doubt * math.sqrt(MOST_MISSING / seeds)
             if any(off > 1 + doubt * error or missing > most_missing for off, error, missing in readings):
                 return False
-            if may_pass_early and all(off < 1 - doubt * error and not missing for off, error, missing in readings):
-                break
         return True
 
-    def tune(self, repeat: int, may_pass_early: bool, *options: str) -> tuple[bool, int, int]:
-        """Whether its answer holds, and the matches of its search and of its last confirmation."""
-        self.command("tune", first_seed(repeat), *options)
-        trials = read_csv(self.out / "trials.csv")
-        matches = sum(int(row["matches"]) + int(row["fresh_matches"]) for row in trials)
-        # A confirmation that failed is part of the search, which learnt from it.
-        seeds = re.search(r"from ([\d,]+) seeds? that the search never saw", (self.out / "answer.txt").read_text())
-        fresh = self.points * (int(seeds[1].replace(",", "")) if seeds else 1)
-        chosen = next(row for row in trials if row["note"] == "chosen")
-        return (
-            self.holds({path: json.loads(chosen[path]) for path in self.vary}, may_pass_early),
-            matches - fresh,
-            fresh,
-        )
-
-    def tune_reaches(self, repeat: int, whole_search: int) -> float:
-        """The matches after which the answer of a search that is cut short first holds, as for Optuna."""
-        budget = 8.0 * self.points if self.is_random else 2.0
-        while True:
-            holds, search, _ = self.tune(repeat, True, "--budget", str(round(budget)))
-            if holds or search >= whole_search or budget > 10 * whole_search:
-                return search if holds else math.inf
-            budget = max(budget * 1.2, budget + 1)
+    def tune(self, repeat: int) -> float:
+        """The matches that `tune` plays at its defaults, confirmation included. Infinite unless its answer holds."""
+        self.command("tune", first_seed(repeat))
+        answer = json.loads((self.out / "answer.json").read_text())
+        values = {parameter["name"]: parameter["tuned"] for parameter in answer["parameters"]}
+        return answer["matches"] if answer["verdict"] == "met" and self.holds(values) else math.inf
 
     def suggest(self, trial: optuna.Trial, path: str) -> Any:
         domain = self.vary[path]
@@ -132,76 +112,54 @@ class Problem:
             return trial.suggest_int(path, domain["from"], domain["to"], step=domain.get("step", 1))
         return trial.suggest_float(path, domain["from"], domain["to"])
 
-    def optuna(self, sampler: str, seeds: int, repeat: int) -> Iterator[bool]:
-        """Whether Optuna's best trial holds, after each trial. Being told is free."""
-        study, best, holds = optuna.create_study(sampler=SAMPLERS[sampler](seed=repeat)), math.inf, False
+    def optuna(self, sampler: str, seeds: int, repeat: int) -> Iterator[Values]:
+        """The values of Optuna's best trial, after each trial."""
+        study = optuna.create_study(sampler=SAMPLERS[sampler](seed=repeat))
         for _ in range(MOST_TRIALS):
             trial = study.ask()
             values = {path: self.suggest(trial, path) for path in self.vary}
             readings = self.readings(self.play(values, first_seed(repeat), seeds))
             loss = sum(off**2 + (missing / MOST_MISSING) ** 2 for off, _, missing in readings)
-            study.tell(trial, loss)
-            if loss < best:
-                best, holds = loss, self.holds(values, may_pass_early=True)
-            yield holds
+            # The other samplers go by rank alone. A Gaussian process needs a loss that does not span many powers of ten.
+            study.tell(trial, math.log(loss + 1e-9) if sampler == "GP" else loss)
+            yield study.best_params
 
 
 class Repeats:
     """Optuna's studies at one sampler and one number of seeds a trial, each played only as far as it is asked."""
 
     def __init__(self, problem: Problem, sampler: str, seeds: int) -> None:
-        self.name, self.each = f"{sampler}, {seeds}", seeds * problem.points
+        self.problem, self.name, self.matches_a_trial = problem, f"{sampler}, {seeds}", seeds * problem.points
         self.studies = [problem.optuna(sampler, seeds, repeat) for repeat in range(REPEATS)]
-        self.held: list[list[bool]] = [[] for _ in self.studies]
+        self.best: list[list[Values]] = [[] for _ in self.studies]
 
     def holds(self, repeat: int, trials: int) -> bool:
-        while len(self.held[repeat]) < trials:
-            self.held[repeat].append(next(self.studies[repeat]))
-        return self.held[repeat][trials - 1]
-
-    def trials_within(self, matches: float) -> range:
-        return range(1, int(min(MOST_TRIALS, matches / self.each)) + 1)
-
-    def first_holds(self, to_beat: float) -> float:
-        """The median of the matches after which the best trial first holds, unless it cannot be the least."""
-        needs: list[float] = []
-        for repeat in range(REPEATS):
-            if sum(need >= to_beat for need in needs) > REPEATS / 2:
-                return math.inf
-            # The median is at least half its larger term, so a repeat past twice the best cannot give a better.
-            held = (trials for trials in self.trials_within(2 * to_beat) if self.holds(repeat, trials))
-            needs.append(self.each * next(held, math.inf))
-        return statistics.median(needs)
+        while len(self.best[repeat]) < trials:
+            self.best[repeat].append(next(self.studies[repeat]))
+        return self.problem.holds(self.best[repeat][trials - 1])
 
     def nearly_all_hold(self, to_beat: float) -> float:
-        """The least budget at the end of which nearly all the repeats hold, unless it cannot be the least."""
-        for trials in self.trials_within(to_beat):
+        """The least budget at the end of which nearly all the repeats hold, unless it is over `to_beat`."""
+        for trials in range(1, int(min(MOST_TRIALS, to_beat / self.matches_a_trial)) + 1):
             failures = (repeat for repeat in range(REPEATS) if not self.holds(repeat, trials))
             if next(itertools.islice(failures, REPEATS - NEARLY_ALL, None), None) is None:
-                return trials * self.each
+                return trials * self.matches_a_trial
         return math.inf
 
 
-def least(settings: list[Repeats], need: Callable[[Repeats, float], float]) -> str:
-    best, name = math.inf, "none"
-    for repeats in settings:
-        if (matches := need(repeats, best)) < best:
-            best, name = matches, repeats.name
-    return f"{best:,.0f} ({name})"
-
-
-def optuna_cells(problem: Problem) -> list[str]:
-    choices = SEEDS_A_TRIAL if problem.is_random else (1,)
-    settings = [Repeats(problem, sampler, seeds) for seeds in choices for sampler in SAMPLERS]
-    return [least(settings, Repeats.first_holds), least(settings, Repeats.nearly_all_hold)]
+def optuna_cells(problem: Problem, samplers: list[str]) -> list[str]:
+    best, name = math.inf, "never"
+    for seeds, sampler in itertools.product(SEEDS_A_TRIAL if problem.is_random else (1,), samplers):
+        repeats = Repeats(problem, sampler, seeds)
+        if (matches := repeats.nearly_all_hold(best)) < best:
+            best, name = matches, f"{matches:,.0f} ({repeats.name})"
+    return [name]
 
 
 def tune_cells(problem: Problem) -> list[str]:
-    runs = [problem.tune(repeat, False) for repeat in range(REPEATS)]
-    reaches = [problem.tune_reaches(repeat, search) for repeat, (_, search, _) in enumerate(runs)]
-    totals = sorted(search + fresh if holds else math.inf for holds, search, fresh in runs)
-    figures = statistics.median(reaches), statistics.median(totals), totals[NEARLY_ALL - 1]
-    return [*(f"{figure:,.0f}" for figure in figures), f"{sum(holds for holds, _, _ in runs)} of {REPEATS}"]
+    totals = sorted(problem.tune(repeat) for repeat in range(REPEATS))
+    held = sum(total < math.inf for total in totals)
+    return [f"{statistics.median(totals):,.0f}", f"{totals[NEARLY_ALL - 1]:,.0f}", f"{held} of {REPEATS}"]
 
 
 def main() -> None:
@@ -209,11 +167,12 @@ def main() -> None:
     parser.add_argument("problems", nargs="*", type=Path, default=sorted(HERE.glob("*.toml")))
     parser.add_argument("--binary", type=Path, default=HERE.parents[1] / "target/release/balance-sim")
     parser.add_argument("--only", choices=["tune", "optuna"], help="play one side alone")
+    parser.add_argument("--samplers", nargs="+", choices=SAMPLERS, default=list(SAMPLERS), help="those that Optuna may use")
     arguments = parser.parse_args()
     optuna.logging.set_verbosity(optuna.logging.ERROR)
-    sides = {
-        "tune": (tune_cells, ["`tune` first holds", "`tune` in all", "`tune`, 9 of 10", "its answer holds"]),
-        "optuna": (optuna_cells, ["Optuna first holds", "Optuna, 9 of 10"]),
+    sides: dict[str, tuple[Callable[[Problem], list[str]], list[str]]] = {
+        "tune": (tune_cells, ["`tune`, median", "`tune`, 9 of 10", "its answer holds"]),
+        "optuna": (lambda problem: optuna_cells(problem, arguments.samplers), ["Optuna, 9 of 10"]),
     }
     played = [side for name, side in sides.items() if arguments.only in (None, name)]
     header = ["problem", *(column for _, columns in played for column in columns)]

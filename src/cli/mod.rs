@@ -15,6 +15,7 @@ mod signals;
 mod terminal;
 mod trace;
 mod tune;
+mod varied;
 
 use std::path::Path;
 use std::process::ExitCode;

@@ -9,7 +9,6 @@ use clap::builder::RangedU64ValueParser;
 
 use super::Cli;
 use crate::simulator::Experiment;
-use crate::text::quote;
 
 const TIME_LIMIT_S: &str = "30";
 
@@ -64,14 +63,6 @@ impl Play {
         let experiment = self.root.iter().fold(experiment, Experiment::root);
         let experiment = self.template.iter().fold(experiment, Experiment::template);
         self.set.iter().fold(experiment, Experiment::set).program(&self.program).time_limit(self.time_limit)
-    }
-
-    /// What ends a command that plays the same outside program, if there is one.
-    pub fn program_words(&self) -> String {
-        let is_usual = seconds(TIME_LIMIT_S) == Ok(self.time_limit);
-        let limit = if is_usual { String::new() } else { format!(" --time-limit {}", self.time_limit.as_secs_f64()) };
-        let words: String = self.program.iter().map(|word| format!(" {}", quote(word))).collect();
-        if words.is_empty() { words } else { format!("{limit} --{words}") }
     }
 }
 

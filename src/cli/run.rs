@@ -61,13 +61,18 @@ impl Run {
     }
 }
 
-fn describe(estimate: &SweepEstimate) -> String {
-    let SweepEstimate { points, seeds, matches, seconds, .. } = *estimate;
-    let time = if seconds < 60.0 {
+/// An estimated time, in words.
+pub(super) fn duration(seconds: f64) -> String {
+    if seconds < 60.0 {
         format!("{:.1} seconds", seconds.max(0.1))
     } else {
         HumanDuration(Duration::from_secs(seconds as u64)).to_string()
-    };
+    }
+}
+
+fn describe(estimate: &SweepEstimate) -> String {
+    let SweepEstimate { points, seeds, matches, seconds, .. } = *estimate;
+    let time = duration(seconds);
     let (about, threads) =
         (if estimate.may_stop_early { "at most about" } else { "about" }, count(estimate.threads as u64, "thread"));
     let [disk, scratch, memory] =

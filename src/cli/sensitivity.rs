@@ -4,10 +4,11 @@ use clap::Args;
 
 use super::options::PlayMany;
 use super::terminal;
+use super::varied::{print_estimate, say_reuse};
 use super::{Cli, Outcome};
-use crate::error::{Error, Result};
+use crate::error::Result;
 use crate::report;
-use crate::results::{Claim, REPORT};
+use crate::results::REPORT;
 use crate::simulator::RankOptions;
 use crate::simulator::sensitivity::SENSITIVITY_CSV;
 
@@ -29,22 +30,24 @@ pub(super) struct Sensitivity {
     /// A metric to print; repeatable [default: those of [[tune.targets]], or else the main ones]
     #[arg(long, value_name = "NAME")]
     metric: Vec<String>,
+    /// Check the scenario and estimate the matches and time that it needs, writing nothing
+    #[arg(long)]
+    dry_run: bool,
 }
 
 impl Sensitivity {
     pub fn run(self, cli: Cli) -> Result<Outcome> {
         let options = self.metric.iter().fold(RankOptions::default().samples(self.samples), RankOptions::metric);
-        let (ranking, claim) = self.options.experiment(cli).run_sensitivity(&options)?;
-        if claim == Claim::Finished {
-            super::say_finished(&ranking.dir);
+        let experiment = self.options.experiment(cli);
+        if self.dry_run {
+            return print_estimate(&experiment.estimate_ranking(&options)?);
         }
+        let (ranking, reuse) = experiment.run_sensitivity(&options)?;
+        say_reuse(reuse, &ranking.dir);
         terminal::print(report::sensitivity::text(&ranking))?;
         if !self.options.play.quiet {
             terminal::say(format!("Every metric is in {SENSITIVITY_CSV} and {REPORT}, in {}.", ranking.dir.display()));
         }
-        if ranking.too_many_failed {
-            return Err(Error::Failed("more matches failed than `run.allow_failures` allows".into()));
-        }
-        Ok(Outcome::Done)
+        Ok(if ranking.too_many_failed { Outcome::MatchesFailed } else { Outcome::Done })
     }
 }

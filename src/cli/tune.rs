@@ -4,6 +4,7 @@ use clap::Args;
 
 use super::options::PlayMany;
 use super::terminal;
+use super::varied::{print_estimate, say_reuse};
 use super::{Cli, Outcome};
 use crate::error::Result;
 use crate::report;
@@ -27,17 +28,22 @@ pub(super) struct Tune {
     /// Print the answer as JSON
     #[arg(long)]
     json: bool,
+    /// Check the scenario and estimate the matches and time that it needs, writing nothing
+    #[arg(long, conflicts_with = "json")]
+    dry_run: bool,
 }
 
 impl Tune {
     pub fn run(mut self, cli: Cli) -> Result<Outcome> {
         self.options.play.set.extend(self.budget.map(|budget| format!("tune.budget={budget}")));
-        let TuneRun { tuned, was_finished, interruption } = self.options.experiment(cli).run_tune()?;
-        if was_finished {
-            super::say_finished(&tuned.dir);
+        let experiment = self.options.experiment(cli);
+        if self.dry_run {
+            return print_estimate(&experiment.estimate_tune()?);
         }
+        let TuneRun { tuned, reuse, interruption, idle_workers } = experiment.run_tune()?;
+        say_reuse(reuse, &tuned.dir);
         if self.json {
-            terminal::print(format!("{:#}\n", serde_json::json!(tuned)))?;
+            terminal::print_json(&tuned)?;
         } else {
             terminal::print(report::tune::text(&tuned))?;
         }
@@ -46,9 +52,20 @@ impl Tune {
             terminal::say(format!("They are in {}.", tuned_toml.display()));
             return Err(error);
         }
+        if let Some(workers) = idle_workers {
+            terminal::say(format!(
+                "note: the {workers} workers often stood idle. --set tune.batch={workers} plays more matches, in less time."
+            ));
+        }
         if !self.options.play.quiet {
-            let program = self.options.play.program_words();
-            terminal::say(format!("To play these values: {} run {}{program}", terminal::program(), quote(tuned_toml)));
+            terminal::say(format!("To play these values: {}", experiment.command_on("run", &tuned_toml, "")));
+            if tuned.is_met() && tuned.parameters.iter().any(|parameter| parameter.changed) {
+                terminal::say(format!(
+                    "To write them back: {} apply {} --dry-run",
+                    terminal::program(),
+                    quote(&tuned.dir)
+                ));
+            }
         }
         Ok(if tuned.is_met() { Outcome::Done } else { Outcome::Unmet })
     }

@@ -12,7 +12,6 @@ pub(crate) mod notes;
 pub(crate) mod overview;
 pub(crate) mod page;
 pub(crate) mod picture;
-pub(crate) mod ranking_page;
 pub(crate) mod reference;
 pub(crate) mod replay;
 pub(crate) mod schema;

@@ -1,5 +1,6 @@
 //! The answer of `tune`, in words.
 
+use super::matchups::cycle_in_words;
 use super::table::table;
 use crate::number::{self, brief, count, percent};
 use crate::study::tune::{TargetStatus, TuneBasis, TuneVerdict, Tuned, TunedParameter, TunedTarget};
@@ -57,7 +58,7 @@ pub(crate) fn notes(tuned: &Tuned) -> Vec<String> {
     }
     if let Some(example) = &tuned.passed_over_example {
         let candidates = count(tuned.passed_over.into(), "candidate");
-        notes.push(format!("{candidates} could not be played, such as for this: {example}"));
+        notes.push(format!("{candidates} could not be played, and had to be passed over, such as for this: {example}"));
     }
     if tuned.earlier_confirmations > 0 {
         let earlier = count(tuned.earlier_confirmations.into(), "confirmation");
@@ -72,14 +73,11 @@ pub(crate) fn notes(tuned: &Tuned) -> Vec<String> {
         notes.push("The search ran out of matches. A larger --budget, or fewer parameters, may do better.".into());
     }
     notes.extend(how_to_settle(tuned));
-    if let [first, ..] = &tuned.cycle[..] {
-        let beaten = tuned.cycle.iter().skip(1).chain([first]);
-        let wins: Vec<_> =
-            tuned.cycle.iter().zip(beaten).map(|(winner, loser)| format!("{winner} beats {loser}")).collect();
+    if !tuned.cycle.is_empty() {
         notes.push(format!(
-            "A cycle keeps the matchups from being even: {}. Vary a parameter of one of those pairs, or aim for an even \
-             `field`.",
-            one_line(&wins.join(", "))
+            "A cycle keeps the matchups from being even: {}. Vary something that changes one of those pairs alone, or \
+             aim for an even `field`.",
+            cycle_in_words(&tuned.cycle)
         ));
     } else if tuned.verdict == TuneVerdict::NotMet {
         let hint = |it: &TunedParameter| Some(format!("`{}` is at {}: a wider range may help.", it.name, limit(it)?));
@@ -93,9 +91,11 @@ fn basis(basis: TuneBasis) -> String {
         TuneBasis::Exact => "Nothing here is random, so these results are exact.".into(),
         TuneBasis::SeedIgnored => {
             "No seed ever changed the game's reply, so each result rests on one match and has no \
-            interval. If the game has any luck in it, seed its random numbers from the request's `seed`."
+            interval. If the game has any luck in it, seed its random numbers from the request's `seed`. If it has \
+            none, give --seeds 1."
                 .into()
         }
+        TuneBasis::Unconfirmed => "No fresh seeds have been played with these values.".into(),
         TuneBasis::FreshSeeds { first, count: seeds } => {
             let last = first + u64::from(seeds) - 1;
             format!(

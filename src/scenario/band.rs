@@ -1,21 +1,17 @@
 //! A design band: a statistic of one metric, held between bounds at the points that `where` selects.
 //!
-//! `[[expect]]` and `[[tune.targets]]` are lists of them. A [`WrittenBand`] is checked on its own; a [`Band`]
-//! is one whose metric and points have been found in a plan.
+//! `[[expect]]` and `[[tune.targets]]` are lists of them. A [`WrittenBand`] is checked here on its own, and
+//! `study::band` finds its metric and points in a plan.
 
-use std::collections::BTreeSet;
 use std::fmt::{self, Display};
 
 use super::node::{Entry, Kind, Node, join};
-use super::{Scenario, check, layers};
-use crate::error::{Diagnostic, Error, Result, both, gather, suggest};
+use super::{check, layers};
+use crate::error::{Diagnostic, Result, gather};
 use crate::model::Metric;
-use crate::number;
-use crate::params::{Limits, Name, Param, Required, Shape, Value};
-use crate::runner::plan::Plan;
+use crate::params::{Limits, Name, Param, Required, Shape};
 use crate::source::Place;
-pub(crate) use crate::stats::evidence::MOST_MISSING;
-use crate::stats::{Stats, interval};
+use crate::stats::Stats;
 
 const MOST_BANDS: usize = 1000;
 
@@ -110,15 +106,6 @@ impl Stat {
         }
     }
 
-    /// Its 95% interval, if `stats` alone give one; else NaN at both ends.
-    pub fn interval(self, stats: &Stats) -> [f64; 2] {
-        match self {
-            Self::Mean => [stats.ci_low, stats.ci_high],
-            Self::MissingShare => interval::wilson(stats.missing_share(), stats.n + stats.missing),
-            _ => [f64::NAN; 2],
-        }
-    }
-
     /// Whether it runs from 0 to 1.
     pub fn is_share_of(self, metric: &Metric) -> bool {
         self == Self::MissingShare || self.is_of_matchups() || self == Self::Mean && metric.yes_no
@@ -193,18 +180,6 @@ impl WrittenBand {
     pub fn place_of(&self, key: &str) -> &Place {
         &self.node.nearest(&[key.into()]).place
     }
-
-    fn select(&self, plan: &Plan) -> Result<Selection> {
-        let path = join(&self.path, "where");
-        let selection =
-            Selection(gather(self.conditions.iter().map(|entry| Condition::read(&plan.scenario, &path, entry)))?);
-        if !plan.points.iter().any(|&point| selection.has(point)) {
-            return Err(
-                Diagnostic::at(self.place_of("where"), format!("`{path}` selects no point that is played")).into()
-            );
-        }
-        Ok(selection)
-    }
 }
 
 /// The entries of a band's `where` or `versus`, each with an axis's whole name as its key.
@@ -212,151 +187,4 @@ fn entries_by_axis(band: &Node, path: &str, key: &str) -> Result<Vec<Entry>> {
     let Some(mut table) = band.get(key).cloned() else { return Ok(Vec::new()) };
     layers::flatten(&mut table, |entry| entry.dotted)?;
     Ok(table.table(&join(path, key))?.to_vec())
-}
-
-/// A band in a plan.
-#[derive(Debug, Clone)]
-pub(crate) struct Band {
-    /// As in `expect.2`.
-    pub path: String,
-    /// The metric's column.
-    pub metric: usize,
-    pub stat: Stat,
-    /// The bounds, both included; infinite where none is written, as with a goal.
-    pub min: f64,
-    pub max: f64,
-    pub goal: Option<Goal>,
-    selection: Selection,
-    /// Where some band caps this metric's missing share.
-    excused: Vec<Selection>,
-}
-
-/// How a band fares at a point.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub(crate) enum Verdict {
-    Met,
-    Below,
-    Above,
-    /// Over [`MOST_MISSING`] of the matches have no value, and no band allows for that.
-    OftenMissing,
-    /// The statistic falls among the missing matches.
-    NoValue,
-}
-
-impl Band {
-    /// Finds each band's metric and points. A band that caps a missing share excuses the others of the list.
-    pub fn resolve_all(written: &[WrittenBand], plan: &Plan) -> Result<Vec<Self>> {
-        let bands = gather(written.iter().map(|band| Self::resolve(band, plan)))?;
-        let caps = || bands.iter().filter(|band| band.stat == Stat::MissingShare && band.max.is_finite());
-        let excused = |metric| caps().filter(|cap| cap.metric == metric).map(|cap| cap.selection.clone()).collect();
-        Ok(bands.iter().map(|band| Self { excused: excused(band.metric), ..band.clone() }).collect())
-    }
-
-    fn resolve(written: &WrittenBand, plan: &Plan) -> Result<Self> {
-        let (BandKeys { stat, min, max, goal, .. }, path) = (written.keys.clone(), written.path.clone());
-        let located = |error: Error| error.located(written.place_of("metric"), &join(&path, "metric"));
-        let (metric, selection) = both(plan.metric(&written.keys.metric).map_err(located), written.select(plan))?;
-        // `max = 5`, meant as 5%, would pass whatever happened.
-        if stat.is_share_of(&plan.metrics[metric]) && max.is_some_and(|max| max > 1.0) {
-            let message = format!("`{path}.max`: a share runs from 0 to 1, so 5% is 0.05");
-            return Err(Diagnostic::at(written.place_of("max"), message).into());
-        }
-        let (min, max) = (min.unwrap_or(f64::NEG_INFINITY), max.unwrap_or(f64::INFINITY));
-        Ok(Self { path, metric, stat, min, max, goal, selection, excused: Vec::new() })
-    }
-
-    pub fn selects(&self, point: u32) -> bool {
-        self.selection.has(point)
-    }
-
-    /// Whether the band fails at `point` if over [`MOST_MISSING`] of its matches have no value.
-    pub fn minds_missing(&self, point: u32) -> bool {
-        self.stat != Stat::MissingShare && !self.excused.iter().any(|selection| selection.has(point))
-    }
-
-    /// The band's statistic, as `stats.csv` has it.
-    pub fn value(&self, stats: &Stats) -> f64 {
-        number::round(self.stat.of(stats))
-    }
-
-    /// Judges the statistics of the band's metric at a point that it selects.
-    pub fn judge(&self, point: u32, stats: &Stats) -> Verdict {
-        match self.value(stats) {
-            value if value.is_nan() => Verdict::NoValue,
-            value if value < self.min => Verdict::Below,
-            value if value > self.max => Verdict::Above,
-            _ if stats.missing_share() > MOST_MISSING && self.minds_missing(point) => Verdict::OftenMissing,
-            _ => Verdict::Met,
-        }
-    }
-
-    /// As in `mean credits from 250 to 350`.
-    pub fn describe(&self, plan: &Plan) -> String {
-        let (min, max) = (self.min, self.max);
-        let aim = match (self.goal, min.is_finite(), max.is_finite()) {
-            (Some(Goal::Max), ..) => "as high as it goes".into(),
-            (Some(Goal::Min), ..) => "as low as it goes".into(),
-            (None, true, true) => format!("from {min} to {max}"),
-            (None, true, false) => format!("at least {min}"),
-            (None, false, _) => format!("at most {max}"),
-        };
-        format!("{} {} {aim}", self.stat, plan.metrics[self.metric].name)
-    }
-}
-
-/// The points that meet every condition of a `where`.
-#[derive(Debug, Clone)]
-struct Selection(Vec<Condition>);
-
-impl Selection {
-    fn has(&self, point: u32) -> bool {
-        self.0.iter().all(|Condition { stride, levels }| levels[(point / stride) as usize % levels.len()])
-    }
-}
-
-/// Which levels of one axis are wanted.
-#[derive(Debug, Clone)]
-struct Condition {
-    stride: u32,
-    levels: std::sync::Arc<[bool]>,
-}
-
-impl Condition {
-    /// Values are matched as they read in a cell, so `200` finds `200.0`, and `"ant=3"` finds `{ ant = 3 }`.
-    fn read(scenario: &Scenario, path: &str, entry: &Entry) -> Result<Self> {
-        let mut axes = scenario.axes.iter().zip((0..).map(|axis| scenario.grid.axis(axis).stride));
-        let found = axes.find_map(|(axis, stride)| {
-            Some((axis.columns.iter().find(|column| column.name == *entry.key)?, axis.len, stride))
-        });
-        let Some((column, len, stride)) = found else {
-            let help = suggest(&entry.key, scenario.columns().map(|column| &column.name));
-            return Err(Diagnostic::at(&entry.place, format!("`{path}`: `{}` is not an axis", entry.key))
-                .help(help)
-                .into());
-        };
-        let path = join(path, &entry.key);
-        let wanted: BTreeSet<String> = match check::check(&entry.node, &path, &Shape::Free, Limits::NONE)? {
-            Value::List(values) => values.iter().map(in_key_order).collect(),
-            value => [in_key_order(&value)].into(),
-        };
-        let mut unseen = wanted.clone();
-        let levels = (0..len).map(|level| {
-            let readings = column.cell(level).into_iter().flat_map(|cell| [cell.to_string(), in_key_order(&cell)]);
-            readings.filter(|reading| wanted.contains(reading)).map(|reading| unseen.remove(&reading)).count() > 0
-        });
-        let levels = levels.collect();
-        let Some(stray) = unseen.first() else { return Ok(Self { stride, levels }) };
-        let some: Vec<String> = (0..len.min(20)).filter_map(|level| Some(column.cell(level)?.to_string())).collect();
-        let help = format!("it takes {}{}", some.join(", "), if len > 20 { ", ..." } else { "" });
-        let message = format!("`{path}`: `{stray}` selects no point, as the axis never has that value");
-        Err(Diagnostic::at(&entry.node.place, message).help(help).into())
-    }
-}
-
-/// A value as it would read in a cell, had its keys been written in order.
-fn in_key_order(value: &Value) -> String {
-    let Value::Table(entries) = value else { return value.to_string() };
-    let mut entries = entries.to_vec();
-    entries.sort_by(|a, b| a.0.cmp(&b.0));
-    Value::Table(entries.into()).to_string()
 }

@@ -13,6 +13,8 @@ crate::params! {
     pub(crate) struct TuneKeys {
         /// The most matches that `tune` plays, confirmation included.
         budget: u32 = 1_000_000, unit("matches"), range(1, 100_000_000);
+        /// About how many matches `tune` plays at a time. Set it to the number of workers, for a slow game.
+        batch: u32 = 1, unit("matches"), range(1, 100_000);
         /// The parameters, by path: each a list, `{ from, to }` or `{ from, to, step }`.
         vary: ReadApart;
         /// The bands to meet, and at most one goal.
@@ -24,6 +26,7 @@ crate::params! {
 #[derive(Default)]
 pub(crate) struct Tuning {
     pub budget: u32,
+    pub batch: u32,
     ranges: Vec<ParamRange>,
     pub targets: Vec<WrittenBand>,
 }
@@ -33,8 +36,9 @@ impl Tuning {
         let Some(table) = scenario.root.get("tune") else { return Ok(Self::default()) };
         let ranges = table.get("vary").map_or(Ok(Vec::new()), |_| ParamRange::read_all(scenario, "tune"));
         let targets = WrittenBand::read_all(table.get("targets"), "tune.targets", Goals::Allowed);
-        let (TuneKeys { budget, .. }, (ranges, targets)) = both(read_plain_keys(table, "tune"), both(ranges, targets))?;
-        Ok(Self { budget, ranges, targets })
+        let (TuneKeys { budget, batch, .. }, (ranges, targets)) =
+            both(read_plain_keys(table, "tune"), both(ranges, targets))?;
+        Ok(Self { budget, batch, ranges, targets })
     }
 
     pub(super) fn described() -> Described {

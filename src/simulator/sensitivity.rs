@@ -1,12 +1,12 @@
 //! `sensitivity`: joins the study to its folder and its reports.
 
 use super::Experiment;
-use super::varied::{Varied, write_answer};
+use super::varied::{Reuse, StudyEstimate, Varied, write_answer};
 use crate::error::{Result, gather};
 use crate::report;
-use crate::results::{Claim, Claimed, REPORT};
+use crate::results::{Claim, REPORT};
 use crate::runner::Runner;
-use crate::scenario::band::Band;
+use crate::study::band::Band;
 use crate::study::sensitivity::{Design, Ranking};
 
 pub(crate) const SENSITIVITY_CSV: &str = "sensitivity.csv";
@@ -43,8 +43,8 @@ impl Experiment {
         Ok(self.run_sensitivity(options)?.0)
     }
 
-    /// The ranking, and what its folder held before.
-    pub(crate) fn run_sensitivity(&self, options: &RankOptions) -> Result<(Ranking, Claim)> {
+    /// The ranking, and how much of it was already in its folder.
+    pub(crate) fn run_sensitivity(&self, options: &RankOptions) -> Result<(Ranking, Reuse)> {
         let varied = Varied::read(self)?;
         let plan = &varied.plan;
         let mut chosen = gather(options.metrics.iter().map(|name| plan.metric(name)))?;
@@ -53,10 +53,10 @@ impl Experiment {
         }
         let design = self.design(&varied, options)?;
         let inputs = format!("{} {} {chosen:?}", design.samples, design.seeds);
-        let Claimed { mut folder, claim, .. } =
-            varied.claim(self, "sensitivity", &inputs, &[SENSITIVITY_CSV, REPORT])?;
-        if claim == Claim::Finished {
-            return Ok((Ranking::read(&folder.dir)?, claim));
+        let mut claimed = varied.claim(self, "sensitivity", &inputs, &[SENSITIVITY_CSV, REPORT])?;
+        let folder = &mut claimed.folder;
+        if claimed.claim == Claim::Finished {
+            return Ok((Ranking::read(&folder.dir)?, Reuse::Answer));
         }
 
         let runner = Runner::new(plan, &varied.context);
@@ -65,10 +65,18 @@ impl Experiment {
         ranking.dir = folder.dir.clone();
         let scenario_name = self.path.file_name().unwrap_or_default().to_string_lossy();
         folder.write(SENSITIVITY_CSV, &report::sensitivity::csv(&ranking))?;
-        folder.write(REPORT, report::ranking_page::html(&ranking, &scenario_name).as_bytes())?;
-        write_answer(&mut folder, &ranking, &report::sensitivity::text(&ranking))?;
+        folder.write(REPORT, report::html::sensitivity::page(&ranking, &scenario_name).as_bytes())?;
+        write_answer(folder, &ranking, &report::sensitivity::text(&ranking))?;
         folder.finish()?;
-        Ok((ranking, claim))
+        claimed.warn_of_edits(&varied.context);
+        Ok((ranking, Reuse::Matches(plan.reused_matches())))
+    }
+
+    /// What [`Self::rank_with`] would cost. It plays a few matches, and writes nothing.
+    pub(crate) fn estimate_ranking(&self, options: &RankOptions) -> Result<StudyEstimate> {
+        let varied = Varied::read(self)?;
+        gather(options.metrics.iter().map(|name| varied.plan.metric(name)))?;
+        varied.estimate(self.design(&varied, options)?.matches())
     }
 
     fn design<'a>(&self, varied: &'a Varied, options: &RankOptions) -> Result<Design<'a>> {

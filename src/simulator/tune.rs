@@ -1,10 +1,12 @@
 //! `tune`: joins the search to its folder and its reports.
 
 use super::Experiment;
+use super::apply::{CHANGES_CSV, CHANGES_JSON, write_changes};
+pub(crate) use super::varied::{Reuse, StudyEstimate};
 use super::varied::{Varied, write_answer};
 use crate::error::{Error, Result};
 use crate::report;
-use crate::results::{Claim, Claimed, Folder};
+use crate::results::{Claim, Folder, REPORT};
 use crate::scenario::Scenario;
 use crate::study::tune::{Answer, Problem, Tuned};
 
@@ -14,10 +16,11 @@ const TRIALS_CSV: &str = "trials.csv";
 /// A [`Tuned`], with what only the command line needs to know.
 pub(crate) struct TuneRun {
     pub tuned: Tuned,
-    /// Whether the folder already held this answer, so that nothing was played.
-    pub was_finished: bool,
+    pub reuse: Reuse,
     /// What cut the search short. `tuned` then holds its best values so far.
     pub interruption: Option<Error>,
+    /// The number of workers, if a larger `tune.batch` would have kept them much busier.
+    pub idle_workers: Option<usize>,
 }
 
 impl Experiment {
@@ -33,31 +36,43 @@ impl Experiment {
     pub(crate) fn run_tune(&self) -> Result<TuneRun> {
         let varied = Varied::read(self)?;
         let scenario = &varied.plan.scenario;
-        let problem = Problem::new(&varied.plan, varied.ranges.clone(), &varied.context)?;
+        let problem = Problem::new(&varied.plan, &varied.ranges, &varied.context)?;
         // `tuned.toml` is made of the user's own text, so even a new comment makes this another run.
         let own_text = scenario.tuned(&self.kept_assignments(), &[], &self.dir(".tune"))?;
         let options = format!("{:?}{own_text}", scenario.run.seeds);
-        let Claimed { mut folder, claim, .. } = varied.claim(self, "tune", &options, &[TUNED_TOML, TRIALS_CSV])?;
-        if claim == Claim::Finished {
-            return Ok(TuneRun { tuned: Tuned::read(&folder.dir)?, was_finished: true, interruption: None });
+        let files = [TUNED_TOML, TRIALS_CSV, CHANGES_CSV, CHANGES_JSON, REPORT];
+        let mut claimed = varied.claim(self, "tune", &options, &files)?;
+        if claimed.claim == Claim::Finished {
+            let tuned = Tuned::read(&claimed.folder.dir)?;
+            return Ok(TuneRun { tuned, reuse: Reuse::Answer, interruption: None, idle_workers: None });
         }
 
-        let (answer, interruption) = problem.solve();
-        let Some(mut answer) = answer else {
-            return Err(interruption.unwrap_or(Error::Failed("no candidate could be played at every point".into())));
-        };
-        answer.tuned.dir = folder.dir.clone();
-        self.write_tuned(&mut folder, scenario, &answer)?;
-        if interruption.is_none() {
-            folder.finish()?;
+        let mut answer = problem.solve()?;
+        answer.tuned.dir = claimed.folder.dir.clone();
+        self.write_tuned(&mut claimed.folder, scenario, &answer)?;
+        if answer.interruption.is_none() {
+            claimed.folder.finish()?;
         }
-        Ok(TuneRun { tuned: answer.tuned, was_finished: false, interruption })
+        claimed.warn_of_edits(&varied.context);
+        let reuse = Reuse::Matches(varied.plan.reused_matches());
+        let idle_workers = idle_workers(&varied, &answer.rounds);
+        Ok(TuneRun { tuned: answer.tuned, reuse, interruption: answer.interruption, idle_workers })
+    }
+
+    /// What [`Self::tune`] would cost. It plays a few matches, and writes nothing.
+    pub(crate) fn estimate_tune(&self) -> Result<StudyEstimate> {
+        let varied = Varied::read(self)?;
+        let problem = Problem::new(&varied.plan, &varied.ranges, &varied.context)?;
+        let [usual, most] = problem.expected_matches();
+        Ok(StudyEstimate { usual_matches: Some(usual), ..varied.estimate(most)? })
     }
 
     fn write_tuned(&self, folder: &mut Folder, scenario: &Scenario, answer: &Answer) -> Result<()> {
         let toml = scenario.tuned(&self.kept_assignments(), &answer.settings, &folder.dir)?;
         folder.write(TUNED_TOML, (toml + &report::tune::postscript(&answer.tuned)).as_bytes())?;
         folder.write(TRIALS_CSV, &answer.trials_csv)?;
+        write_changes(folder, scenario, self.kept_assignments(), &answer.settings)?;
+        folder.write(REPORT, report::html::tune::page(&answer.tuned, &scenario.source.text()).as_bytes())?;
         write_answer(folder, &answer.tuned, &report::tune::text(&answer.tuned))
     }
 
@@ -65,4 +80,12 @@ impl Experiment {
     fn kept_assignments(&self) -> Vec<String> {
         self.assignments.iter().filter(|assignment| !assignment.starts_with("tune.budget=")).cloned().collect()
     }
+}
+
+/// The number of an outside program's workers, if they stood idle for over a third of these `rounds` of matches.
+fn idle_workers(varied: &Varied, rounds: &[u64]) -> Option<usize> {
+    let (scenario, workers) = (&varied.plan.scenario, varied.context.threads());
+    let room: u64 = rounds.iter().map(|matches| matches.next_multiple_of(workers as u64)).sum();
+    let were_idle = 3 * rounds.iter().sum::<u64>() < 2 * room;
+    (were_idle && scenario.program().is_some() && (scenario.tuning.batch as usize) < workers).then_some(workers)
 }

@@ -12,7 +12,7 @@ use crate::error::Result;
 use crate::results::precision::is_enough;
 use crate::results::read::Row;
 use crate::results::{Folder, Results, Sweep, Table};
-use crate::scenario::band::MOST_MISSING;
+use crate::stats::evidence::MOST_MISSING;
 
 /// A grid of more points than this has no matrices, as nobody could read them.
 const MOST_MATRIX_POINTS: u64 = 2500;

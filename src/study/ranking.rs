@@ -8,8 +8,8 @@ use crate::error::Result;
 use crate::model::{Better, Metric};
 use crate::results::Results;
 use crate::results::read::Row;
-use crate::scenario::band::MOST_MISSING;
 use crate::stats::difference::Confidence;
+use crate::stats::evidence::MOST_MISSING;
 
 /// How many of the lowest values, and of the highest, are shown.
 const ENDS_SHOWN: usize = 5;

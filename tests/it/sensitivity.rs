@@ -49,6 +49,10 @@ fn the_ishigami_indices_come_out_and_seed_noise_is_not_an_effect() {
         }
     }
     assert_eq!(row(&rows, "y", "shuffle")["total_high"], "0");
+    let answer: serde_json::Value = serde_json::from_str(&sandbox.read("results/s.sensitivity/answer.json")).unwrap();
+    let directions =
+        answer["metrics"][0]["effects"].as_array().unwrap().iter().map(|effect| effect["direction"].as_str());
+    assert_eq!(directions.collect::<Vec<_>>(), [Some("both"), Some("both"), None, None]);
 }
 
 #[test]
@@ -58,7 +62,7 @@ fn a_model_with_nothing_random_plays_each_setting_once_and_is_ranked() {
         convoy.unit_types.beetle.cost = { from = 0.0, to = 90.0 }\nconvoy.unit_types.ant.cost = { from = 0.0, to = 90.0 }";
     let sandbox = Sandbox::with(scenario);
     let command = "sensitivity s.toml --samples 1024 --metric fleet_cost";
-    let text = sandbox.ok(command).prints("Played 5,120 matches").stdout;
+    let text = sandbox.ok(command).prints("Played 5,120 matches").prints("rises\n").stdout;
     assert!(text.find("ant.cost") < text.find("beetle.cost") && text.find("beetle.cost") < text.find("wasp.cost"));
     let rows = sandbox.csv("results/s.sensitivity/sensitivity.csv");
     assert!((number(row(&rows, "fleet_cost", "ant.cost"), "total") - 0.8).abs() < 0.02);

@@ -79,6 +79,8 @@ pub enum TuneBasis {
     Exact,
     /// No seed ever changed an outside program's reply, so each result is one match and has no interval.
     SeedIgnored,
+    /// The search was interrupted, so there are no results.
+    Unconfirmed,
 }
 
 /// One key of `[tune.vary]`, with the value chosen for it.

@@ -1,5 +1,9 @@
 //! `tune`
 
+mod generated;
+mod outside;
+mod verdicts;
+
 use crate::sandbox::{Row, Sandbox, column, number, repo};
 
 /// A fight with nothing random in it: a shot every 10 frames at 50 a second, so 0.2 s for each HP after the first.
