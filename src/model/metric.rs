@@ -103,7 +103,12 @@ impl Metric {
 
     /// What its statistics need to know of it.
     pub(crate) fn kind(&self) -> ValueKind {
-        ValueKind { yes_no: self.yes_no, untyped: self.untyped, is_time: self.is_time() }
+        ValueKind {
+            yes_no: self.yes_no,
+            untyped: self.untyped,
+            is_fraction: self.unit == "share",
+            is_time: self.is_time(),
+        }
     }
 
     /// Whether it is a time, for which "never" ranks after every value.

@@ -6,7 +6,7 @@ use crate::params::Margin;
 use crate::stats::Stats;
 use crate::stats::evidence::{ENOUGH_ALIKE, Evidence};
 
-/// With fewer matches, the spread is too poorly known to stop on.
+/// No point stops before this many matches, as its spread is too poorly known until then.
 const FIRST_LOOK: u64 = 100;
 
 /// The first number of matches, above `matches`, at which a point is looked at. Each is a quarter more

@@ -30,7 +30,10 @@ pub(crate) struct Curve {
     samples: Vec<Sums>,
 }
 
-/// The squares may wrap round. What is taken from them wraps too, and leaves the true, smaller, spread.
+/// One sample's sums over the matches, in millionths.
+///
+/// `squares` may overflow. That does no harm: the variance is a difference of two wrapping sums, and is small enough
+/// to come out exact.
 #[derive(Debug, Clone, Copy, Serialize, Deserialize)]
 struct Sums {
     total: i128,
@@ -59,8 +62,10 @@ impl Sums {
     }
 
     fn add(&mut self, other: Self) {
-        (self.total, self.squares) = (self.total + other.total, self.squares.wrapping_add(other.squares));
-        (self.min, self.max) = (self.min.min(other.min), self.max.max(other.max));
+        self.total += other.total;
+        self.squares = self.squares.wrapping_add(other.squares);
+        self.min = self.min.min(other.min);
+        self.max = self.max.max(other.max);
     }
 }
 

@@ -6,7 +6,7 @@ use statrs::distribution::{ContinuousCDF, Normal};
 
 use super::interval;
 
-/// Gathers the values of matches that share a seed, in seed order.
+/// Sums the differences between pairs of matches that share a seed. Add them in seed order.
 #[derive(Debug, Clone, Copy, Default)]
 pub(crate) struct Paired {
     pairs: u64,

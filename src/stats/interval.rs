@@ -62,7 +62,7 @@ pub(super) fn t_exact(tail: f64, freedom: u64) -> f64 {
     portable(StudentsT::new(0.0, 1.0, freedom as f64).map_or(f64::NAN, |t| -t.inverse_cdf(tail)))
 }
 
-/// The library uses the platform's logarithm; rounding hides its last bits.
+/// Rounds a quantile from `statrs`, whose last bits depend on the platform's logarithm.
 pub(super) fn portable(quantile: f64) -> f64 {
     (quantile * 1e10).round() / 1e10
 }

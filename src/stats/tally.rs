@@ -13,6 +13,8 @@ pub(crate) struct ValueKind {
     pub yes_no: bool,
     /// The type is unknown, so the mean is a share wherever the values are all 0 or 1.
     pub untyped: bool,
+    /// Each value is a share, such as hits over shots, so the interval of their mean stops at 0 and 1.
+    pub is_fraction: bool,
     /// A missing value means "never", which ranks after every time.
     pub is_time: bool,
 }
@@ -146,7 +148,7 @@ impl Tally {
             .is_none_or(|(first, _)| self.missing == 0 && self.runs.iter().all(|(value, _)| value == first))
     }
 
-    /// Sorts in what was absorbed. The stable sort merges stretches that are already in order.
+    /// Puts the absorbed values in order, and joins their repeats. A stable sort is quick on parts that are in order.
     pub fn settle(&mut self) {
         if self.sorted < self.runs.len() {
             self.runs.sort_by(|a, b| a.0.total_cmp(&b.0));
@@ -165,7 +167,8 @@ impl Tally {
 
     pub fn stats(&mut self, kind: ValueKind) -> Stats {
         self.settle();
-        let (n, missing) = (self.runs.iter().map(|run| u64::from(run.1)).sum::<u64>(), u64::from(self.missing));
+        let n: u64 = self.runs.iter().map(|&(_, count)| u64::from(count)).sum();
+        let missing = u64::from(self.missing);
         let total =
             |of: &dyn Fn(f64) -> f64| self.runs.iter().map(|&(value, count)| of(value) * f64::from(count)).sum::<f64>();
         let (mean, sd) = match self.runs[..] {
@@ -176,15 +179,7 @@ impl Tally {
                 (mean, (total(&|value| (value - mean) * (value - mean)) / (n - 1) as f64).sqrt())
             }
         };
-        let is_share = kind.yes_no || kind.untyped && self.runs.iter().all(|run| [0.0, 1.0].contains(&run.0));
-        let [ci_low, ci_high] = if is_share {
-            interval::wilson(mean, n)
-        } else if sd > 0.0 {
-            interval::student(mean, sd, n)
-        } else {
-            // Matches that all agree say nothing of how far a rare one may be.
-            [f64::NAN; 2]
-        };
+        let [ci_low, ci_high] = self.interval_of_mean(mean, sd, n, kind);
         // A time that never came is later than any that did.
         let ranked = if kind.is_time { n + missing } else { n };
         let [p05, p50, p95] = [5, 50, 95].map(|percent| self.percentile(percent, ranked));
@@ -195,17 +190,32 @@ impl Tally {
         Stats { n, missing, mean, sd, ci_low, ci_high, min, p05, p50, p95, max, min_seed, max_seed }
     }
 
+    fn interval_of_mean(&self, mean: f64, sd: f64, n: u64, kind: ValueKind) -> [f64; 2] {
+        let all_values = |test: fn(f64) -> bool| self.runs.iter().all(|&(value, _)| test(value));
+        if kind.yes_no || kind.untyped && all_values(|value| value == 0.0 || value == 1.0) {
+            interval::wilson(mean, n)
+        } else if sd == 0.0 {
+            // Matches that all agree say nothing of how far a rare one may be.
+            [f64::NAN; 2]
+        } else if kind.is_fraction && all_values(|value| (0.0..=1.0).contains(&value)) {
+            interval::student(mean, sd, n).map(|end| end.clamp(0.0, 1.0))
+        } else {
+            interval::student(mean, sd, n)
+        }
+    }
+
     /// A 95% interval of a percentile, from the ranks between which it lies whatever the distribution. An end
     /// that falls among the missing matches, or past the first or last match, is NaN.
     pub fn percentile_interval(&mut self, percent: u64, kind: ValueKind) -> [f64; 2] {
         let Stats { n, missing, .. } = self.stats(kind);
-        let (ranked, share) = (if kind.is_time { n + missing } else { n } as f64, percent as f64 / 100.0);
+        let ranked = if kind.is_time { n + missing } else { n } as f64;
+        let share = percent as f64 / 100.0;
         let reach = interval::Z_95 * (ranked * share * (1.0 - share)).sqrt();
         let ranks = [((ranked - 1.0) * share - reach).floor(), ((ranked - 1.0) * share + reach).ceil()];
         ranks.map(|rank| if rank < 0.0 { f64::NAN } else { self.at_rank(rank as u64, 0) })
     }
 
-    /// `PERCENTILE.INC` of `ranked` matches, in which those past the values are missing.
+    /// A percentile as a spreadsheet's `PERCENTILE.INC` gives it. Of the `ranked` matches, the missing ones come last.
     fn percentile(&self, percent: u64, ranked: u64) -> f64 {
         let hundredths = percent * ranked.saturating_sub(1);
         self.at_rank(hundredths / 100, hundredths % 100)
@@ -227,8 +237,10 @@ impl Tally {
     }
 }
 
-/// Counts most repeats before the sort, in a small cache with one value a slot. A value that loses its
-/// slot is passed on as it stands, and joined to its repeats after the sort.
+/// Appends `values` to `runs` with most repeats already counted, which leaves less to sort.
+///
+/// The counts are kept in a direct-mapped cache. A value that is evicted is appended with its count so far, so it may
+/// be appended more than once.
 fn count_repeats(values: impl Iterator<Item = f64>, runs: &mut Vec<(f64, u32)>) {
     const SLOT_BITS: u32 = 8;
     let mut slots = [(0u64, 0u32); 1 << SLOT_BITS];
@@ -269,6 +281,13 @@ mod tests {
         let stats = stats("lost", &[3.0; 100]);
         assert!(stats.ci_low.is_nan() && stats.ci_high.is_nan());
         assert_eq!([stats.exact().ci_low, stats.exact().ci_high], [3.0, 3.0]);
+    }
+
+    #[test]
+    fn the_interval_of_a_fraction_stops_at_its_ends() {
+        let mut tally = Tally::of(1, [1.0, 1.0, 0.7].into_iter());
+        assert!(tally.stats(ValueKind::default()).ci_high > 1.0);
+        assert_eq!(tally.stats(ValueKind { is_fraction: true, ..ValueKind::default() }).ci_high, 1.0);
     }
 
     #[test]

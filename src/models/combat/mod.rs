@@ -62,7 +62,7 @@ metrics! {
         /// Bullets that hit an alien, splash aside.
         hits: u64, unit("bullets");
         /// Hits over bullets fired; empty if none was fired.
-        accuracy: Option<f64>, high_is_better();
+        accuracy: Option<f64>, unit("share"), high_is_better();
         /// Projectiles whose step crossed a capsule that the point test then never found.
         tunnelled: u64, unit("bullets"), low_is_better();
         /// Bullets that walls stopped.
