@@ -8,7 +8,7 @@ use super::gun::Splash;
 use crate::model::Observer;
 
 impl<O: Observer<Event>> Fight<'_, O> {
-    #[inline]
+    #[inline(always)]
     pub fn hit(&mut self, alien: usize, at: Point, fired: Frame) {
         let bullet_damage = self.roll_damage();
         let damage = bullet_damage * self.species_of(alien).damage_factor;

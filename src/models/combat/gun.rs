@@ -6,6 +6,7 @@ use super::dice::Dice;
 use super::geometry::Vec2;
 use super::params::{HitTest, Params, Weapon};
 use super::{Frame, NEVER};
+use crate::error::suggest;
 use crate::params::{Mistake, Mistakes, Name};
 
 /// The most projectiles that can be in the air or on the floor together.
@@ -76,12 +77,9 @@ pub(super) fn check_weapons(params: &Params) -> Result<(), Mistakes> {
             if known.contains(class) {
                 continue;
             }
-            let path = format!("weapons.{name}.against.{class}");
-            mistakes.push(if known.is_empty() {
-                Mistake::new(path, format!("no alien has `armour = \"{class}\"`, or any other armour"))
-            } else {
-                Mistake::unknown(path, "armour class", class, known.iter())
-            });
+            let hint = if known.is_empty() { String::new() } else { format!("; {}", suggest(class, known.iter())) };
+            let message = format!("no alien has `armour = \"{class}\"`, in the fight or out of it{hint}");
+            mistakes.push(Mistake::new(format!("weapons.{name}.against.{class}"), message));
         }
     }
     mistakes.into_result()

@@ -5,7 +5,7 @@
 
 use std::collections::BTreeMap;
 
-use super::crowd::Projection;
+use super::crowd::{Bounds, Projection};
 use super::event::{Event, Kind};
 use super::fight::Fight;
 use super::geometry::{Point, Vec2};
@@ -79,15 +79,15 @@ impl Projectile {
 
     /// For how many more frames it cannot touch these aliens, if none moves more than `alien_step` a frame.
     #[inline]
-    fn frames_clear_of(&self, aliens: Projection, time: f64, alien_step: f64) -> Frame {
+    fn frames_clear_of(&self, aliens: Projection, time: f64, alien_step: f64) -> f64 {
         let out = self.out(time);
         let speed = if time < self.lands { self.speed_out } else { 0.0 };
         let ahead = aliens.near - aliens.radius - out;
         let behind = out - aliens.far - aliens.radius;
         if behind > alien_step && speed >= alien_step && self.gravity == 0.0 {
-            return NEVER;
+            return f64::INFINITY;
         }
-        (ahead / (speed + alien_step)).max(larger(behind, aliens.aside - aliens.radius) / alien_step) as Frame
+        larger(ahead / (speed + alien_step), larger(behind, aliens.aside - aliens.radius) / alien_step)
     }
 }
 
@@ -132,7 +132,9 @@ impl<O: Observer<Event>> Fight<'_, O> {
         if self.frame < self.projectiles_due {
             return;
         }
-        self.unpark(self.frame);
+        if !self.parked.is_empty() {
+            self.unpark(self.frame);
+        }
         let mut projectiles = std::mem::take(self.projectiles);
         let mut due = NEVER;
         let parks_after = if projectiles.len() > PARK_ABOVE_COUNT { self.frame + PARK_BEYOND_FRAMES } else { NEVER };
@@ -165,7 +167,9 @@ impl<O: Observer<Event>> Fight<'_, O> {
 
     /// Counts and reports the projectiles that outlast the fight. They last moved in the frame before this one.
     pub fn abandon_projectiles(&mut self) {
-        self.unpark(NEVER);
+        if !self.parked.is_empty() {
+            self.unpark(NEVER);
+        }
         for index in 0..self.projectiles.len() {
             let projectile = self.projectiles[index];
             self.count_tunnelling(&projectile, None);
@@ -204,7 +208,7 @@ impl<O: Observer<Event>> Fight<'_, O> {
             0
         } else if rules.gun.touches_aliens {
             let frames_clear = |aliens| projectile.frames_clear_of(aliens, time, rules.longest_step);
-            self.crowd.min_over_projections(self.frame, projectile.heading, projectile.out(time), frames_clear)
+            self.crowd.min_over_projections(self.frame, projectile.heading, projectile.out(time), frames_clear) as Frame
         } else {
             NEVER
         };
@@ -243,21 +247,22 @@ impl<O: Observer<Event>> Fight<'_, O> {
         let (from, to) = (projectile.at(start), projectile.at(end));
         let stretch @ [near, far] = [projectile.out(start), projectile.out(end)];
         let frame = self.frame;
-        // The move ends with the frame, so this turns a time of flight into a time of the fight.
-        let fight_time = |time: f64| f64::from(frame + 1) - (now - time);
-        let (share, alien) = self.crowd.min_by_score(
-            frame,
-            |bounds| Some(larger((bounds.first_touch(projectile.heading, stretch)? - near) / (far - near), 0.0)),
-            |_, alien| match targets {
-                Targets::Still => alien.capsule_in(frame).sweep(from, to),
-                Targets::Moving => {
-                    // Seen from the alien, the projectile's step is its own less the alien's.
-                    let capsule = alien.capsule_at(fight_time(start));
-                    let walked = alien.leg.before(fight_time(end)) - Vec2::under(capsule.centre);
-                    capsule.sweep(from, (Vec2::under(to) - walked).at_height(to[1]))
-                }
-            },
-        )?;
+        let lower_bound = |bounds: &Bounds| {
+            Some(larger((bounds.first_touch(projectile.heading, stretch)? - near) / (far - near), 0.0))
+        };
+        let (share, alien) = match targets {
+            Targets::Still => {
+                self.crowd.min_by_score(frame, lower_bound, |_, alien| alien.capsule_in(frame).sweep(from, to))
+            }
+            Targets::Moving => self.crowd.min_by_score(frame, lower_bound, |_, alien| {
+                // The move ends with the frame, so this turns a time of flight into a time of the fight.
+                let fight_time = |time: f64| f64::from(frame + 1) - (now - time);
+                // Seen from the alien, the projectile's step is its own less the alien's.
+                let capsule = alien.capsule_at(fight_time(start));
+                let walked = alien.leg.before(fight_time(end)) - Vec2::under(capsule.centre);
+                capsule.sweep(from, (Vec2::under(to) - walked).at_height(to[1]))
+            }),
+        }?;
         Some((alien, [0, 1, 2].map(|axis| from[axis] + (to[axis] - from[axis]) * share)))
     }
 

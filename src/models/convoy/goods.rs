@@ -49,14 +49,19 @@ impl Goods {
 
     /// Fills an empty `load` from these, up to `room`. It takes the resources of each priority in turn, and those of
     /// one priority in proportion to their amounts.
-    pub fn fill(&mut self, load: &mut Self, mut room: f64, priority_of: impl Fn(usize) -> Priority) {
-        if let [(resource, amount)] = &mut self.0[..] {
+    #[inline]
+    pub fn fill(&mut self, load: &mut Self, room: f64, priority_of: impl Fn(usize) -> Priority) {
+        match &mut self.0[..] {
             // The usual case, in which there is nothing to choose.
-            if *amount > 0.0 && room > EPSILON {
-                load.0.push((*resource, take_from(amount, room)));
+            [(resource, amount)] if *amount > 0.0 && room > EPSILON => {
+                load.0.push((*resource, take_from(amount, room)))
             }
-            return;
+            _ => self.fill_by_priority(load, room, priority_of),
         }
+    }
+
+    #[inline(never)] // which keeps the usual case compact
+    fn fill_by_priority(&mut self, load: &mut Self, mut room: f64, priority_of: impl Fn(usize) -> Priority) {
         for priority in [Priority::Supplied, Priority::Listed, Priority::Other] {
             let is_due = |&(resource, amount): &(usize, f64)| amount > 0.0 && priority_of(resource) == priority;
             let held: f64 = self.0.iter().filter(|entry| is_due(entry)).map(|(_, amount)| amount).sum();

@@ -125,9 +125,8 @@ function createControls() {
 /** @param {Panel} panel */
 function createPanel(panel) {
   const layers = panel.layers.map(createLayer);
-  // An inner `svg` cuts off what lies outside the view.
-  const view = svg("svg", {}, ...layers.map((layer) => layer.element));
-  const stage = svg("svg", { class: "replay-stage", role: "img", "aria-label": panel.title }, view);
+  const stage = svg("svg", { class: "replay-stage", role: "img", "aria-label": panel.title });
+  stage.append(...layers.map((layer) => layer.element));
   const clock = html("span", "replay-clock");
   const values = panel.counters.map(() => html("b", ""));
   const counters = panel.counters.map(({ label }, index) => html("span", "", label, values[index]));
@@ -145,9 +144,7 @@ function createPanel(panel) {
   function layOut() {
     const [across, down] = panel.size;
     scale = Math.min(element.clientWidth / across, (innerHeight * TALLEST_SHARE) / down);
-    const [width, height] = [across * scale, down * scale];
-    setAttributes(stage, { height });
-    setAttributes(view, { x: (element.clientWidth - width) / 2, width, height });
+    setAttributes(stage, { width: across * scale, height: down * scale });
     for (const layer of layers) layer.drawStill(scale);
   }
 

@@ -17,6 +17,7 @@ use self::tree::Tree;
 use super::Frame;
 use super::alien::Alien;
 use super::geometry::Vec2;
+use crate::models::float::smaller;
 
 /// An alien's rank and its index in one number, which sorts by rank.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -95,9 +96,14 @@ impl Crowd {
     #[inline(always)]
     pub fn note_change(&mut self, index: usize, frame: Frame) {
         if self.is_indexed {
-            self.tree.note_change(index);
-            self.neighbours.note_change(index, &self.aliens[index], frame);
+            self.update_indexes(index, frame);
         }
+    }
+
+    #[inline(never)] // which keeps the code for a small crowd compact
+    fn update_indexes(&mut self, index: usize, frame: Frame) {
+        self.tree.note_change(index);
+        self.neighbours.note_change(index, &self.aliens[index], frame);
     }
 
     /// The lowest `score` of any living alien, and the index of the first in rank to have it. No score is negative.
@@ -130,14 +136,15 @@ impl Crowd {
         frame: Frame,
         heading: Vec2,
         distance: f64,
-        measure: impl Fn(Projection) -> Frame,
-    ) -> Frame {
+        measure: impl Fn(Projection) -> f64,
+    ) -> f64 {
         if !self.is_indexed {
             let living = self.aliens.iter().filter(|alien| alien.lives());
-            return living.map(|alien| measure(Projection::of_alien(alien, frame, heading))).min().unwrap_or(0);
+            let measures = living.map(|alien| measure(Projection::of_alien(alien, frame, heading)));
+            return measures.fold(f64::INFINITY, |least, measure| smaller(measure, least));
         }
         if self.prefers_neighbours(frame) && distance < self.neighbours.radius() {
-            return 0;
+            return 0.0;
         }
         measure(self.tree.refit(&self.aliens, frame).project(heading))
     }

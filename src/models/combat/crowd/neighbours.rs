@@ -33,6 +33,7 @@ impl Neighbours {
         self.changes_since_build = 0;
     }
 
+    #[inline]
     pub fn note_change(&mut self, index: usize, alien: &Alien, frame: Frame) {
         self.changes_since_build += 1;
         if self.is_listed.get(index) == Some(&false)

@@ -41,6 +41,7 @@ impl Journey {
     }
 
     /// Starts a trip from `from` to `destination`, which is `plan.to` or, on a line's way back, where it loads.
+    #[inline]
     fn start_trip(&mut self, plan: &ConvoyPlan, from: usize, destination: usize) {
         self.destination = destination;
         self.waypoints_left = plan.via.len();
