@@ -295,7 +295,8 @@ impl<'a, O: Observer<Event>> Fight<'a, O> {
 
     /// Attacks if that is due, and gives the frame of the alien's next turn.
     fn attack(&mut self, index: usize, mut attacks: Frame) -> Frame {
-        let (frame, arrives) = (self.frame, self.crowd.aliens[index].leg.stops());
+        let frame = self.frame;
+        let arrives = self.crowd.aliens[index].leg.stops();
         if frame < arrives {
             return arrives;
         } else if frame == arrives {

@@ -67,7 +67,8 @@ impl<O: Observer<Event>> Fight<'_, O> {
 
     /// Lists the aliens in reach and in sight of an explosion, other than `struck`, each with its share of the damage.
     fn find_splashed(&mut self, at: Point, radius: f64, struck: Option<usize>) {
-        let (frame, rules) = (self.frame, self.rules);
+        let frame = self.frame;
+        let rules = self.rules;
         let place = Vec2::under(at);
         self.splashed.clear();
         // No alien is given a score, so the search visits every one that might be in reach.

@@ -79,7 +79,8 @@ impl Vec2 {
         if step_squared == 0.0 {
             return (self.length_squared() <= radius * radius).then_some([f64::NEG_INFINITY, f64::INFINITY]);
         }
-        let (middle, offset) = (-self.dot(step), self.cross(step));
+        let middle = -self.dot(step);
+        let offset = self.cross(step);
         let discriminant = step_squared * radius * radius - offset * offset;
         (discriminant >= 0.0).then(|| {
             let half = discriminant.sqrt();
@@ -143,7 +144,8 @@ impl Capsule {
     #[inline]
     pub(super) fn sweep(&self, from: Point, to: Point) -> Option<f64> {
         let [enters, leaves] = self.offset(from).through_circle(Vec2::under(to) - Vec2::under(from), self.radius)?;
-        let (enters, leaves) = (larger(enters, 0.0), smaller(leaves, 1.0));
+        let enters = larger(enters, 0.0);
+        let leaves = smaller(leaves, 1.0);
         if enters > leaves {
             return None;
         }

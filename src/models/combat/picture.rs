@@ -85,7 +85,8 @@ pub(super) fn view<'a>(combat: &Combat, events: impl Iterator<Item = &'a (f64, E
     let action = events.filter(|(_, event)| is_action(event.kind)).map(|(_, event)| Vec2::under(event.at));
     let arena = Vec2::new([combat.arena_radius; 2]);
     let walls = combat.walls.ends().flatten().map(|end| end.min(arena).max(arena * -1.0));
-    let (mut low, mut high) = (Vec2::ORIGIN, Vec2::ORIGIN);
+    let mut low = Vec2::ORIGIN;
+    let mut high = Vec2::ORIGIN;
     for place in action.chain(walls) {
         low = low.min(place);
         high = high.max(place);

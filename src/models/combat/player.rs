@@ -94,7 +94,8 @@ impl<O: Observer<Event>> Fight<'_, O> {
         let rules = self.rules;
         let [yaw_error, pitch_error] =
             if rules.aim_error_rad > 0.0 { self.random(StreamId::Aim).normal_pair() } else { [0.0; 2] };
-        let (gun, alien) = (&rules.gun, &self.crowd.aliens[target]);
+        let gun = &rules.gun;
+        let alien = &self.crowd.aliens[target];
         let height = if gun.touches_aliens { alien.capsule.centre[1] } else { FLOOR };
         let mark = aim_point(gun, &alien.leg, height, self.frame, first_share);
         self.report(Kind::Shot, Some(target), mark.at_height(height), None);
@@ -105,7 +106,8 @@ impl<O: Observer<Event>> Fight<'_, O> {
     }
 
     fn cast_ray(&mut self, Aim { heading, out, up }: Aim) {
-        let (frame, range) = (self.frame, self.rules.gun.range);
+        let frame = self.frame;
+        let range = self.rules.gun.range;
         let direction = (heading * out).at_height(up);
         let to_wall = self.rules.walls.steps_ahead(Vec2::ORIGIN, heading * out);
         let hit = self.crowd.min_by_score(
@@ -153,7 +155,8 @@ fn aim_point(gun: &Gun, leg: &Leg, height: f64, frame: Frame, first_share: f64) 
 /// v² + √D that is (g·x² + 2·y·v²) / (x·(v² + √D)), which loses no digits when gravity is slight.
 #[inline]
 pub(super) fn pitch(gun: &Gun, distance: f64, height: f64) -> Vec2 {
-    let (gravity, speed_squared) = (gun.gravity, gun.step * gun.step);
+    let gravity = gun.gravity;
+    let speed_squared = gun.step * gun.step;
     if gravity == 0.0 {
         return if height == 0.0 { Vec2::new([1.0, 0.0]) } else { Vec2::new([distance, height]).unit() };
     }

@@ -183,7 +183,8 @@ impl<O: Observer<Event>> Fight<'_, O> {
     /// Plays a projectile's move in this frame, and says whether it flies on.
     #[inline]
     fn advance(&mut self, projectile: &mut Projectile) -> bool {
-        let (frame, rules) = (self.frame, self.rules);
+        let frame = self.frame;
+        let rules = self.rules;
         let times @ [_, now] = projectile.times(frame);
         if rules.gun.touches_aliens
             && let Some((alien, at)) = self.test(projectile, times)
@@ -222,7 +223,8 @@ impl<O: Observer<Event>> Fight<'_, O> {
             return self.sweep(projectile, times, Targets::Moving);
         }
         // As in the game, aliens come before walls: a bolt that has just passed a wall can still hit.
-        let (frame, at) = (self.frame, projectile.at(now));
+        let frame = self.frame;
+        let at = projectile.at(now);
         if now <= projectile.vanishes
             && let Some((_, alien)) = self.crowd.min_by_score(
                 frame,
@@ -244,7 +246,8 @@ impl<O: Observer<Event>> Fight<'_, O> {
     #[inline(always)]
     fn sweep(&mut self, projectile: &Projectile, [start, now]: [f64; 2], targets: Targets) -> Option<(usize, Point)> {
         let end = smaller(now, smaller(projectile.meets_wall, projectile.vanishes));
-        let (from, to) = (projectile.at(start), projectile.at(end));
+        let from = projectile.at(start);
+        let to = projectile.at(end);
         let stretch @ [near, far] = [projectile.out(start), projectile.out(end)];
         let frame = self.frame;
         let lower_bound = |bounds: &Bounds| {

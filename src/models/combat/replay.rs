@@ -128,7 +128,8 @@ impl Combat {
                 tracks.push(Track { spawn: *event, species, path, speed: 0.0, until_s: fight.cleared_s });
                 continue;
             }
-            let (track, stats) = (&mut tracks[index as usize], &self.species[species].stats);
+            let track = &mut tracks[index as usize];
+            let stats = &self.species[species].stats;
             track.reach(time_s, spot(event));
             track.speed = match event.kind {
                 Kind::Patrol => stats.patrol_speed,

@@ -133,7 +133,8 @@ pub(super) fn frames(seconds: f64, frame_rate: f64) -> Frame {
 }
 
 fn frame_limit(params: &Params) -> Result<Frame, Mistake> {
-    let (seconds, rate) = (params.time_limit_s, params.frame_rate);
+    let seconds = params.time_limit_s;
+    let rate = params.frame_rate;
     match frames(seconds, rate.into()) {
         limit @ 1..=MOST_FRAMES => Ok(limit),
         limit => Err(Mistake::new(
@@ -155,7 +156,8 @@ fn spawn_distance(params: &Params) -> Result<[f64; 2], Mistake> {
 
 impl Species {
     fn in_fight(params: &Params, weapon: Option<&Weapon>) -> Result<Vec<Self>, Mistakes> {
-        let (mut species, mut mistakes) = (Vec::with_capacity(params.enemies.len()), Mistakes::default());
+        let mut species = Vec::with_capacity(params.enemies.len());
+        let mut mistakes = Mistakes::default();
         for name in params.enemies.keys() {
             match params.aliens.get(name) {
                 Some(stats) => species.push(Self::new(name, stats, params, weapon)),

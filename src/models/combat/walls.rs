@@ -19,9 +19,11 @@ impl Segment {
     /// The wall is 0 ≤ u ≤ 1, ends included so that nothing slips through a corner.
     #[inline]
     fn ahead(&self, from: Vec2, step: Vec2) -> Option<f64> {
-        let (gap, slant) = (self.start - from, step.cross(self.run));
+        let gap = self.start - from;
+        let slant = step.cross(self.run);
         let sign = 1f64.copysign(slant);
-        let (t, u) = (gap.cross(self.run) * sign, gap.cross(step) * sign);
+        let t = gap.cross(self.run) * sign;
+        let u = gap.cross(step) * sign;
         ((t > 0.0) & (u >= 0.0) & (u <= slant.abs()) & (slant != 0.0)).then(|| t / slant.abs())
     }
 
@@ -44,7 +46,8 @@ pub(super) struct Walls {
 
 impl Walls {
     pub fn new(walls: &Named<Wall>) -> Result<Self, Mistakes> {
-        let (mut segments, mut mistakes) = (Vec::new(), Mistakes::default());
+        let mut segments = Vec::new();
+        let mut mistakes = Mistakes::default();
         for (name, wall) in walls.iter() {
             let segment = Segment { start: Vec2::new(*wall.from), run: Vec2::new(*wall.to) - Vec2::new(*wall.from) };
             if segment.touches_origin() {

@@ -47,7 +47,8 @@ pub(super) fn spots(roads: &[Road], territories: usize) -> Vec<Spot> {
 fn hops_from(start: usize, exits: &[Vec<(usize, usize)>]) -> Vec<f64> {
     let mut hops = vec![None; exits.len()];
     hops[start] = Some(0.0);
-    let (mut queue, mut farthest) = (VecDeque::from([(start, 0.0)]), 0.0);
+    let mut queue = VecDeque::from([(start, 0.0)]);
+    let mut farthest = 0.0;
     while let Some((here, count)) = queue.pop_front() {
         farthest = count;
         for &(_, there) in &exits[here] {

@@ -110,7 +110,8 @@ impl<'a> BoardLayout<'a> {
 
     /// The spot at `share` of a leg, and `aside` below its route whichever way the leg runs.
     pub(super) fn along(&self, leg: Leg, share: f64, aside: f64) -> Spot {
-        let (from, to) = (self.spots[leg.from], self.spots[leg.to]);
+        let from = self.spots[leg.from];
+        let to = self.spots[leg.to];
         let [across, down] = [to[0] - from[0], to[1] - from[1]];
         let aside = aside.copysign(across) / libm::hypot(across, down).max(1e-9);
         [from[0] + share * across - aside * down, from[1] + share * down + aside * across]
@@ -119,7 +120,8 @@ impl<'a> BoardLayout<'a> {
     fn convoys(&self, summary: &Summary) -> Vec<Layer> {
         let coloured = summary.taken.len() <= MOST_COLOURED;
         let mut layers = Vec::new();
-        let (mut all_bands, mut dots) = (Vec::new(), Vec::new());
+        let mut all_bands = Vec::new();
+        let mut dots = Vec::new();
         for (nth, (&convoy, legs)) in summary.taken.iter().enumerate() {
             let aside = if coloured { Self::lane(nth) } else { 0.0 };
             let bands = legs.values().map(|&leg| Mark::Band([0.0, 1.0].map(|end| self.along(leg, end, aside)).into()));

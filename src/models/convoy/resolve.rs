@@ -201,7 +201,9 @@ impl Resolver<'_> {
             let to = self.territory(&line.to, format_args!("lines.{name}.to"));
             let via = self.waypoints(line.via.as_deref(), format_args!("lines.{name}"));
             let mix = self.mix(&line.mix, format_args!("lines.{name}.mix"));
-            let (from, to, fleet) = (from?, to?, self.fleet(mix));
+            let from = from?;
+            let to = to?;
+            let fleet = self.fleet(mix);
             if from == to {
                 let message = format_args!("the line starts at `{}` too; it must end somewhere else", *line.to);
                 self.check.refuse(format_args!("lines.{name}.to"), message);
@@ -219,7 +221,8 @@ impl Resolver<'_> {
             let territory = self.territory(&crew.at, format_args!("crews.{name}.at"));
             let deposit = self.check.find(&self.names.deposits, &crew.deposit, path);
             let mix = self.mix(&crew.mix, format_args!("crews.{name}.mix"));
-            let (territory, deposit) = (territory?, deposit?);
+            let territory = territory?;
+            let deposit = deposit?;
             if !territories[territory].reaches(&deposits[deposit]) {
                 let (at, deposit, zone) = (&*crew.at, &*crew.deposit, &self.names.zones[deposits[deposit].zone]);
                 let message = format_args!("`{deposit}` is out of reach: its zone `{zone}` is not a zone of `{at}`");
@@ -242,7 +245,8 @@ impl Resolver<'_> {
                     let path = format_args!("orders.{nth}.assign");
                     let unit = self.check.find(&names.units, unit, format_args!("{path}.unit"));
                     let deposit = self.check.find(&names.deposits, deposit, format_args!("{path}.deposit"));
-                    let (unit, deposit) = (unit?, deposit?);
+                    let unit = unit?;
+                    let deposit = deposit?;
                     let per_minute = self.gather_per_minute(units[unit].unit_type, &deposits[deposit]);
                     Action::Assign { unit, deposit, per_minute }
                 }

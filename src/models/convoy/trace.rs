@@ -12,7 +12,9 @@ pub(super) fn short(number: f64) -> f64 {
 impl Convoy {
     pub(super) fn trace_row(&self, event: Event) -> TraceRow {
         let names = &self.names;
-        let (territories, resources, deposits) = (&names.territories, &names.resources, &names.deposits);
+        let territories = &names.territories;
+        let resources = &names.resources;
+        let deposits = &names.deposits;
         let of_convoy = |event, convoy| TraceRow::new(event).subject(self.convoy_name(convoy));
         let goods = |territory, resource| format!("{} at {}", &resources[resource], &territories[territory]);
         let source =
@@ -95,7 +97,8 @@ impl Convoy {
     }
 
     fn reason(&self, why: Refusal) -> String {
-        let (units, territories) = (&self.names.units, &self.names.territories);
+        let units = &self.names.units;
+        let territories = &self.names.territories;
         match why {
             Refusal::Busy { unit, is } => format!("{} is busy: it is {}", &units[unit], self.whereabouts(is)),
             Refusal::NotGathering { unit, is } => {
@@ -106,12 +109,14 @@ impl Convoy {
                 format!("{deposit} is out of reach of {} in {}", &units[unit], &territories[territory])
             }
             Refusal::Apart { unit, territory, others_at } => {
-                let (here, there) = (&territories[territory], &territories[others_at]);
+                let here = &territories[territory];
+                let there = &territories[others_at];
                 format!("{} stands apart from the others: it is in {here}, not {there}", &units[unit])
             }
             Refusal::AlreadyThere { territory } => format!("the units are at {} already", &territories[territory]),
             Refusal::StockShort { territory, resource, held, wanted } => {
-                let (territory, resource) = (&territories[territory], &self.names.resources[resource]);
+                let territory = &territories[territory];
+                let resource = &self.names.resources[resource];
                 format!("the stock is short: {territory} has {} {resource} of the {wanted} wanted", short(held))
             }
         }

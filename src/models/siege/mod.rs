@@ -73,7 +73,8 @@ impl Siege {
 }
 
 fn minutes(params: &Params) -> Result<f64, Mistake> {
-    let (waves, end_s) = (params.waves, params.waves * params.wave_every_s);
+    let waves = params.waves;
+    let end_s = params.waves * params.wave_every_s;
     if end_s > LONGEST_S {
         let message = format!("{waves} waves would take {end_s} seconds, over the limit of {LONGEST_S}");
         return Err(Mistake::new("wave_every_s", message));

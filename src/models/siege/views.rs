@@ -137,7 +137,9 @@ impl<'a> History<'a> {
 
     /// The three parts side by side. A fight takes no siege time, so the other two stand still while it plays.
     pub fn replay(self) -> Replay {
-        let (siege, title, end_s) = (self.siege, self.title(), self.end_s());
+        let siege = self.siege;
+        let title = self.title();
+        let end_s = self.end_s();
         let fights_s: f64 = self.waves.iter().map(Wave::shown_s).sum();
         let (siege_clock, fight_clock) = self.clocks(fights_s);
 

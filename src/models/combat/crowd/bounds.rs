@@ -52,7 +52,8 @@ impl Bounds {
         // Far outside any arena, yet finite, so that sums of corners are numbers.
         let far_corner = Vec2::new([1e12; 2]);
         let nearest_squared = distance * distance;
-        let (low, high) = (far_corner * -1.0, far_corner);
+        let low = far_corner * -1.0;
+        let high = far_corner;
         Self { low, high, radius, nearest_squared, nearest_seen_squared: nearest_squared, first: TieKey(0) }
     }
 

@@ -57,14 +57,17 @@ impl Match<'_> {
     /// Brings a stock up to date with the ticks up to and including the second `by_s`.
     #[inline]
     pub(super) fn pay_ticks(&mut self, territory: usize, by_s: u32, observer: &mut impl Observer<Event>) {
-        let (here, tick_s) = (&mut self.state.territories[territory], self.board.tick_s);
+        let here = &mut self.state.territories[territory];
+        let tick_s = self.board.tick_s;
         for &mut (deposit, ref mut group) in &mut here.gatherers {
-            let (deposit_state, until_s) = (&self.state.deposits[deposit], last_tick(by_s, tick_s));
+            let deposit_state = &self.state.deposits[deposit];
+            let until_s = last_tick(by_s, tick_s);
             let amount = deposit_state.pay(group, until_s, tick_s);
             if amount > 0.0 {
                 here.stock.add(self.board.deposits[deposit].resource, amount);
                 self.metrics.gathered += amount;
-                let (until_s, ran_dry) = (until_s.min(deposit_state.dry_s), deposit_state.dry_s <= until_s);
+                let ran_dry = deposit_state.dry_s <= until_s;
+                let until_s = until_s.min(deposit_state.dry_s);
                 observer.notice(self.now_s.into(), Event::Gather { territory, deposit, amount, until_s, ran_dry });
             }
         }
@@ -72,18 +75,23 @@ impl Match<'_> {
 
     /// Sets a worker to work. The caller has paid its territory's ticks.
     pub(super) fn start_worker(&mut self, Worker { territory, deposit, per_minute }: Worker) {
-        let (here, deposit_state) = (&mut self.state.territories[territory], &mut self.state.deposits[deposit]);
-        let (per_minute, tick_s) = (per_minute * deposit_state.yield_factor, self.board.tick_s);
+        let here = &mut self.state.territories[territory];
+        let deposit_state = &mut self.state.deposits[deposit];
+        let per_minute = per_minute * deposit_state.yield_factor;
+        let tick_s = self.board.tick_s;
         let group = here.gatherers_at(deposit, last_tick(self.now_s, tick_s));
         here.gatherers[group].1.join(per_minute, self.now_s);
         deposit_state.start_worker(per_minute, self.now_s, tick_s);
         self.schedule_loading(territory);
     }
 
-    /// Stops a worker that started at `since_s`, and pays what it earned since the last tick. The caller has paid that tick.
+    /// Stops a worker that started at `since_s`, and pays what it earned since the last tick. The caller has paid
+    /// that tick.
     pub(super) fn stop_worker(&mut self, Worker { territory, deposit, per_minute }: Worker, since_s: u32) -> f64 {
-        let (here, deposit_state) = (&mut self.state.territories[territory], &mut self.state.deposits[deposit]);
-        let (per_minute, tick_s) = (per_minute * deposit_state.yield_factor, self.board.tick_s);
+        let here = &mut self.state.territories[territory];
+        let deposit_state = &mut self.state.deposits[deposit];
+        let per_minute = per_minute * deposit_state.yield_factor;
+        let tick_s = self.board.tick_s;
         let group = here.gatherers_at(deposit, last_tick(self.now_s, tick_s));
         here.gatherers[group].1.leave(per_minute, since_s);
         if here.gatherers[group].1.is_idle() {

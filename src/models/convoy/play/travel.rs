@@ -71,7 +71,8 @@ impl Journey {
 impl Match<'_> {
     /// Sends a convoy that has just been loaded in `territory` on its way.
     pub(super) fn depart(&mut self, convoy: usize, territory: usize, observer: &mut impl Observer<Event>) {
-        let (plan, load) = (&self.board.convoys[convoy], &self.state.loads[convoy]);
+        let plan = &self.board.convoys[convoy];
+        let load = &self.state.loads[convoy];
         for (resource, amount) in load.iter() {
             self.report(observer, Event::Load { convoy, territory, resource, amount });
         }
@@ -93,7 +94,8 @@ impl Match<'_> {
         let load = self.state.loads[convoy].total();
         let mut start_s = self.now_s;
         while let Some(route) = board.network.next_route(from, journey.heading_for) {
-            let (road, ambush_chance) = (&board.network.roads[route], board.ambush_chances[route]);
+            let road = &board.network.roads[route];
+            let ambush_chance = board.ambush_chances[route];
             let time_s =
                 leg_s(road.distance, plan.fleet.speed, jittered(&mut journey.travel_random, board.travel_jitter));
             journey.leg = Leg { route, from, to: road.beyond(from), start_s, end_s: start_s.saturating_add(time_s) };
