@@ -173,6 +173,14 @@ impl Results {
         Ok(self.reader(path, file))
     }
 
+    /// Moves a reader of `table` to where [`Self::rows_from`] starts. It is far quicker than making a new reader.
+    pub fn move_to(&self, reader: &mut Reader, table: Table, point: u32) -> Result<()> {
+        let start = seek_point(self.open_table(table)?, point).and_then(|mut file| file.stream_position());
+        let start = start.map_err(Error::reading(&reader.path))?;
+        let position = csv::Position::new().set_byte(start).clone();
+        reader.csv.seek_raw(SeekFrom::Start(start), position).map_err(|why| Error::reading(&reader.path)(why.into()))
+    }
+
     fn reader(&self, path: PathBuf, file: TableFile) -> Reader<'_> {
         let csv = csv::ReaderBuilder::new().has_headers(false).buffer_capacity(1 << 15).from_reader(file);
         let row = Row { sweep: &self.sweep, record: StringRecord::new(), columns: self.sweep.columns().count() };

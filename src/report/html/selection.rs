@@ -11,7 +11,7 @@ use crate::results::{Results, Sweep, Table};
 use crate::scenario::axis::AxisKind;
 
 /// Bisecting a table takes about as long as reading this many of its rows.
-const ROWS_PER_SEEK: usize = 150;
+const ROWS_PER_SEEK: usize = 60;
 
 /// Which points to keep of a sweep that has too many.
 ///
@@ -107,7 +107,7 @@ pub(super) fn visit_rows(
     for (index, kept) in points.iter().enumerate() {
         let start = kept.position * rows_per_point;
         if current.is_some_and(|point| point < kept.point) && start.saturating_sub(rows_behind) > ROWS_PER_SEEK {
-            reader = results.rows_from(table, kept.point)?;
+            results.move_to(&mut reader, table, kept.point)?;
             current = reader.next()?.map(Row::point);
         }
         while current.is_some_and(|point| point < kept.point) {

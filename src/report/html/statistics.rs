@@ -20,6 +20,8 @@ const BYTES_PER_CELL: usize = 4;
 const MATCHES_SEARCHED: [usize; 2] = [5, 40];
 /// How many matches are read in all.
 const MOST_MATCHES_READ: usize = 10_000;
+/// How many of their cells are parsed. The headlines' always are.
+const MOST_CELLS_PARSED: usize = 20_000;
 /// A sweep of one point shows this many of its matches in a histogram.
 const MOST_HISTOGRAM_MATCHES: usize = 5000;
 
@@ -90,7 +92,7 @@ impl Search {
     }
 }
 
-/// Adds each point's typical match, and one that has no value, for the metrics whose spread the page has.
+/// Adds each point's typical match, and one that has no value, for the headlines and as many more metrics as is quick.
 /// If there are too many points to read matches of each, only the `notable` get them. Returns whether all did.
 pub(super) fn add_typical_seeds(
     results: &Results,
@@ -106,7 +108,10 @@ pub(super) fn add_typical_seeds(
     let per_point = (MOST_MATCHES_READ / searched.len().max(1)).clamp(MATCHES_SEARCHED[0], MATCHES_SEARCHED[1]);
 
     let with_spread = points.metrics.iter_mut().filter(|metric| metric.statistics.contains_key("p50"));
-    let mut searches: Vec<_> = with_spread.map(|metric| (Search::start(metric, rows), metric)).collect();
+    let affordable = MOST_CELLS_PARSED / (searched.len() * per_point.min(seeds)).max(1);
+    let chosen = with_spread.enumerate().filter(|(place, metric)| metric.is_headline || *place < affordable);
+    let mut searches: Vec<_> =
+        chosen.map(|(_, metric)| metric).map(|metric| (Search::start(metric, rows), metric)).collect();
     visit_rows(results, Table::Matches, &searched, [per_point, seeds], |index, row| {
         let seed = row.count();
         for (by_row, metric) in &mut searches {

@@ -82,9 +82,10 @@ export function histogram(width, measure, all) {
   const values = all.filter(Number.isFinite);
   const [min, max] = extent(values);
   const wanted = (max - min) / Math.min(30, Math.ceil(Math.sqrt(values.length)) + 2) || 1;
-  // Whole numbers get bins of a whole width, or some bins would hold more of them than others.
-  const areWhole = values.every(Number.isInteger);
-  const [start, step] = areWhole ? [min - 0.5, Math.ceil(wanted)] : [min, wanted * 1.000001];
+  // Values often come in steps, such as a load of 20. A bin then holds a whole number of steps, or some would be empty.
+  const distinct = [...new Set(values)].sort((a, b) => a - b);
+  const [gap] = extent([...distinct.slice(1).map((value, index) => value - distinct[index]), max - min || 1]);
+  const [start, step] = [min - gap / 2, Math.max(1, Math.round(wanted / gap)) * gap];
   const counts = new Array(Math.floor((max - start) / step) + 1).fill(0);
   for (const value of values) counts[Math.floor((value - start) / step)] += 1;
   const edge = (/** @type {number} */ bin) => start + bin * step;

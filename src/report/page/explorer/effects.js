@@ -166,7 +166,7 @@ function winners(metric, rows, options, other) {
     index > 0 && "; ",
     html("b", {}, names),
     won.length === contests.length
-      ? ` at every ${other.shortName}`
+      ? `, whatever the ${other.shortName}`
       : ` at ${other.shortName} ${listOf(won.map(({ code }) => other.text(code)))}`,
   ]);
   return [
