@@ -24,7 +24,7 @@ SEEDS_APART = 1_000_000
 CHANGES = {
     "economy": ["economy.speed=0.96", "economy.map.width=103"],
     "convoy_mix": ["convoy.unit_types.ant.gather=9.7", "convoy.routes.north.ambush_chance=0.03"],
-    "boss_fight": ["combat.aliens.mantis.attack_damage=5.14", "combat.arc_deg=133"],
+    "boss_fight": ["combat.aliens.mantis.attack_damage=5.14", "combat.arc_deg=138"],
     "siege": ["siege.economy.speed=0.982", "siege.economy.map.width=98"],
 }
 

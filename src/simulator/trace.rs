@@ -124,7 +124,7 @@ impl Experiment {
         let metrics = traced.metrics().map(|(model, name, value)| TraceMetric {
             model,
             name: name.into(),
-            value: present(value),
+            value: number::present(value),
             text: None,
         });
         let texts = traced.texts().map(|(name, text)| TraceMetric {
@@ -165,15 +165,11 @@ fn write_html(traced: &TracedMatch, path: &Path) -> Result<()> {
     files::replace(path, replay::html(&format!("A match of {name}"), &subtitle, &replays).as_bytes())
 }
 
-fn present(value: f64) -> Option<f64> {
-    (!value.is_nan()).then_some(value)
-}
-
 impl TraceEvent {
     fn new(TimedRow { model, time_s, row }: TimedRow) -> Self {
         Self {
             model,
-            time_s: present(time_s),
+            time_s: number::present(time_s),
             event: row.event,
             subject: row.subject,
             position: row.position,

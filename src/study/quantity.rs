@@ -1,7 +1,6 @@
 //! The numbers that `summary.csv` has for a metric: its mean, and the share of matches in which it is missing.
 
 use crate::model::Metric;
-use crate::results::read::Row;
 use crate::stats::Stats;
 use crate::stats::difference::Sample;
 
@@ -45,10 +44,5 @@ impl Quantity {
         } else {
             Sample { n: stats.n, mean: stats.mean, sd: stats.sd }
         }
-    }
-
-    /// Its value in a row of `summary.csv`.
-    pub fn in_summary(self, row: &Row) -> f64 {
-        if self.of_missing { row.missing_share(self.metric) } else { row.metric(self.metric) }
     }
 }
