@@ -41,7 +41,8 @@ class Gate:
     def check(self, trial: int, baseline: Path, *more: str) -> dict[str, Any]:
         command = [str(self.binary), "check", str(ROOT / "configs" / f"{self.scenario}.toml"), "--json", "--quiet"]
         command += ["--set", f"run.first_seed={first_seed(trial)}", "--set", f"check.baseline={baseline}"]
-        ran = subprocess.run([*command, *self.options, *more], cwd=self.folder, capture_output=True, text=True)
+        command += [*self.options, *more]
+        ran = subprocess.run(command, cwd=self.folder, capture_output=True, text=True, check=False)
         if ran.returncode not in (0, 1):
             sys.exit(ran.stderr)
         verdict: dict[str, Any] = json.loads(ran.stdout)
