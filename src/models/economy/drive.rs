@@ -1,4 +1,4 @@
-//! Where driving a step a tick leads, in closed form.
+//! When and where a drive ends. A harvester moves one step a tick; this finds the result without stepping.
 
 use super::geometry::{EQUAL, PIXELS_PER_TILE, Point};
 use crate::models::float::larger;
@@ -43,8 +43,8 @@ impl Pace {
     #[inline(always)]
     pub fn arrive_straight(self, from: Point, to: Point, reach: Reach, earliest: f64) -> Arrival {
         let length = from.distance(to);
-        if self.is_gentle(reach) & (length > reach.0) {
-            // Adding -0 is no work at all, where adding 0 would have to mend the sign of a -0.
+        if self.has_short_steps(reach) & (length > reach.0) {
+            // The compiler drops an addition of -0, but not of 0, which would change the sign of a -0.
             return self.arrive_on_last_leg(from, to, -0.0, length, reach);
         }
         self.arrive(&[from, to], reach, earliest)
@@ -55,7 +55,7 @@ impl Pace {
     pub fn arrive(self, route: &[Point], reach: Reach, earliest: f64) -> Arrival {
         let (bend, goal) = (route[route.len() - 2], route[route.len() - 1]);
         // The usual case: each leg but the last is still closing on the goal when it ends, out of reach.
-        let (mut before, mut usual) = (0.0, self.is_gentle(reach));
+        let (mut before, mut usual) = (0.0, self.has_short_steps(reach));
         for leg in route[..route.len() - 1].windows(2) {
             let (direction, rest) = (leg[1] - leg[0], goal - leg[1]);
             before += leg[0].distance(leg[1]);
@@ -74,11 +74,12 @@ impl Pace {
 
     /// Whether steps are so short that neither arriving nor rolling on comes near the end of the route.
     #[inline(always)]
-    fn is_gentle(self, reach: Reach) -> bool {
+    fn has_short_steps(self, reach: Reach) -> bool {
         reach.0 > STOP + 2.0 * self.step
     }
 
-    /// For a gentle pace, and a last leg that starts out of reach, `before` along the route.
+    /// The arrival of a harvester with short steps, whose last leg starts out of reach. `before` is the length of the
+    /// earlier legs, and `span` that of the last.
     #[inline(always)]
     fn arrive_on_last_leg(self, bend: Point, goal: Point, before: f64, span: f64, reach: Reach) -> Arrival {
         let short = ((before + span - reach.0) * self.steps_per_tile).floor();
@@ -86,8 +87,8 @@ impl Pace {
         Arrival { ticks: whole(short) + 1, at: bend + stride * (on_leg + 1.0), rolled: bend + stride * (on_leg + 2.0) }
     }
 
-    /// Reach is by straight line, so the goal may come within it across water, and a fast harvester may
-    /// step over that stretch.
+    /// The first tick within reach, on any route and at any speed. Reach is measured in a straight line, so an earlier
+    /// leg may pass within it across water, and a fast harvester may step right over that part of the leg.
     #[inline(always)]
     fn ticks_to_reach(self, route: &[Point], reach: Reach, mut earliest: f64) -> f64 {
         let (bend, goal, mut length) = (route[route.len() - 2], route[route.len() - 1], 0.0);

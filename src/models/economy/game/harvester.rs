@@ -11,7 +11,7 @@ use crate::models::economy::drive::Arrival;
 use crate::models::economy::event::{Event, What};
 use crate::models::economy::geometry::Point;
 use crate::models::economy::ore::Pick;
-use crate::models::economy::route::Glance;
+use crate::models::economy::route::QuickRoute;
 use crate::models::economy::rules::PlayerRules;
 
 /// What a harvester is doing until its next turn. A `usize` is one of its player's depots.
@@ -326,10 +326,10 @@ impl<S: Simd, O: Observer<Event>, const BASIC: bool> Game<'_, S, O, BASIC> {
         // Picking a tile takes a tick, so harvesting starts in the next at the earliest. Unloading can start at once.
         let is_seeking = matches!(harvester.task, Task::Seeking(_));
         let (reach, earliest) = if is_seeking { (rules.harvest_reach, 1.0) } else { (rules.deposit_reach, 0.0) };
-        let Arrival { ticks, at, rolled } = match self.router.glance(self.simd, land, from, goal) {
-            Glance::Straight => pace.arrive_straight(from, goal, reach, earliest),
-            Glance::RoundOneLake(route) => pace.arrive(&route, reach, earliest),
-            Glance::Unclear => match pace.arrive_straight(from, goal, reach, earliest) {
+        let Arrival { ticks, at, rolled } = match self.router.quick_route(self.simd, land, from, goal) {
+            QuickRoute::Straight => pace.arrive_straight(from, goal, reach, earliest),
+            QuickRoute::RoundOneLake(route) => pace.arrive(&route, reach, earliest),
+            QuickRoute::Unclear => match pace.arrive_straight(from, goal, reach, earliest) {
                 // If even a straight drive would outlast the match, the route does not matter.
                 soonest if tick + soonest.ticks > self.rules.last_tick => soonest,
                 _ => pace.arrive(self.router.route(self.simd, land, from, goal), reach, earliest),

@@ -17,7 +17,7 @@ struct Field {
 #[derive(Debug, Default)]
 pub struct Fields {
     fields: Vec<Field>,
-    /// The distances of as many of the nearest as are wanted, as bits, which sort as the distances do.
+    /// The distances of the `wanted` nearest fields so far. They are kept as bits, which sort as the distances do.
     nearest: BinaryHeap<u64>,
     flood: Flood,
     /// The `hq` and `wanted` of the last survey of this map.

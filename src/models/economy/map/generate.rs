@@ -15,7 +15,7 @@ const DENSITY_BITS: u32 = 16;
 
 /// How to make the map for any seed.
 #[derive(Debug)]
-pub struct Recipe {
+pub struct MapRecipe {
     pub width: u32,
     pub height: u32,
     ore: Squares,
@@ -42,7 +42,7 @@ pub struct Generator {
     flood: Flood,
 }
 
-impl Recipe {
+impl MapRecipe {
     pub fn new(map: &MapParams, homes: &[Home], water: Water, mistakes: &mut Mistakes) -> Self {
         let &MapParams { width, height, .. } = map;
         let mut squares = |key: &str, &Patches { patches: count, size, density }: &Patches| {
@@ -113,31 +113,31 @@ impl Recipe {
     /// Places squares, and adds the tiles that win their draw.
     #[inline(always)]
     fn scatter(&self, squares: Squares, stream: Stream, grid: &mut Grid) {
-        let mut coins = Coins { stream, density: squares.density, tossed: 0, count: 0 };
+        let mut draws = BernoulliBits { stream, density: squares.density, tossed: 0, count: 0 };
         let size = squares.size;
         for _ in 0..squares.count {
-            let Rect { columns, rows } = self.place(size, &mut coins.stream);
+            let Rect { columns, rows } = self.place(size, &mut draws.stream);
             if size * size <= WORD {
-                grid.stamp(columns, rows, coins.take(size * size));
+                grid.stamp(columns, rows, draws.take(size * size));
                 continue;
             }
             for x in columns.clone().step_by(WORD as usize) {
                 let end = columns.end.min(x + WORD);
-                rows.clone().for_each(|y| grid.stamp(x..end, y..y + 1, coins.take(end - x)));
+                rows.clone().for_each(|y| grid.stamp(x..end, y..y + 1, draws.take(end - x)));
             }
         }
     }
 }
 
-/// Tosses of a weighted coin, made 64 at a time.
-struct Coins {
+/// Random bits that are each 1 with a chance of `density`, made 64 at a time like tosses of a weighted coin.
+struct BernoulliBits {
     stream: Stream,
     density: u32,
     tossed: u64,
     count: u32,
 }
 
-impl Coins {
+impl BernoulliBits {
     /// The next `count` tosses, up to 64.
     #[inline(always)]
     fn take(&mut self, count: u32) -> u64 {

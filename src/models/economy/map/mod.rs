@@ -11,7 +11,7 @@ mod rings;
 
 pub use drawn::{Drawing, DrawingCache, Sketch};
 pub use fields::Fields;
-pub use generate::{Generator, Recipe};
+pub use generate::{Generator, MapRecipe};
 pub use mines::Mines;
 pub use orientation::Orientation;
 

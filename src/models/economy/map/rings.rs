@@ -1,4 +1,4 @@
-//! A quick proof that square lakes cut off no land, which spares most generated maps a flood fill.
+//! A quick proof that square lakes cut off no land, so that most generated maps need no flood fill.
 //!
 //! To cut land off, lakes must touch in a ring, of which the edges of the map may be a part. Three boxes
 //! that all touch share a point, and so enclose nothing. So a new lake closes a ring only if it touches

@@ -12,7 +12,7 @@ use shortlist::{Answer, Shortlist};
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub struct Pick {
     pub tile: Tile,
-    /// Where it stood in the shortlist, which saves looking for it if it still does.
+    /// Its slot in the shortlist when it was picked. That is only a hint, as the list may have been rebuilt since.
     slot: usize,
 }
 
@@ -22,7 +22,7 @@ impl Pick {
     }
 }
 
-/// The tiles that a search may pick. The grid is the truth, and the shortlist answers most searches sooner.
+/// The tiles that a search may pick. The grid holds them all, and the shortlist is a cache that answers most searches.
 #[derive(Debug, Default)]
 pub struct Ore {
     tiles: Grid,
@@ -55,12 +55,12 @@ impl Ore {
     pub fn nearest(&mut self, simd: impl Simd, from: Point) -> Option<(Pick, Point)> {
         while self.count > 0 {
             let tile = match self.shortlist.nearest(simd, from) {
-                Answer::Surely(pick, centre) => return Some((pick, centre)),
+                Answer::Found(pick, centre) => return Some((pick, centre)),
                 Answer::MaybeOutside => {
                     self.shortlist.widen(simd, &self.tiles, from);
                     continue;
                 }
-                Answer::CloseCall(close) => self.shortlist.settle(from, close),
+                Answer::CloseCall(close) => self.shortlist.break_tie(from, close),
                 Answer::Overflowed => self.tiles.nearest(from),
             };
             return tile.map(|tile| (Pick::new(tile), tile.centre()));
@@ -73,7 +73,7 @@ impl Ore {
     pub fn take(&mut self, simd: impl Simd, pick: Pick) -> bool {
         let found = self.tiles.set(pick.tile, false);
         self.count -= u64::from(found);
-        self.shortlist.strike(simd, pick);
+        self.shortlist.remove(simd, pick);
         found
     }
 

@@ -1,7 +1,8 @@
 //! The ore in the region of the map where the harvesters work, laid out for vector instructions.
 //!
-//! It reckons in 32-bit floats, and in 64 wherever rounding could have changed the answer. So its size, its
-//! history and the CPU have no effect on a match.
+//! A search measures the distance to every listed tile in 32-bit floats. If the two nearest are so close that rounding
+//! could have swapped them, it measures again in 64 bits. If a tile outside the region could be nearer, the region
+//! grows. So the answer never depends on the region's size or on the CPU.
 
 use std::hint::select_unpredictable;
 
@@ -17,17 +18,17 @@ const LANES: usize = 8;
 const SLOTS: usize = 512;
 /// The region grows by the side of a square that holds this many tiles of ore, on average.
 const TILES_IN_MARGIN: f64 = 5.0;
-/// Far off any map.
+/// A coordinate far off any map, which keeps an empty slot from being the nearest.
 const FAR: f32 = 1e6;
 /// Marks a slot that has never held a tile.
 const UNUSED: u32 = u32::MAX;
 
 pub enum Answer {
     /// The nearest tile, and its centre.
-    Surely(Pick, Point),
+    Found(Pick, Point),
     /// A tile outside the region may be nearer than any in it.
     MaybeOutside,
-    /// The two nearest are too close to call: see [`Shortlist::settle`]. Both are within this squared distance.
+    /// The two nearest are too close to call: see [`Shortlist::break_tie`]. Both are within this squared distance.
     CloseCall(f32),
     /// The region holds too much ore to list.
     Overflowed,
@@ -61,11 +62,11 @@ pub struct Shortlist {
     batches: usize,
     overflowed: bool,
     /// The region's top left and bottom right corners. A side at the edge of the map is moved far out.
-    fence: [Point; 2],
-    /// How far the region grows past a search that it failed.
+    bounds: [Point; 2],
+    /// How far the region grows round a search that it could not answer.
     margin: f64,
     /// The most that rounding can put between two squared distances `d`, as a share of `1 + d`.
-    slack: f32,
+    rounding_error: f32,
 }
 
 impl Shortlist {
@@ -73,17 +74,18 @@ impl Shortlist {
     #[inline(always)]
     pub fn reset(&mut self, ore: &Grid, count: u64) {
         let far = Point::new(FAR.into(), FAR.into());
-        (self.batches, self.overflowed, self.fence) = (0, false, [far, far * -1.0]);
+        (self.batches, self.overflowed, self.bounds) = (0, false, [far, far * -1.0]);
         self.margin = (TILES_IN_MARGIN * f64::from(ore.width() * ore.height()) / (count + 1) as f64).sqrt();
         // Rounding the searcher's position moves it by at most side × ε / √2, and so the difference of two
         // squared distances by 2√2 × side × ε × √d, where 2√d ≤ 1 + d. A slot's number blurs each by up
         // to SLOTS × ε × d.
-        self.slack = (2 * ore.width().max(ore.height()) as usize + 2 * SLOTS) as f32 * f32::EPSILON;
+        self.rounding_error = (2 * ore.width().max(ore.height()) as usize + 2 * SLOTS) as f32 * f32::EPSILON;
     }
 
     #[inline(always)]
     pub fn nearest<S: Simd>(&self, simd: S, from: Point) -> Answer {
-        // Positive floats sort as their bits do. With its slot in its last bits, the least names its tile.
+        // Positive floats sort as their bits do. Each key is a squared distance with its slot's number in the lowest
+        // bits, so the least key gives both.
         let (mut least, mut second) = (u32x8::splat(simd, f32::MAX.to_bits()), u32x8::splat(simd, u32::MAX));
         let Slots { x, y, packed, numbers, .. } = &*self.slots;
         let (from_x, from_y) = (f32x8::splat(simd, from.x as f32), f32x8::splat(simd, from.y as f32));
@@ -97,52 +99,52 @@ impl Shortlist {
             least = least.min(keys);
         }
         let key = least.reduce_min();
-        let (squared, room) = (f32::from_bits(key), self.room(from) as f32);
-        // The centres outside are half a tile past the fence, which is far more than rounding.
-        if squared >= room * room {
+        let (squared, depth) = (f32::from_bits(key), self.depth(from) as f32);
+        // The centres outside are half a tile past the bounds, which is far more than rounding.
+        if squared >= depth * depth {
             return if self.overflowed { Answer::Overflowed } else { Answer::MaybeOutside };
         }
-        let close = squared * (1.0 + self.slack) + self.slack;
+        let close = squared * (1.0 + self.rounding_error) + self.rounding_error;
         if least.simd_eq(key).select(second, least).simd_le(close.to_bits()).any_true() {
             return Answer::CloseCall(close);
         }
         let slot = key as usize % SLOTS;
-        Answer::Surely(Pick { tile: unpack(packed[slot]), slot }, Point::new(x[slot].into(), y[slot].into()))
+        Answer::Found(Pick { tile: unpack(packed[slot]), slot }, Point::new(x[slot].into(), y[slot].into()))
     }
 
-    /// Settles a close call in full precision.
-    pub fn settle(&self, from: Point, close: f32) -> Option<Tile> {
+    /// The nearest tile in full precision, of those within the squared distance `close`.
+    pub fn break_tie(&self, from: Point, close: f32) -> Option<Tile> {
         let (Slots { x, y, packed, .. }, mut nearest) = (&*self.slots, Nearest::to(from));
         for slot in 0..self.batches * LANES {
             let (across, down) = (x[slot] - from.x as f32, y[slot] - from.y as f32);
-            if across * across + down * down <= close + close * self.slack {
+            if across * across + down * down <= close + close * self.rounding_error {
                 nearest.offer(unpack(packed[slot]));
             }
         }
         nearest.tile
     }
 
-    /// How far a point is inside the fence.
+    /// How far a point is inside the bounds.
     #[inline(always)]
-    fn room(&self, point: Point) -> f64 {
-        let (near, far) = (point - self.fence[0], self.fence[1] - point);
+    fn depth(&self, point: Point) -> f64 {
+        let (near, far) = (point - self.bounds[0], self.bounds[1] - point);
         larger(smaller(smaller(near.x, far.x), smaller(near.y, far.y)), 0.0)
     }
 
     /// Takes a tile off the list, if it is there.
     #[inline(always)]
-    pub fn strike(&mut self, simd: impl Simd, Pick { tile, slot }: Pick) {
+    pub fn remove(&mut self, simd: impl Simd, Pick { tile, slot }: Pick) {
         if slot / LANES < self.batches && self.slots.packed[slot] == pack(tile) {
-            return self.strike_in(simd, slot / LANES, tile);
+            return self.remove_from_batch(simd, slot / LANES, tile);
         }
         for batch in 0..self.batches {
-            self.strike_in(simd, batch, tile);
+            self.remove_from_batch(simd, batch, tile);
         }
     }
 
     /// Writes a whole vector, which the next scan can read at once. After a write to one lane it would stall.
     #[inline(always)]
-    fn strike_in(&mut self, simd: impl Simd, batch: usize, tile: Tile) {
+    fn remove_from_batch(&mut self, simd: impl Simd, batch: usize, tile: Tile) {
         let x = &mut self.slots.x.as_chunks_mut::<LANES>().0[batch];
         let here = u32x8::from_slice(simd, &self.slots.packed.as_chunks::<LANES>().0[batch]).simd_eq(pack(tile));
         let floor = here.select(f32x8::splat(simd, FAR), f32x8::splat(simd, 0.0));
@@ -153,7 +155,7 @@ impl Shortlist {
     #[inline(always)]
     pub fn set(&mut self, Pick { tile, mut slot }: Pick, is_present: bool) -> bool {
         if slot / LANES >= self.batches || self.slots.packed[slot % SLOTS] != pack(tile) {
-            if self.overflowed || self.room(tile.centre()) == 0.0 {
+            if self.overflowed || self.depth(tile.centre()) == 0.0 {
                 return true;
             }
             let Some(found) = self.find_slot(tile) else { return false };
@@ -185,22 +187,22 @@ impl Shortlist {
     #[inline(never)]
     pub fn widen(&mut self, simd: impl Simd, ore: &Grid, around: Point) {
         // Growing by a share as well keeps the steps few when the ore is far away.
-        let ([low, high], radius) = (self.fence, larger(self.room(around), self.margin) * 1.125 + self.margin);
+        let ([low, high], radius) = (self.bounds, larger(self.depth(around), self.margin) * 1.125 + self.margin);
         let span = |low: f64, high: f64, at: f64, side: u32| {
             let tiles = smaller(low, at - radius) as u32..(larger(high, at + radius + 1.0) as u32).min(side);
-            let fence = |end: u32, edge: u32, far: f32| if end == edge { f64::from(far) / 2.0 } else { end.into() };
-            (fence(tiles.start, 0, -FAR), fence(tiles.end, side, FAR), tiles)
+            let bound = |end: u32, edge: u32, far: f32| if end == edge { f64::from(far) / 2.0 } else { end.into() };
+            (bound(tiles.start, 0, -FAR), bound(tiles.end, side, FAR), tiles)
         };
         let (left, right, columns) = span(low.x, high.x, around.x, ore.width());
         let (top, bottom, rows) = span(low.y, high.y, around.y, ore.height());
-        self.fence = [Point::new(left, top), Point::new(right, bottom)];
+        self.bounds = [Point::new(left, top), Point::new(right, bottom)];
         simd.vectorize(
             #[inline(always)]
             || self.list(simd, ore, &Rect { columns, rows }),
         );
     }
 
-    /// Ore lies at random, so these loops are written with no branch that depends on it.
+    /// Fills the slots with the ore of a region. Ore lies at random, so no branch in these loops depends on it.
     #[inline(always)]
     fn list<S: Simd>(&mut self, simd: S, ore: &Grid, region: &Rect) {
         let Slots { x, y, packed, words, .. } = &mut *self.slots;

@@ -6,20 +6,20 @@ use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 use std::ops::Range;
 
-use super::{HAIR, corner_at, is_tangent};
+use super::{CLEARANCE, corner_at, is_tangent};
 use crate::models::economy::geometry::{Point, Tile};
 use crate::models::economy::map::grid::{Grid, WORD, low_bits, ones};
 
 /// The lines of sight that are kept. Past this many, they are worked out afresh.
-const MOST_SIGHTS: usize = 1 << 23;
+const MOST_VISIBLE_PAIRS: usize = 1 << 23;
 const NONE: u32 = u32::MAX;
 
 /// A point where one of the four tiles that meet is water: the only kind at which a shortest route bends.
 #[derive(Debug, Clone, Default)]
 struct Corner {
     probe: Point,
-    /// Where its neighbours stand in [`Corners::sights`], once they are known.
-    sights: Option<Range<u32>>,
+    /// Where its neighbours stand in [`Corners::visible`], once they are known.
+    visible: Option<Range<u32>>,
     /// The last search to reach it, and the best route here that it found.
     reached_in: u64,
     from_start: f64,
@@ -55,7 +55,7 @@ pub struct Corners {
     grid: Grid,
     ranks: Vec<u32>,
     corners: Vec<Corner>,
-    sights: Vec<u32>,
+    visible: Vec<u32>,
     searches: u64,
     /// Corners by the bits of their estimated length, which sort as the lengths do.
     queue: BinaryHeap<Reverse<(u64, u32)>>,
@@ -94,7 +94,7 @@ impl Corners {
                 break;
             }
             for sight in self.neighbours(land, index) {
-                self.offer(self.sights[sight as usize], index, position, from_start, goal);
+                self.offer(self.visible[sight as usize], index, position, from_start, goal);
             }
         }
         let first = route.len();
@@ -121,7 +121,7 @@ impl Corners {
         self.grid.reset(land.width(), land.height());
         self.ranks.resize(land.words().len(), 0);
         self.corners.clear();
-        self.sights.clear();
+        self.visible.clear();
         for strip in 0..land.width().div_ceil(WORD) {
             let to_the_left =
                 |y| land.word(strip, y) << 1 | strip.checked_sub(1).map_or(0, |left| land.word(left, y) >> (WORD - 1));
@@ -132,7 +132,7 @@ impl Corners {
                 *self.grid.word_mut(strip, y) = corners;
                 self.ranks[land.index(strip, y)] = self.corners.len() as u32;
                 self.corners.extend(ones(corners).map(|offset| {
-                    let toward = |both_dry: u64| if both_dry >> offset & 1 == 1 { HAIR } else { -HAIR };
+                    let toward = |both_dry: u64| if both_dry >> offset & 1 == 1 { CLEARANCE } else { -CLEARANCE };
                     let inland = Point::new(toward(up & here), toward(left & here));
                     Corner { probe: Tile { x: strip * WORD + offset, y }.corner() + inland, ..Corner::default() }
                 }));
@@ -140,22 +140,22 @@ impl Corners {
         }
     }
 
-    /// Where in [`Self::sights`] stand the corners that a shortest route could go on to from this one.
+    /// Where in [`Self::visible`] stand the corners that a shortest route could go on to from this one.
     fn neighbours(&mut self, land: &Grid, index: u32) -> Range<u32> {
         let corner = self.corners[index as usize].clone();
-        corner.sights.clone().unwrap_or_else(|| {
-            if self.sights.len() > MOST_SIGHTS {
-                self.sights.clear();
-                self.corners.iter_mut().for_each(|corner| corner.sights = None);
+        corner.visible.clone().unwrap_or_else(|| {
+            if self.visible.len() > MOST_VISIBLE_PAIRS {
+                self.visible.clear();
+                self.corners.iter_mut().for_each(|corner| corner.visible = None);
             }
             self.look(land, corner.probe);
-            let first = self.sights.len() as u32;
-            self.sights.extend(self.in_view.iter().filter(|&&other| {
+            let first = self.visible.len() as u32;
+            self.visible.extend(self.in_view.iter().filter(|&&other| {
                 let other = &self.corners[other as usize];
                 let direction = other.position() - corner.position();
                 corner.is_tangent(direction) && other.is_tangent(direction)
             }));
-            self.corners[index as usize].sights.insert(first..self.sights.len() as u32).clone()
+            self.corners[index as usize].visible.insert(first..self.visible.len() as u32).clone()
         })
     }
 

@@ -1,7 +1,7 @@
 //! Routes past a few rectangular lakes.
 //!
-//! The search is A* over corners. It starts knowing no lake, takes every line to be clear until it is
-//! about to rely on it, and learns of a lake when a line hits it. Ignorance only makes routes look
+//! The search is a lazy A* over the corners of lakes. It starts with no lakes, tests a line only when the best route
+//! uses it, and adds a lake's corners when a line hits that lake. Leaving lakes out can only make routes look
 //! shorter, so the first route that proves clear is the shortest. (Missura, Lee and Bennewitz call this
 //! Minimal Construct.)
 
@@ -22,7 +22,7 @@ const GOAL: usize = 1;
 /// The two bends, which may be the same, of the shorter way round a lake that a line hits. If no other
 /// lake is in that way, no route can be shorter.
 #[inline(always)]
-pub fn skirt(Outline { centre, half }: Outline, land: &Grid, start: Point, goal: Point) -> Option<[Point; 2]> {
+pub fn round_one_lake(Outline { centre, half }: Outline, land: &Grid, start: Point, goal: Point) -> Option<[Point; 2]> {
     // Seen along the drive the lake has a near corner, a far one, and one on each side. Each way round
     // goes by its side corner, and by the near or the far one too if that hides it from an end.
     let heading = goal - start;
@@ -115,7 +115,7 @@ impl Detour {
         route[first..].reverse();
     }
 
-    /// Adds a lake's corners to the nodes, bar those off the map.
+    /// Adds a lake's corners to the nodes, except those off the map.
     #[inline(always)]
     fn learn(&mut self, Outline { centre, half }: Outline, land: &Grid) {
         let goal = self.nodes[GOAL].probe;

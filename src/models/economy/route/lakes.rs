@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use fearless_simd::{Simd, f32x8, f64x8, prelude::*};
 
-use super::HAIR;
+use super::CLEARANCE;
 use crate::models::economy::geometry::{Point, Rect};
 use crate::models::float::{larger, smaller};
 
@@ -19,7 +19,7 @@ pub struct Outline {
     pub half: Point,
 }
 
-/// Eight lakes, each grown by half a hair, by their centres and half sizes.
+/// Eight lakes, as their centres and half sizes. Each is grown by half of [`CLEARANCE`].
 #[derive(Debug, Clone)]
 #[repr(align(64))]
 pub struct Batch {
@@ -42,7 +42,7 @@ impl Batch {
 
     #[inline(always)]
     pub fn outline(&self, lane: usize) -> Outline {
-        let half = Point::new(self.half_width[lane] + HAIR / 2.0, self.half_height[lane] + HAIR / 2.0);
+        let half = Point::new(self.half_width[lane] + CLEARANCE / 2.0, self.half_height[lane] + CLEARANCE / 2.0);
         Outline { centre: Point::new(self.x[lane], self.y[lane]), half }
     }
 
@@ -58,8 +58,8 @@ impl Batch {
         (x.abs().simd_le(width + half_x.abs()) & y.abs().simd_le(height + half_y.abs()) & beside).any_true()
     }
 
-    /// A bit for each lake that the line touches: those that neither axis, nor the line's own normal,
-    /// separates from it.
+    /// A bit for each lake that the line touches: a separating axis test, on the two axes of the map
+    /// and the normal of the line.
     #[inline(always)]
     pub fn hits<S: Simd>(&self, simd: S, from: Point, to: Point) -> u64 {
         let (middle, half) = ((from + to) * 0.5, (to - from) * 0.5);
@@ -87,8 +87,8 @@ impl Lakes {
             for (lane, lake) in lakes.iter().enumerate() {
                 let [low, high] = lake.bounds();
                 (batch.x[lane], batch.y[lane]) = ((low.x + high.x) * 0.5, (low.y + high.y) * 0.5);
-                batch.half_width[lane] = (high.x - low.x + HAIR) * 0.5;
-                batch.half_height[lane] = (high.y - low.y + HAIR) * 0.5;
+                batch.half_width[lane] = (high.x - low.x + CLEARANCE) * 0.5;
+                batch.half_height[lane] = (high.y - low.y + CLEARANCE) * 0.5;
             }
             let grown = |half: f64| half as f32 + ROUGH_MARGIN;
             let [x, y] = [batch.x, batch.y].map(|centres| centres.map(|centre| centre as f32));
@@ -104,13 +104,13 @@ impl Lakes {
         self.tops.clear();
         self.tops.extend(lakes.chunks(LANES).rev().map(|batch| {
             top = batch.iter().fold(top, |top, lake| top.min(lake.rows.start));
-            f64::from(top) - HAIR
+            f64::from(top) - CLEARANCE
         }));
         self.tops.reverse();
         self.bottoms.clear();
         self.bottoms.extend(lakes.chunks(LANES).map(|batch| {
             bottom = batch.iter().fold(bottom, |bottom, lake| bottom.max(lake.rows.end));
-            f64::from(bottom) + HAIR
+            f64::from(bottom) + CLEARANCE
         }));
     }
 

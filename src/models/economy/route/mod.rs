@@ -3,10 +3,10 @@
 //! Most drives are clear straight lines, and most others pass a lake or two, which [`detour`] solves
 //! without looking at the rest of the map. [`corners`] solves everything else, up to a maze.
 //!
-//! Both search between *probes*: points moved a hair inland. So touching water at all can count as
-//! blocked, which shuts the gap between two diagonal tiles, and still a route may graze a shore. The
-//! route that comes out joins the true points. Of equally short routes the first found wins, which
-//! depends only on the map and the two ends.
+//! Both search between *probes*: the ends and the corners of the water, each moved inland by a tiny [`CLEARANCE`]. A
+//! line between probes is blocked if it touches water at all. That closes the gap between two diagonal water tiles, yet
+//! lets a route run along a shore. The route that is returned joins the unmoved points. Of equally short routes the
+//! first found wins, which depends only on the map and the two ends.
 
 mod corners;
 mod detour;
@@ -20,12 +20,12 @@ use super::map::grid::Grid;
 use super::params::Water;
 use crate::models::float::{larger, smaller};
 use corners::Corners;
-use detour::{Detour, skirt};
+use detour::{Detour, round_one_lake};
 use lakes::Lakes;
 
 /// How far a probe stands from the shore: far above rounding error, and below what counts as a distance.
-const HAIR: f64 = 1.0 / (1 << 30) as f64;
-/// Lakes are crowded if there are more than this, and each has fewer tiles of the map than this to itself.
+const CLEARANCE: f64 = 1.0 / (1 << 30) as f64;
+/// A map is a maze if it has more lakes than this, and fewer tiles for each lake than this.
 const CROWD: usize = 64;
 
 /// What is in a harvester's way.
@@ -48,8 +48,8 @@ pub struct Router {
     route: Vec<Point>,
 }
 
-/// What a glance shows of a route.
-pub enum Glance {
+/// A route, if it can be found without a search.
+pub enum QuickRoute {
     Straight,
     RoundOneLake([Point; 4]),
     /// It takes [`Router::route`] to tell.
@@ -74,23 +74,23 @@ impl Router {
 
     /// The route between two points of `land`, if it is of the two kinds that need no search.
     #[inline(always)]
-    pub fn glance(&self, simd: impl Simd, land: &Grid, from: Point, to: Point) -> Glance {
+    pub fn quick_route(&self, simd: impl Simd, land: &Grid, from: Point, to: Point) -> QuickRoute {
         let hits = match self.obstacles {
             Obstacles::None => None,
             Obstacles::Lakes if self.lakes.is_surely_clear(simd, from, to) => None,
             Obstacles::Lakes => self.lakes.first_hits(simd, from, to),
-            Obstacles::Maze => return Glance::Unclear,
+            Obstacles::Maze => return QuickRoute::Unclear,
         };
-        let Some((batch, hits)) = hits else { return Glance::Straight };
+        let Some((batch, hits)) = hits else { return QuickRoute::Straight };
         if hits.is_power_of_two()
-            && let Some([first, second]) = skirt(batch.outline(hits.ilog2() as usize), land, from, to)
+            && let Some([first, second]) = round_one_lake(batch.outline(hits.ilog2() as usize), land, from, to)
             && self.lakes.first_hits(simd, from, first).is_none()
                 & self.lakes.first_hits(simd, first, second).is_none()
                 & self.lakes.first_hits(simd, second, to).is_none()
         {
-            return Glance::RoundOneLake([from, corner_at(first), corner_at(second), to]);
+            return QuickRoute::RoundOneLake([from, corner_at(first), corner_at(second), to]);
         }
-        Glance::Unclear
+        QuickRoute::Unclear
     }
 
     /// The route between two points of `land`, with both ends.
@@ -118,22 +118,23 @@ impl Router {
     }
 }
 
-/// The point, moved a hair inside its tile. One on a shore, or a rounding error past it, goes to the land.
+/// The point, moved just inside its tile. One on a shore, or a rounding error past it, goes to the land.
 #[inline(always)]
 fn probe(land: &Grid, point: Point) -> Point {
     let mut tile = point.tile();
     if !land.contains(tile) {
-        let around = [(-HAIR, -HAIR), (HAIR, -HAIR), (-HAIR, HAIR), (HAIR, HAIR)];
+        let around =
+            [(-CLEARANCE, -CLEARANCE), (CLEARANCE, -CLEARANCE), (-CLEARANCE, CLEARANCE), (CLEARANCE, CLEARANCE)];
         let mut tiles = around.into_iter().map(|(x, y)| (point + Point::new(x, y)).tile());
         tile = tiles.find(|&tile| land.contains(tile)).unwrap_or(tile);
     }
-    let inside = |value: f64, edge: f64| smaller(larger(value, edge + HAIR), edge + (1.0 - HAIR));
+    let inside = |value: f64, edge: f64| smaller(larger(value, edge + CLEARANCE), edge + (1.0 - CLEARANCE));
     Point::new(inside(point.x, tile.corner().x), inside(point.y, tile.corner().y))
 }
 
 /// Whether every tile that a line touches is land.
 fn stays_on(land: &Grid, from: Point, to: Point) -> bool {
-    const MARGIN: f64 = HAIR / 2.0;
+    const MARGIN: f64 = CLEARANCE / 2.0;
     let (top, bottom) = if from.y <= to.y { (from, to) } else { (to, from) };
     let slope = (bottom.x - top.x) / (bottom.y - top.y);
     let rows = (top.y - MARGIN) as u32..=(bottom.y + MARGIN) as u32;

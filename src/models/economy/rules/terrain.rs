@@ -3,14 +3,14 @@
 use std::sync::Arc;
 
 use crate::models::economy::geometry::Point;
-use crate::models::economy::map::{Drawing, DrawingCache, Home, Recipe, Sketch};
+use crate::models::economy::map::{Drawing, DrawingCache, Home, MapRecipe, Sketch};
 use crate::models::economy::params::Params;
 use crate::params::{Mistake, Mistakes};
 
 /// Where the map comes from.
 #[derive(Debug)]
 pub enum Terrain {
-    Generated(Recipe),
+    Generated(MapRecipe),
     Drawn(Arc<Drawing>),
 }
 
@@ -24,7 +24,7 @@ impl Terrain {
     ) -> Self {
         match sketch {
             Some(sketch) => Self::Drawn(cache.drawing(&sketch, params.water, homes)),
-            None => Self::Generated(Recipe::new(&params.map, homes, params.water, mistakes)),
+            None => Self::Generated(MapRecipe::new(&params.map, homes, params.water, mistakes)),
         }
     }
 
