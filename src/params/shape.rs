@@ -123,11 +123,18 @@ pub struct Limits {
     pub(crate) min_excluded: bool,
     pub(crate) max: f64,
     pub(crate) most_entries: usize,
+    /// A named table may have names that no path can spell.
+    pub(crate) any_names: bool,
 }
 
 impl Limits {
-    pub(crate) const NONE: Self =
-        Self { min: f64::NEG_INFINITY, min_excluded: false, max: f64::INFINITY, most_entries: 100_000 };
+    pub(crate) const NONE: Self = Self {
+        min: f64::NEG_INFINITY,
+        min_excluded: false,
+        max: f64::INFINITY,
+        most_entries: 100_000,
+        any_names: false,
+    };
 
     pub(crate) fn allow(&self, number: f64) -> bool {
         number.is_finite() && number <= self.max && (number > self.min || number == self.min && !self.min_excluded)
@@ -191,6 +198,11 @@ impl Field {
     /// Allows this many items in an array, or names in a table.
     pub fn most(self, most_entries: usize) -> Self {
         Self { limits: Limits { most_entries, ..self.limits }, ..self }
+    }
+
+    /// Allows a table's names to be any text, such as `.` or `*`, although a path cannot then reach them.
+    pub fn any_names(self) -> Self {
+        Self { limits: Limits { any_names: true, ..self.limits }, ..self }
     }
 
     /// Marks the default as our assumption, not the game's own value.

@@ -147,7 +147,7 @@ fn list(node: &Node, items: &[Node], path: &str, shape: &Shape, limits: Limits) 
 fn named(node: &Node, entries: &[Entry], path: &str, shape: &Shape, limits: Limits) -> Result<Value> {
     check_size(node, path, entries.len(), limits)?;
     table(entries, |entry| {
-        if entry.key.is_empty() || entry.key.contains(['.', '*']) {
+        if !limits.any_names && (entry.key.is_empty() || entry.key.contains(['.', '*'])) {
             let message = format!("`{path}`: a name cannot be empty or contain `.` or `*`, which paths use");
             return Err(Diagnostic::at(&entry.place, message).into());
         }

@@ -50,7 +50,7 @@ pub struct Scratch {
 }
 
 impl Economy {
-    /// The same economy for a player whose deposits are spent elsewhere, so that only its starting credits buy anything.
+    /// The same economy for a player whose deposits are spent elsewhere. Only its starting credits buy anything.
     pub(crate) fn exporting(mut self) -> Self {
         self.0.players[0].keeps_deposits = false;
         self

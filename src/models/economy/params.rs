@@ -71,7 +71,7 @@ crate::params! {
         regrowth: Option<Regrowth>;
         /// Where harvesters appear, from `hq`; 2 tiles right and 2 down if left out.
         spawn_offset: Option<Offset>;
-        /// A start position of the map. The HQ stands and harvesters appear there, whatever `hq` and `spawn_offset` say.
+        /// A start position of the map, where the HQ stands and harvesters appear. It overrides `hq.x` and `hq.y`.
         start: Option<Name>;
         /// More players, by name, who take the same ore.
         rivals: Option<Named<Rival>>, most(MOST_RIVALS);
@@ -194,7 +194,7 @@ crate::params! {
         /// A drawn map: a text file, a Tiled map (`.tmx`), or a PNG with a pixel for each tile.
         file: Option<InputFile>;
         /// What a drawn map's characters, colours or Tiled classes stand for.
-        legend: Option<Legend>;
+        legend: Option<Legend>, any_names();
     }
 
     /// An entry of the legend that carries a value or a name. It has exactly one key.

@@ -72,8 +72,8 @@ pub struct Harvester {
 }
 
 impl<S: Simd, O: Observer<Event>, const BASIC: bool> Game<'_, S, O, BASIC> {
-    /// Gives a harvester its turn in `tick`, and any more that come before the turn of the `runner_up`. Returns the tick
-    /// of its next.
+    /// Gives a harvester its turn in `tick`, and any more that come before the turn of the `runner_up`. Returns the
+    /// tick of its next.
     ///
     /// A harvester often has many turns in a row. Testing for that with a branch lets the processor start
     /// on whichever turn it guesses is next, while it is still working out when this drive ends.
@@ -353,8 +353,8 @@ impl Harvester {
         self.rolled = self.at;
     }
 
-    /// The goes that it spends on a tile with `left` on it, and the value that they take. It goes on until it has a full
-    /// load, but makes at least one go and takes no more than fits.
+    /// The goes that it spends on a tile with `left` on it, and the value that they take. It goes on until it has a
+    /// full load, but makes at least one go and takes no more than fits.
     #[inline(always)]
     fn plan_harvest(&self, rules: &PlayerRules, left: u64) -> (u64, u64) {
         let Some(amount) = rules.harvest_amount else { return (1, left) };

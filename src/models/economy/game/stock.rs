@@ -229,7 +229,7 @@ impl Stock {
         self.regrowth.next_tick()
     }
 
-    /// The tick of the next regrowth that adds anything, if `every_one`, or else of the next that may fill an empty tile.
+    /// See [`Regrowth::next_to_watch`].
     pub fn next_growth_to_watch(&mut self, every_one: bool) -> Tick {
         self.regrowth.next_to_watch(&self.tiles, every_one)
     }

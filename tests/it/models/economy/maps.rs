@@ -169,3 +169,15 @@ fn a_map_that_cannot_be_used_is_refused_with_its_cause() {
         run(&sandbox, name, bytes, legend).exits(2).says(cause);
     }
 }
+
+#[test]
+fn a_legend_may_hold_any_symbol_and_is_saved_whole() {
+    let sandbox = Sandbox::new();
+    let legend = "map.legend = { '.' = 'water', '*' = { ore = 70 }, ' ' = 'grass', '#' = { start = 'home' } }";
+    run(&sandbox, "m.txt", " # *.*\n  **. \n", legend).exits(0).says("ore worth 70 credits");
+    sandbox.ok("run out/scenario.toml --out again");
+    assert_eq!(sandbox.read("again/matches.csv"), sandbox.read("out/matches.csv"));
+
+    let no_grass = tmx(&TILESET.replace(" type=\"grass\"", ""), &csv_data());
+    run(&sandbox, "m.tmx", no_grass, &format!("{CLASSES}\nmap.legend.'' = 'grass'")).exits(0).says("worth 350");
+}
