@@ -7,7 +7,7 @@ use serde::Serialize;
 
 use super::packed::{Budget, Packed};
 use super::selection::{Kept, Selection};
-use super::ties::{Dominance, dominance, ties};
+use super::ties::{Dominance, dominance, leaders, ties};
 use crate::error::Result;
 use crate::model::{Better, Metric};
 use crate::results::{Results, Sweep, Table};
@@ -86,6 +86,8 @@ pub(super) struct MetricData {
     /// Each is named as its column is in the CSVs.
     pub statistics: BTreeMap<&'static str, Packed>,
     ties: Vec<Vec<u32>>,
+    /// Whether the search for ties with the best point stopped before it ran out of them.
+    may_have_more_ties: bool,
     dominance: Vec<Dominance>,
     pub matches: Option<Packed>,
 }
@@ -104,6 +106,7 @@ impl MetricData {
             category: None,
             statistics: BTreeMap::new(),
             ties: Vec::new(),
+            may_have_more_ties: false,
             dominance: Vec::new(),
             matches: None,
         }
@@ -212,6 +215,7 @@ impl Points {
             index: Some(index),
             is_headline: headlines.contains(&index),
             ties: ties(findings, index),
+            may_have_more_ties: leaders(findings, index).any(|ties| ties.may_have_more),
             dominance: dominance(findings, index),
             ..MetricData::new(&sweep.metrics[index])
         };

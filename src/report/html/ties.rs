@@ -5,6 +5,7 @@ use serde::Serialize;
 use crate::report::matrix::dominated;
 use crate::study::findings::Findings;
 use crate::study::matrix::{Mark, Matrix};
+use crate::study::ranking::Ties;
 
 /// The sentences on one matrix's dominated options. They hold while all its points are in view.
 #[derive(Serialize)]
@@ -16,8 +17,7 @@ pub(super) struct Dominance {
 
 /// Lists of points, numbered from 1. In each, the others cannot be told apart from the first.
 pub(super) fn ties(findings: &Findings, metric: usize) -> Vec<Vec<u32>> {
-    let rankings = findings.headlines.iter().filter(|ranking| ranking.metric == metric);
-    let ends = rankings.flat_map(|ranking| [&ranking.highest, &ranking.lowest]).flatten();
+    let ends = leaders(findings, metric);
     let mut lists: Vec<Vec<u32>> = ends.map(|ties| [&[ties.leader][..], &ties.tied].concat()).collect();
     for row in matrices(findings, metric).flat_map(|matrix| &matrix.cells) {
         let marked = |mark| row.iter().flatten().filter(move |cell| cell.mark == Some(mark));
@@ -35,6 +35,12 @@ pub(super) fn dominance(findings: &Findings, metric: usize) -> Vec<Dominance> {
         sentences: dominated(matrix),
     };
     with_dominated.map(describe).collect()
+}
+
+/// The ties at the ends of a metric's ranking.
+pub(super) fn leaders(findings: &Findings, metric: usize) -> impl Iterator<Item = &Ties> {
+    let rankings = findings.headlines.iter().filter(move |ranking| ranking.metric == metric);
+    rankings.flat_map(|ranking| [&ranking.highest, &ranking.lowest]).flatten()
 }
 
 fn matrices(findings: &Findings, metric: usize) -> impl Iterator<Item = &Matrix> {

@@ -34,7 +34,7 @@ export function orderedColour(place) {
  */
 export function shading(measure, values, kind, underText) {
   const [min, max] = measure.isShare ? [0, 1] : extent(values);
-  const domain = { min, max, isLog: wantsLog(min, max, kind) };
+  const domain = { min, max, isLog: !measure.isShare && wantsLog(values, kind) };
   const tint = (/** @type {string} */ hue, /** @type {number} */ strength) => {
     const rounded = Math.round(strength * SHADE_STEPS) / SHADE_STEPS;
     return `color-mix(in oklab, var(${hue}) ${underText ? 4 + 54 * rounded : 6 + 94 * rounded}%, var(--surface))`;

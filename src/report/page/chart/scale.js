@@ -6,7 +6,7 @@ import { brief, show } from "../format.js";
 /** @typedef {{ min: number, max: number, isLog: boolean, ticks: { value: number, label: string }[] }} Domain */
 /** @typedef {"auto" | "linear" | "log"} ScaleKind */
 
-/** Values whose greatest is this many times their least get a log scale. */
+/** Values whose greatest is this many times their least may get a log scale. */
 const LOG_RATIO = 50;
 
 /** The least and greatest finite values; [Infinity, -Infinity] if there are none. @param {Iterable<number>} values */
@@ -20,9 +20,20 @@ export function extent(values) {
   return [min, max];
 }
 
-/** @param {number} min @param {number} max @param {ScaleKind} kind */
-export function wantsLog(min, max, kind) {
-  return min > 0 && max > min && (kind === "log" || (kind === "auto" && max / min >= LOG_RATIO));
+/**
+ * Whether to put values on a log scale. Left to itself, it does if they span decades and that scale has their median
+ * nearer its middle, since a few small values would otherwise crowd all the rest together.
+ * @param {number[]} values @param {ScaleKind} kind
+ */
+export function wantsLog(values, kind) {
+  const [min, max] = extent(values);
+  if (!(min > 0 && max > min) || kind === "linear") return false;
+  if (kind === "log") return true;
+  if (max / min < LOG_RATIO) return false;
+  const sorted = Float64Array.from(values.filter(Number.isFinite)).sort();
+  const median = sorted[Math.floor((sorted.length - 1) / 2)];
+  const offCentre = (/** @type {boolean} */ isLog) => Math.abs(fraction({ min, max, isLog }, median) - 0.5);
+  return offCentre(true) <= offCentre(false);
 }
 
 /** How far along a domain a value is, from 0 to 1. @param {Omit<Domain, "ticks">} domain @param {number} value */
@@ -61,7 +72,7 @@ function logTicks(min, max) {
 export function valueDomain(measure, values, ends = [], kind = "auto") {
   let [min, max] = extent(values);
   if (min > max) [min, max] = [0, 1];
-  const isLog = wantsLog(min, max, measure.isShare && kind === "auto" ? "linear" : kind);
+  const isLog = wantsLog(values, measure.isShare && kind === "auto" ? "linear" : kind);
   let ticks;
   if (isLog) {
     [min, max] = [min / 1.15, max * 1.15];

@@ -26,6 +26,7 @@ import { listOf, OWN_MARK } from "../format.js";
  * @property {[category: string, value: string] | null} category if it is the share of one value of a category
  * @property {Partial<Record<Statistic, Packed>>} statistics
  * @property {number[][]} ties lists of points, in each of which the others cannot be told apart from the first
+ * @property {boolean} mayHaveMoreTies
  * @property {{ points: number[], sentences: string[] }[]} dominance the dominated options of each matrix
  * @property {Packed | null} matches its value in single matches, if the sweep has one point
  */

@@ -100,8 +100,9 @@ export function colouring(field, rows) {
       keys: [html("b", {}, field.shortName), ...keys],
     };
   }
-  const [min, max] = extent(rows.map((row) => field.values[row]));
-  const domain = { min, max, isLog: wantsLog(min, max, "auto") };
+  const values = rows.map((row) => field.values[row]);
+  const [min, max] = extent(values);
+  const domain = { min, max, isLog: wantsLog(values, "auto") };
   const colourOf = (/** @type {number} */ row) =>
     Number.isNaN(field.values[row]) ? "var(--muted)" : orderedColour(fraction(domain, field.values[row]));
   return { colourOf, keys: [html("b", {}, field.shortName), rampKey(field, domain, orderedColour)] };

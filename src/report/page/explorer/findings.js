@@ -62,7 +62,8 @@ function extremes(metric, ranked) {
   const tiedWith = (/** @type {number} */ row, /** @type {number[]} */ rows) => {
     if (rows.length === 0) return "";
     const differing = varyingAxes([row, rows[0]], causes);
-    return `, tied with ${rows.length === 1 ? nameOfRow(rows[0], differing) : count(rows.length, "other")}`;
+    const atLeast = row === best && top.tied.length > 0 && metric.data.mayHaveMoreTies ? "at least " : "";
+    return `, tied with ${atLeast}${rows.length === 1 ? nameOfRow(rows[0], differing) : count(rows.length, "other")}`;
   };
   const own = ranked.find(ownRowTest(causes));
   const [bestTerm, worstTerm] = betterOf(metric) ? ["Best", "Worst"] : ["Highest", "Lowest"];

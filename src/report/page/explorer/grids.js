@@ -18,6 +18,8 @@ import { isMap, MOST_PANELS } from "./view.js";
 /** A matrix with more columns or rows than these has colours and no numbers. */
 const MOST_MATRIX_COLUMNS = 24;
 const MOST_MATRIX_ROWS = 60;
+/** No further matrix is drawn once there are this many cells, which are slow to lay out. */
+const MOST_CELLS = 400;
 const MATRIX_CELL_PX = 64;
 
 /**
@@ -44,7 +46,7 @@ export function gridFigure({ metric, x, colour, panels, scale, rows: inView }, w
   const parts = [
     ...groupBy(distinctRows(onGrid, among), (row) => further.map((axis) => axis.levels[row]).join()).values(),
   ];
-  const shown = parts.slice(0, MOST_PANELS);
+  const shown = parts.slice(0, Math.min(MOST_PANELS, Math.ceil(MOST_CELLS / (parts[0]?.length ?? 1))));
   const rows = shown.flat();
   if (rows.length === 0) return false;
 

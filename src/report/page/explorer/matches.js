@@ -2,7 +2,7 @@
 
 /** @import { Metric } from "./data.js" */
 import { boxPlot } from "../chart/bars.js";
-import { extent, valueDomain } from "../chart/scale.js";
+import { valueDomain } from "../chart/scale.js";
 import { histogram } from "../chart/xy.js";
 import { aside, html } from "../dom.js";
 import { brief } from "../format.js";
@@ -63,7 +63,7 @@ export function spreadOf(metric, row, width) {
   );
   const { matches } = metric.data;
   if (matches) return [histogram(width, metric, [...unpack(matches, matches.split(",").length)]), words];
-  const domain = valueDomain(metric, extent([min, p05, p50, p95, max, metric.values[row]]));
+  const domain = valueDomain(metric, [min, p05, p50, p95, max, metric.values[row]]);
   return [boxPlot({ width, measure: metric, domain }, { min, p05, p50, p95, max }), words];
 }
 
