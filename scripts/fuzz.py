@@ -1,7 +1,7 @@
 #!/usr/bin/env python3
 """Feeds the real binary spoilt copies of the shipped files, and extreme values of every parameter.
 
-    scripts/fuzz.py scenario map table baseline reply extremes --seconds 120
+    scripts/fuzz.py scenario map table data baseline reply extremes --seconds 120
 
 A fault is a panic, a signal, an unexpected exit status, or running out of memory or time, or a saved scenario that
 gives other results. Each is kept in a folder of its own, with its command. Case N of a seed is always the same.
@@ -25,6 +25,7 @@ import sys
 import tempfile
 import time
 import tomllib
+import zipfile
 from collections import Counter
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
@@ -125,6 +126,70 @@ def spoil_csv(draw: random.Random, text: str) -> bytes:
     return spoil_bytes(draw, spoilt.getvalue().encode(draw.choice(["utf-8"] * 5 + ["utf-16"])))
 
 
+def yaml(rows: list[Any]) -> bytes:
+    """Block YAML, in which each row merges the one before it."""
+    lines = []
+    for nth, row in enumerate(rows):
+        lines += [f"- &row{nth}", *[f"  <<: *row{nth - 1}"] * (nth > 0)]
+        fields = row.items() if isinstance(row, dict) else []
+        lines += [f"  {json.dumps(key)}: {json.dumps(value)} # é" for key, value in fields]
+    return "\n".join(lines).encode()
+
+
+def ods_parts(draw: random.Random, rows: list[list[str]]) -> dict[str, str]:
+    def repeats(what: str) -> str:
+        return f'table:number-{what}-repeated="{draw.choice([1] * 60 + [0, 3, 16_384, 10**6, 10**20, -1])}"'
+
+    def cell(text: str) -> str:
+        value = f'"float" office:value="{text}">' if text.isdigit() else f'"string"><text:p>{text}</text:p>'
+        return f"<table:table-cell {repeats('columns')} office:value-type={value}</table:table-cell>"
+
+    body = "".join(f"<table:table-row {repeats('rows')}>{''.join(map(cell, row))}</table:table-row>" for row in rows)
+    return {
+        "mimetype": "application/vnd.oasis.opendocument.spreadsheet",
+        "META-INF/manifest.xml": "<manifest/>",
+        "content.xml": f'<office:spreadsheet><table:table table:name="a">{body}</table:table></office:spreadsheet>',
+    }
+
+
+def xlsx_parts(draw: random.Random, rows: list[list[str]]) -> dict[str, str]:
+    def cell(row: int, column: int, text: str) -> str:
+        place = draw.choice([f"{'ABCDEFGH'[column]}{row}"] * 100 + ["A1", "XFD1048576", "ZZZZ4294967295", "A0"])
+        kind = draw.choice(["n" if text.isdigit() else "str"] * 100 + ["s", "b", "e", "d"])
+        return f'<c r="{place}" t="{kind}"><v>{text}</v></c>'
+
+    cells = ("".join(cell(nth, *each) for each in enumerate(row)) for nth, row in enumerate(rows, 1))
+    body = "".join(f"<row>{row}</row>" for row in cells)
+    schema = "http://schemas.openxmlformats.org/officeDocument/2006/relationships"
+    link = f'<Relationships><Relationship Id="rId1" Type="{schema}/{{}}" Target="{{}}"/></Relationships>'
+    sheets = '<sheets><sheet name="a" sheetId="1" r:id="rId1"/></sheets>'
+    return {
+        "_rels/.rels": link.format("officeDocument", "xl/workbook.xml"),
+        "xl/workbook.xml": f'<workbook xmlns:r="{schema}">{sheets}</workbook>',
+        "xl/_rels/workbook.xml.rels": link.format("worksheet", "worksheets/sheet1.xml"),
+        "xl/worksheets/sheet1.xml": f"<worksheet><sheetData>{body}</sheetData></worksheet>",
+    }
+
+
+def spoil_data(draw: random.Random, text: str, extension: str) -> bytes:
+    """A table of CSV text as a spoilt file of any format."""
+    if extension == "csv":
+        return spoil_csv(draw, text)
+    if extension in ("xlsx", "ods"):
+        parts = (xlsx_parts if extension == "xlsx" else ods_parts)(draw, list(csv.reader(io.StringIO(text))))
+        workbook = io.BytesIO()
+        with zipfile.ZipFile(workbook, "w", zipfile.ZIP_DEFLATED) as archive:
+            for name, xml in parts.items():
+                archive.writestr(name, spoil_bytes(draw, xml.encode()) if "Husk" in xml else xml)
+        return spoil_bytes(draw, workbook.getvalue())
+    records = csv.DictReader(io.StringIO(text))
+    rows = [{key: int(cell) if cell.isdigit() else cell for key, cell in row.items()} for row in records]
+    for _ in range(draw.randint(0, 3)):
+        spoil_tree(draw, rows)
+    written = {"json": json.dumps(rows).encode(), "yaml": yaml(rows), "toml": toml({"monster": rows})}
+    return spoil_bytes(draw, written[extension])
+
+
 class Cases:
     """A method for each reader, which draws one case."""
 
@@ -176,6 +241,21 @@ class Cases:
     def table(self, draw: random.Random) -> Case:
         table = spoil_csv(draw, (ROOT / "examples/candidates.csv").read_text())
         return Case({"s.toml": (ROOT / "examples/candidates.toml").read_bytes(), "candidates.csv": table}, RUN)
+
+    def data(self, draw: random.Random) -> Case:
+        example = ROOT / "examples/armoury"
+        config = tomllib.loads((example / "armoury.toml").read_text())
+        extension = draw.choice(["csv", "xlsx", "ods", "json", "yaml", "toml"])
+        config["data"]["monsters"]["file"] = f"monsters.{extension}"
+        config["combat"]["time_limit_s"] = 1
+        config["sweep"] = {"combat.enemies": {"names": "data.monsters"}, "data.monsters.*.HP": {"times": [1, 2]}}
+        config["computed"] = {"combat.weapon": "'Flare'", "combat.arc_deg": "arc", "arc": "data.monsters.Husk.Radius"}
+        del config["expect"], config["tune"]
+        if draw.random() < 0.3:
+            spoil_tree(draw, config)
+        monsters = spoil_data(draw, (example / "monsters.csv").read_text(), extension)
+        weapons = (example / "weapons.csv").read_bytes()
+        return Case({"s.toml": toml(config), "weapons.csv": weapons, f"monsters.{extension}": monsters}, RUN)
 
     @functools.cached_property
     def blessed(self) -> tuple[bytes, str]:
@@ -282,7 +362,7 @@ def fuzz(reader: str, draw_case: Callable[[random.Random], Case], options: argpa
 
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
-    parser.add_argument("readers", nargs="+", choices=["scenario", "map", "table", "baseline", "reply", "extremes"])
+    parser.add_argument("readers", nargs="+", choices=["scenario", "map", "table", "data", "baseline", "reply", "extremes"])
     parser.add_argument("--binary", type=lambda path: Path(path).resolve(), default=ROOT / "target/debug/balance-sim")
     parser.add_argument("--out", type=Path, default=ROOT / "target/fuzz", help="where faults are kept")
     parser.add_argument("--seed", type=int, default=1)

@@ -4,7 +4,7 @@ use rand_xoshiro::Xoshiro256PlusPlus;
 use rand_xoshiro::rand_core::{Rng, SeedableRng};
 use serde_json::json;
 
-use crate::sandbox::{Sandbox, column};
+use crate::sandbox::{Sandbox, column, repo};
 
 /// A `[tune]` that has only one answer: each of `parameters` at the one value that it may take.
 fn tune_to(parameters: &[(&str, String)]) -> String {
@@ -246,4 +246,17 @@ fn in_every_format_only_the_tuned_values_change() {
         }
         sandbox.ok("apply t").says("No file was changed. Already in place");
     }
+}
+
+#[test]
+fn the_armoury_fails_its_gate_until_its_tuning_is_applied() {
+    let sandbox = Sandbox::new();
+    for name in ["armoury.toml", "weapons.csv", "monsters.csv"] {
+        sandbox.write(name, std::fs::read(repo("examples/armoury").join(name)).unwrap());
+    }
+    sandbox.ok("run armoury.toml --seeds 20").prints("ttk_s by combat.enemies (rows) and combat.weapon (columns)");
+    sandbox.run("check armoury.toml --seeds 20").exits(1);
+    sandbox.ok("tune armoury.toml");
+    sandbox.ok("apply results/armoury.tune").prints("-Warden,150,");
+    sandbox.ok("check armoury.toml --seeds 20");
 }

@@ -220,6 +220,10 @@ fn a_real_tables_oddities_load_unedited() {
         "row_4": { "Max. HP": 9, "id_2": "C" },
     }});
     assert_eq!(requests(&sandbox, "--set 'data.t.rat_2.Max. HP=8'"), [expected.to_string()]);
+    let with_units = sent("t.csv", "name,hp,speed\nunit,points,m/s\nrat,5,2\n", "");
+    assert_eq!(with_units, json!({ "rat": { "name": "rat", "hp": 5, "speed": 2 } }));
+    let mixed = into_external("t.csv", "name,hp\nrat,5\nbat,about 6\n", "").ok(&format!("run s.toml {ECHO}"));
+    mixed.says("the column `hp` is read as text, since row 3, column 2 is not a number");
     refused("t.csv", b"name,note\nrat,caf\xe9\n", "").says("row 2, column 2").says("save the file as UTF-8");
 }
 

@@ -15,6 +15,9 @@ use crate::scenario::list_in_note;
 use crate::scenario::splice::Edit;
 use crate::scenario::table::{self, Cell, Header, Marks, Row, RowStart, Rows, Sheet, Spelling, Words, fold};
 use crate::source::{Place, Source};
+use crate::text::one_line;
+
+const MOST_NOTES_ON_COLUMNS: usize = 5;
 
 /// Where a table's cells are.
 pub(super) struct SheetCells {
@@ -28,9 +31,11 @@ pub(super) struct SheetCells {
 /// What the cells of one column look like.
 #[derive(Default)]
 struct ColumnSurvey {
-    has_number: bool,
-    has_boolean: bool,
-    has_text: bool,
+    numbers: usize,
+    booleans: usize,
+    texts: usize,
+    /// Where the first cell of text is.
+    first_text: String,
     marks: Marks,
 }
 
@@ -42,22 +47,25 @@ enum ColumnType {
 }
 
 impl ColumnSurvey {
-    fn add(&mut self, cell: &Cell) {
+    fn add(&mut self, row: &Row, cell: &Cell) {
         let text = &*cell.text;
         if table::is_number(text) && !is_identifier(cell) {
-            self.has_number = true;
+            self.numbers += 1;
             self.marks.learn(cell);
         } else if table::boolean(text, Words::Strict).is_some() {
-            self.has_boolean = true;
+            self.booleans += 1;
         } else if !table::is_placeholder(text) && !table::is_error(text) {
-            self.has_text = true;
+            self.texts += 1;
+            if self.texts == 1 {
+                self.first_text = row.position(cell);
+            }
         }
     }
 
     fn column_type(&self) -> ColumnType {
-        match (self.has_number, self.has_boolean, self.has_text) {
-            (true, false, false) => ColumnType::Number,
-            (false, true, false) => ColumnType::Boolean,
+        match (self.numbers, self.booleans, self.texts) {
+            (1.., 0, 0) => ColumnType::Number,
+            (0, 1.., 0) => ColumnType::Boolean,
             _ => ColumnType::Text,
         }
     }
@@ -78,7 +86,7 @@ pub(super) fn read(file: &Arc<Source>, selection: Selection) -> Result<Contents>
         let unreadable = Rows::new(&sheet, b',').find_map(Result::err);
         return Err(unreadable.unwrap_or_else(|| Error::input(format!("{} is empty", file.name()))));
     };
-    let mut reader = SheetReader::survey(&header)?;
+    let mut reader = SheetReader::new(&header)?;
     let key = key_column(selection.key.as_ref(), &reader.columns)?;
     let key_column = key.as_ref().and_then(|key| reader.columns.get_index_of(key)).map_or(1, |at| reader.numbers[at]);
 
@@ -109,6 +117,68 @@ pub(super) fn read(file: &Arc<Source>, selection: Selection) -> Result<Contents>
     })
 }
 
+/// What a first reading of the rows shows.
+struct Survey {
+    /// By each column's number in the sheet.
+    columns: BTreeMap<usize, ColumnSurvey>,
+    /// The numbers of the rows that hold no data, in order.
+    passed_over: Vec<usize>,
+}
+
+impl Survey {
+    fn of(header: &Header) -> Result<Self> {
+        let columns = header.row.cells.iter().map(|cell| (cell.column, ColumnSurvey::default())).collect();
+        let mut survey = Self { columns, passed_over: Vec::new() };
+        let (mut rows, mut cells) = (0, 0);
+        // The first row is judged last, against the others.
+        let mut first = None;
+        let mut body = header.body.clone().peekable();
+        while let Some(row) = body.next() {
+            let row = row?;
+            let is_total = rows > 0 && body.peek().is_none() && table::is_total(&row.cells[0].text);
+            if is_total || is_comment_or_heading(&row, header) {
+                survey.passed_over.push(row.start.number);
+                continue;
+            }
+            rows += 1;
+            cells += row.cells.len();
+            table::check_size(rows, cells, &row.cells[0].place)?;
+            // A row that is longer than its header may have a separator inside a cell, which shifts the rest.
+            let is_text_file = header.body.sheet.name.is_none();
+            if let Some(cell) = row.cells.last().filter(|cell| is_text_file && cell.column > header.row.fields) {
+                return Err(row.blame(cell, header.no_heading_for(cell)));
+            }
+            if rows == 1 { first = Some(row) } else { survey.add(&row) }
+        }
+        match first {
+            Some(row) if survey.gives_units_or_types(&row) => survey.passed_over.push(row.start.number),
+            Some(row) => survey.add(&row),
+            None => {}
+        }
+        survey.passed_over.sort_unstable();
+        Ok(survey)
+    }
+
+    fn add(&mut self, row: &Row) {
+        row.cells.iter().for_each(|cell| self.columns.entry(cell.column).or_default().add(row, cell));
+    }
+
+    /// Whether the row under the header describes the columns. It has no number, and it names types, or has words above
+    /// two columns of numbers, or has cells above one but no name of its own.
+    fn gives_units_or_types(&self, row: &Row) -> bool {
+        let is_numeric = |cell: &&Cell| {
+            self.columns.get(&cell.column).is_some_and(|column| column.column_type() == ColumnType::Number)
+        };
+        let above_numbers = || row.cells.iter().filter(is_numeric);
+        let words =
+            above_numbers().filter(|cell| !table::is_placeholder(&cell.text) && !table::is_error(&cell.text)).count();
+        let has_name = self.columns.keys().next() == Some(&row.cells[0].column);
+        let names_types = row.cells.len() > 1 && row.cells.iter().all(|cell| table::is_type_name(&cell.text));
+        let has_number = row.cells.iter().any(|cell| table::is_number(&cell.text));
+        !has_number && (names_types || words >= 2 || !has_name && above_numbers().next().is_some())
+    }
+}
+
 /// A table whose columns have been surveyed.
 struct SheetReader<'a> {
     header: &'a Header<'a>,
@@ -123,42 +193,15 @@ struct SheetReader<'a> {
 }
 
 impl<'a> SheetReader<'a> {
-    fn survey(header: &'a Header<'a>) -> Result<Self> {
-        let mut surveys: BTreeMap<usize, ColumnSurvey> =
-            header.row.cells.iter().map(|cell| (cell.column, ColumnSurvey::default())).collect();
-        let mut passed_over = Vec::new();
-        let (mut rows, mut cells) = (0, 0);
-        let mut body = header.body.clone().peekable();
-        while let Some(row) = body.next() {
-            let row = row?;
-            if is_not_data(&row, header, rows == 0, body.peek().is_none()) {
-                passed_over.push(row.start.number);
-                continue;
-            }
-            rows += 1;
-            cells += row.cells.len();
-            table::check_size(rows, cells, &row.cells[0].place)?;
-            // A row that is longer than its header may have a separator inside a cell, which shifts the rest.
-            if let Some(cell) =
-                row.cells.last().filter(|cell| cell.column > header.row.fields && header.body.sheet.name.is_none())
-            {
-                return Err(row.blame(cell, header.no_heading_for(cell)));
-            }
-            row.cells.iter().for_each(|cell| surveys.entry(cell.column).or_default().add(cell));
-        }
-
+    fn new(header: &'a Header<'a>) -> Result<Self> {
+        let Survey { columns: surveys, passed_over } = Survey::of(header)?;
         let mut marks = Marks::new(&header.body);
-        surveys
-            .values()
-            .filter(|survey| survey.has_number && !survey.has_text)
-            .for_each(|survey| marks.merge(survey.marks));
+        surveys.values().filter(|survey| survey.numbers > survey.texts).for_each(|survey| marks.merge(survey.marks));
+
         let heading = |column: &usize| header.row.cell(*column);
-        let written: Vec<Name> = surveys
-            .keys()
-            .map(|column| {
-                heading(column).map_or_else(|| format!("column_{column}").into(), |cell| Name::from(&*cell.text))
-            })
-            .collect();
+        let name =
+            |column| heading(column).map_or_else(|| format!("column_{column}").into(), |cell| Name::from(&*cell.text));
+        let written: Vec<Name> = surveys.keys().map(name).collect();
         let mut names = written.clone();
         let mut notes = Vec::from_iter(number_repeats(&mut names, "columns"));
         let repeated: HashSet<&Name> =
@@ -167,12 +210,18 @@ impl<'a> SheetReader<'a> {
             let place = heading(column).map_or_else(|| header.place(), |cell| cell.place.clone());
             (name.clone(), ColumnInfo { place, is_repeated: repeated.contains(name), flaw: None })
         });
+
         let row_numbers: Vec<String> = passed_over.iter().map(usize::to_string).collect();
         let listed = list_in_note(row_numbers.iter().map(String::as_str));
         notes.extend(
             listed
                 .map(|rows| format!("these rows look like headings, comments or totals, and are passed over: {rows}")),
         );
+        let mixed =
+            names.iter().zip(surveys.values()).filter(|(_, survey)| (1..=survey.numbers).contains(&survey.texts));
+        notes.extend(mixed.take(MOST_NOTES_ON_COLUMNS).map(|(name, survey)| {
+            format!("the column `{}` is read as text, since {} is not a number", one_line(name), survey.first_text)
+        }));
         Ok(Self {
             header,
             columns: columns.collect(),
@@ -223,18 +272,12 @@ pub(super) fn number(text: &str, marks: Marks) -> Result<Value, String> {
     plain.parse().map(Value::Whole).ok().or_else(real).ok_or_else(|| format!("expected a number, found `{text}`"))
 }
 
-/// Whether a row under the header is something else than data: a comment, the title of a group of rows, the header again,
-/// the columns' types, or their totals.
-fn is_not_data(row: &Row, header: &Header, is_first: bool, is_last: bool) -> bool {
-    let texts = || row.cells.iter().map(|cell| &*cell.text);
+/// Whether a row is a comment, the title of a group of rows, or the header again.
+fn is_comment_or_heading(row: &Row, header: &Header) -> bool {
     let first = &*row.cells[0].text;
     let is_comment = first.starts_with("//") || first.starts_with("# ") || first == "#";
     let is_title = row.cells.len() == 1 && header.row.cells.len() > 2;
-    is_comment
-        || is_title
-        || texts().eq(header.row.cells.iter().map(|cell| &*cell.text))
-        || is_first && row.cells.len() > 1 && texts().all(table::is_type_name)
-        || is_last && !is_first && table::is_total(first)
+    is_comment || is_title || row.cells.iter().map(|cell| &cell.text).eq(header.row.cells.iter().map(|cell| &cell.text))
 }
 
 impl SheetCells {
