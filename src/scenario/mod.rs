@@ -260,8 +260,8 @@ impl Scenario {
         self.axes = gather(self.table("cases")?.iter().map(|entry| Axis::cases(self, entry)))?;
         let sweeps = gather(self.table("sweep")?.iter().map(|entry| Axis::sweep(self, entry)))?;
         let sample = self.root.get("sample").map(|table| Axis::sample(self, table)).transpose()?;
-        let (table, note) = self.run.points.as_ref().map(|file| Axis::table(self, &file.0)).transpose()?.unzip();
-        self.notes.extend(note.flatten());
+        let (table, notes) = self.run.points.as_ref().map(|file| Axis::table(self, &file.0)).transpose()?.unzip();
+        self.notes.extend(notes.unwrap_or_default());
         self.axes.splice(..0, table.into_iter().chain(sample));
         self.axes.extend(sweeps);
         if let Some(table) = self.root.get("matchups") {

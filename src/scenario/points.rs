@@ -36,8 +36,8 @@ struct ColumnBuilder {
 }
 
 impl Axis {
-    /// The axis for a table of points, and a note for the user if it has columns that are passed over.
-    pub(super) fn table(scenario: &Scenario, file: &Arc<Source>) -> Result<(Self, Option<String>)> {
+    /// The axis for a table of points, and notes for the user on how it was read.
+    pub(super) fn table(scenario: &Scenario, file: &Arc<Source>) -> Result<(Self, Vec<String>)> {
         let sheet = Sheet::open(file, None)?;
         let finder = HeadingFinder { scenario, names: Names::of(scenario) };
         let header = Header::find(&sheet, |cell| finder.is_known(cell)).ok_or_else(|| no_header(file))?;
@@ -71,11 +71,12 @@ impl Axis {
         }
 
         let notes = columns.iter().filter(|column| matches!(column.heading, Heading::Notes));
-        let note = super::passed_over("run.points", notes.map(|column| column.place.text().trim()));
+        let passed_over = super::passed_over("run.points", notes.map(|column| column.place.text().trim()));
+        let notes = sheet.note().into_iter().chain(passed_over).collect();
         let columns = columns.into_iter().filter_map(ColumnBuilder::finish).collect();
         Ok((
             Self { name: "run.points".into(), kind: AxisKind::Points, place: header.place(), len: len as u32, columns },
-            note,
+            notes,
         ))
     }
 }

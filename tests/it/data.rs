@@ -152,6 +152,7 @@ fn a_mistake_names_the_cell_and_the_cause() {
         ("Name,HP,Radius\nImp,6,0,5", "row 2, column 4: this cell has no name above it"),
         ("Name,HP,Radius,Grith\nImp,6,20,1", "looks like a misspelling of `girth`"),
         ("Name,HP,Radius,hp\nImp,6,20,7", "two columns match `hp`"),
+        ("HP,Name,Radius\n6,Imp,20", "say which column has the names"),
         ("Name,HP,Size\nImp,6,20", "there is no column `Radius`"),
         ("Name,HP,Radius\n", "has no rows"),
     ] {

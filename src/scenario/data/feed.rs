@@ -203,7 +203,11 @@ impl Feed {
         for (heading, column) in columns() {
             let Some(parameter) = self.into.parameter(&path::split(heading)) else { continue };
             let earlier = self.links.iter().position(|(linked, _)| linked.keys == parameter.keys);
-            if earlier.is_some_and(|at| at < listed) {
+            if contents.key.as_ref() == Some(heading) && contents.selection.key.is_none() {
+                let message = format!("the first column would name the rows, but `{heading}` is a parameter");
+                let help = "say which column has the names, with `key`".to_owned();
+                return Err(Diagnostic::at(&column.place, message).help(help).into());
+            } else if earlier.is_some_and(|at| at < listed) {
                 continue;
             } else if earlier.is_some() || column.is_repeated {
                 let name = path::spell(&parameter.keys);

@@ -102,6 +102,10 @@ pub(super) fn read(file: &Arc<Source>, selection: Selection) -> Result<Contents>
     }
     unify_numbers(&mut rows);
     let SheetReader { columns, numbers, marks, mut notes, .. } = reader;
+    notes.extend(sheet.note());
+    let unnamed = names.iter().zip(&rows).filter(|(_, row)| key.as_ref().is_some_and(|key| row.child(key).is_none()));
+    let unnamed = list_in_note(unnamed.map(|(name, _)| &**name));
+    notes.extend(unnamed.map(|names| format!("some rows have no name (see `key`), and are known as: {names}")));
     notes.extend(number_repeats(&mut names, "rows"));
     let separator = header.body.separator;
     Ok(Contents {

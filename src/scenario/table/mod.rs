@@ -21,6 +21,7 @@ pub(super) use self::words::{Words, boolean, fold, is_error, is_placeholder, is_
 use crate::error::{Diagnostic, Result};
 use crate::number::count;
 use crate::source::{Place, Source};
+use crate::text::one_line;
 
 pub(super) const MOST_ROWS: usize = 1_000_000;
 pub(super) const MOST_CELLS: usize = 5_000_000;
@@ -32,6 +33,8 @@ pub(super) struct Sheet {
     pub text: Arc<Source>,
     /// Its name, if it is from a workbook.
     pub name: Option<String>,
+    /// It was chosen by default from among several.
+    pub is_first_of_several: bool,
 }
 
 impl Sheet {
@@ -45,7 +48,13 @@ impl Sheet {
         } else if wanted.is_some() {
             return Err(Diagnostic::new(format!("{} is not a workbook, so it has no sheets", file.name())).into());
         }
-        Ok(Self { text: file.clone(), name: None })
+        Ok(Self { text: file.clone(), name: None, is_first_of_several: false })
+    }
+
+    /// The note that says which sheet was read, if the user may have meant another.
+    pub fn note(&self) -> Option<String> {
+        let name = self.name.as_ref().filter(|_| self.is_first_of_several)?;
+        Some(format!("{} has several sheets, and the first is read: {}", self.text.name(), one_line(name)))
     }
 
     /// How a message names a cell: `row 4, column 2`, or in a workbook `sheet Units, cell B4`. Both count from 1.

@@ -33,14 +33,14 @@ pub(super) fn read(file: &Source, wanted: Option<&str>) -> Result<Sheet> {
     let mut archive = ZipArchive::new(Cursor::new(&file.bytes)).map_err(unreadable(file))?;
     check_unzipped_size(&mut archive, file)?;
     let mut csv = Csv { file, text: String::new(), row: 0, column: 0 };
-    let name = match archive.by_name(ODS_CONTENT) {
+    let Choice { name, is_first_of_several } = match archive.by_name(ODS_CONTENT) {
         Ok(content) => {
             check_repeats(BufReader::new(content), file)?;
             read_ods(&mut csv, wanted)?
         }
         Err(_) => read_xlsx(&mut csv, wanted)?,
     };
-    Ok(Sheet { text: Source::new(&file.path, csv.text), name: Some(name) })
+    Ok(Sheet { text: Source::new(&file.path, csv.text), name: Some(name), is_first_of_several })
 }
 
 fn unreadable<E: Display>(file: &Source) -> impl Fn(E) -> Error {
@@ -52,11 +52,11 @@ fn too_large(file: &Source, limit: &str) -> Error {
     Diagnostic::new(message).help("put the table in a workbook of its own, or save it as CSV".to_owned()).into()
 }
 
-fn read_xlsx(csv: &mut Csv, wanted: Option<&str>) -> Result<String> {
+fn read_xlsx(csv: &mut Csv, wanted: Option<&str>) -> Result<Choice> {
     let file = csv.file;
     let mut workbook = Xlsx::new(Cursor::new(&file.bytes)).map_err(unreadable(file))?;
-    let name = choose_sheet(workbook.sheets_metadata(), wanted, file)?;
-    let mut cells = workbook.worksheet_cells_reader(&name).map_err(unreadable(file))?;
+    let choice = choose_sheet(workbook.sheets_metadata(), wanted, file)?;
+    let mut cells = workbook.worksheet_cells_reader(&choice.name).map_err(unreadable(file))?;
     while let Some(cell) = cells.next_cell_with_formula_metadata().map_err(unreadable(file))? {
         match Data::from(cell.value) {
             // A script may write a formula without its value. Only a spreadsheet program can work that out.
@@ -64,33 +64,38 @@ fn read_xlsx(csv: &mut Csv, wanted: Option<&str>) -> Result<String> {
             value => csv.push(cell.pos, &value)?,
         }
     }
-    Ok(name)
+    Ok(choice)
 }
 
-fn read_ods(csv: &mut Csv, wanted: Option<&str>) -> Result<String> {
+fn read_ods(csv: &mut Csv, wanted: Option<&str>) -> Result<Choice> {
     let file = csv.file;
     let mut workbook = Ods::new(Cursor::new(&file.bytes)).map_err(unreadable(file))?;
-    let name = choose_sheet(workbook.sheets_metadata(), wanted, file)?;
-    let cells = workbook.worksheet_range(&name).map_err(unreadable(file))?;
+    let choice = choose_sheet(workbook.sheets_metadata(), wanted, file)?;
+    let cells = workbook.worksheet_range(&choice.name).map_err(unreadable(file))?;
     let (top, left) = cells.start().unwrap_or_default();
     for (row, column, value) in cells.used_cells() {
         csv.push((top + row as u32, left + column as u32), value)?;
     }
-    Ok(name)
+    Ok(choice)
 }
 
-fn choose_sheet(sheets: &[calamine::Sheet], wanted: Option<&str>, file: &Source) -> Result<String> {
+/// The sheet to read.
+struct Choice {
+    name: String,
+    is_first_of_several: bool,
+}
+
+fn choose_sheet(sheets: &[calamine::Sheet], wanted: Option<&str>, file: &Source) -> Result<Choice> {
     let tables = || sheets.iter().filter(|sheet| sheet.typ == SheetType::WorkSheet);
     let Some(wanted) = wanted else {
-        let first = tables().find(|sheet| sheet.visible == SheetVisible::Visible);
-        return first
-            .map(|sheet| sheet.name.clone())
-            .ok_or_else(|| Error::input(format!("{} has no sheet", file.name())));
+        let mut visible = tables().filter(|sheet| sheet.visible == SheetVisible::Visible);
+        let first = visible.next().ok_or_else(|| Error::input(format!("{} has no sheet", file.name())))?;
+        return Ok(Choice { name: first.name.clone(), is_first_of_several: visible.next().is_some() });
     };
     let names = || tables().map(|sheet| &sheet.name);
     let found = names().find(|name| *name == wanted).or_else(|| names().find(|name| fold(name) == fold(wanted)));
     let unknown = || Diagnostic::new(format!("{} has no sheet `{wanted}`", file.name())).help(suggest(wanted, names()));
-    found.cloned().ok_or_else(|| unknown().into())
+    Ok(Choice { name: found.ok_or_else(unknown)?.clone(), is_first_of_several: false })
 }
 
 /// A sheet being written out, in reading order.
