@@ -12,14 +12,14 @@ fn tune_to(parameters: &[(&str, String)]) -> String {
     format!("[tune.vary]\n{vary}[[tune.targets]]\nmetric = 'one'\nmin = 0\n[derived]\none = '1'\n")
 }
 
-const FIGHT: &str = "[combat]\ntime_limit_s = 0.1\n[run]\nseeds = 200\n";
+const FIGHT: &str = "[combat]\ntime_limit_s = 0.1\n[run]\nseeds = 1000\n";
 const TABLE: &str = "\u{feff}Name;HP;Radius\r\nImp;6;0,5\r\n";
 
 /// A tuning of one cell, one written value and one default, which has been run.
 fn tuned() -> Sandbox {
     let values = [("data.m.Imp.HP", "8"), ("combat.arc_deg", "45.5"), ("combat.hit_test", "'swept'")];
     let tune = tune_to(&values.map(|(path, value)| (path, value.into())));
-    let sandbox = Sandbox::with(&format!("extends = 'game.toml'\n[run]\nseeds = 200\n{tune}"));
+    let sandbox = Sandbox::with(&format!("extends = 'game.toml'\n[run]\nseeds = 1000\n{tune}"));
     sandbox.write("game.toml", "[combat]\r\narc_deg  = 90 # wide\r\ntime_limit_s = 0.1\r\n[data.m]\r\nfile = 'm.csv'\r\ninto = 'combat.aliens'");
     sandbox.write("m.csv", TABLE);
     sandbox.ok("tune s.toml --out t");
