@@ -48,7 +48,7 @@ const outside = () => folderOf("outside", "run", "tests/browser/game.toml", "--"
 const factions = () =>
   folderOf("factions", "run", "examples/factions.toml", "--seeds", "40", "--", "python3", "examples/factions.py");
 const tuned = () => folderOf("tuned", "tune", "configs/tune_boss.toml");
-const ranked = () => folderOf("ranked", "sensitivity", "configs/tune_economy.toml", "--samples", "64", "--seeds", "2");
+const ranked = () => folderOf("ranked", "sensitivity", "configs/tune_economy.toml", "--samples", "128", "--seeds", "2");
 const compared = () => folderOf("compared", "compare", shipped("capacity_ore"), "--versus", "depot=hq_only");
 const tablePoints = async () => (await texts(page, ".points tbody a")).map(Number);
 
