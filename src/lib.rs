@@ -1,8 +1,16 @@
 //! A headless batch simulator and balance-tuning tool for games.
 //!
-//! Implement [`Model`] for your game, with [`params!`] and [`metrics!`], and [`Cli`] gives it the whole
-//! command line: sweeps, the CI gate, the tuner and the reports. [`prepare`] plays matches of a model,
-//! such as one of the built-in [`models`], from a program of your own.
+//! Start from [`Simulator`] to sweep, check, compare, tune or rank a scenario, or to read a results folder. Each returns
+//! typed values, and none prints anything.
+//!
+//! ```no_run
+//! let results = balance_sim::Simulator::built_in().scenario("economy.toml").set("economy.harvesters=5").sweep()?;
+//! assert!(results.point(1)?.metrics["credits_per_minute"].mean > Some(400.0));
+//! # Ok::<(), balance_sim::Error>(())
+//! ```
+//!
+//! For a game of your own, implement [`Model`] with [`params!`] and [`metrics!`]. Add it to a [`Simulator`], or to a [`Cli`]
+//! to give it the whole command line. [`prepare`] plays single matches of a model, such as one of the built-in [`models`].
 
 mod cell;
 mod cli;

@@ -1,4 +1,7 @@
 //! A model with its types erased, which is how everything outside `models` sees one.
+//!
+//! An [`Engine`] is a kind of model. With a scenario's values it gives a [`Section`], and each thread makes its own
+//! [`ModelInstance`] of that to set a point's values on and to play.
 
 use std::any::Any;
 use std::fmt::{self, Display};
@@ -19,7 +22,7 @@ pub(crate) trait Engine: Send + Sync {
     fn section(&self, written: &Value) -> Box<dyn Section>;
 }
 
-/// What there is to know of a model without playing it.
+/// A model's description, which needs no parameters.
 pub(crate) struct About {
     pub name: &'static str,
     pub summary: &'static str,

@@ -43,8 +43,8 @@ impl Display for Shard {
 impl Sweep {
     /// The seeds that this folder plays of the `nth` point played, from 0. They may be none.
     ///
-    /// Every shard takes a slice of every point, so slow points weigh on all alike. The slices turn from
-    /// point to point, which evens out their sizes, and deals points of one seed round like cards.
+    /// Every shard takes a slice of every point's seeds, so slow points cost all shards the same. The slices rotate from one
+    /// point to the next, which evens out their sizes, and gives the points to the shards in turn if each has one seed.
     pub fn seeds_of(&self, nth: u32) -> Range<u64> {
         let seeds = u64::from(self.seeds);
         let Some(Shard { index, count }) = self.shard else { return self.first_seed..self.first_seed + seeds };

@@ -38,7 +38,7 @@ impl Memos {
         let budget = BUDGET_BYTES / plan.columns.len();
         let sections = plan.columns.iter().enumerate().map(|(section, columns)| {
             let bytes_a_match = 1 + 8 * columns.len();
-            // Threads still hold the memos that they were using, so one must be well under the budget.
+            // A thread keeps an evicted memo alive while it uses it, so one memo gets at most half the budget.
             let seeds = (plan.seeds_a_point() as usize).min(budget / 2 / bytes_a_match);
             let slots =
                 (budget / (OVERHEAD_BYTES + seeds * bytes_a_match)).min(plan.scenario.variants(section) as usize);
@@ -72,8 +72,8 @@ impl Memos {
 impl Memo {
     /// Fills each seed's row from memory, or else with `play`.
     ///
-    /// Threads at neighbouring points want the same matches at the same time. Each leaves for later those
-    /// that another is playing, so they share the work. Nobody waits: one still missing is played again.
+    /// Threads at neighbouring points want the same matches at the same time. Each skips the matches that another is
+    /// playing, and comes back to them at the end. If one is still not there it plays that too, so no thread ever waits.
     pub fn fill<'a, E>(
         &self,
         rows: impl Iterator<Item = (u64, &'a mut [f64])>,

@@ -1,7 +1,7 @@
 //! Deals matches out to threads in blocks, and puts what comes back in order.
 //!
-//! A match's position is how many come before it in all the jobs. There is no writer thread: whoever hands
-//! in the next block due feeds the sink, while the others play on.
+//! A match's position is how many come before it in all the jobs. There is no writer thread. The thread that
+//! hands in the block which the sink needs next feeds the sink, while the others play on.
 
 use std::collections::{BTreeMap, VecDeque};
 use std::iter::{Enumerate, Fuse};
@@ -52,6 +52,7 @@ struct State<J, D> {
     jobs: Fuse<Enumerate<J>>,
     /// The position of the next new match, and what is left of a job that was split.
     fresh: Block,
+    /// The unplayed ends of blocks that ran out of time, by their positions.
     given_back: BTreeMap<u64, Block>,
     playing: usize,
     /// Digests waiting their turn: by the position where each starts, the position where it ends.
@@ -91,7 +92,7 @@ impl<J: Iterator<Item = Job>, D, S: FnMut(D) -> Result<()>> Queue<J, D, S> {
             let block = match state.given_back.first_entry() {
                 Some(entry) if !is_ahead || *entry.key() == state.due => {
                     let mut rest = entry.remove();
-                    // What was given back is slower than this thread expects.
+                    // These matches were given back for being slow, so take only a few.
                     let block = rest.split_off_front(size.min(4), self.blocks, || None);
                     state.give_back(rest);
                     block
