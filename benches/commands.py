@@ -14,6 +14,8 @@ import tempfile
 import time
 from pathlib import Path
 
+from feature_inputs import write_feature_inputs
+
 ROOT = Path(__file__).resolve().parent.parent
 
 
@@ -91,6 +93,19 @@ STEPS = [
     ("", "run grid.toml --out one --shard 1/2"),
     ("", "run grid.toml --out two --shard 2/2"),
     ("`merge`, two shards of it", "merge one two --out merged"),
+    ("`compare --versus`, one of them", "compare a --versus economy.capacity=5"),
+    ("`trace --html`, one siege", "trace siege.toml --seed 1 --html match.html"),
+    ("10,000 matches of 8 rival economies", "run rivals.toml --seeds 10000 --out scratch"),
+    ("a match on a Tiled map of 2,048 tiles a side", "run tiled.toml --out scratch"),
+    ("10 fights against 10,000 patrolling aliens", "run patrols.toml --seeds 10 --out scratch"),
+    ("a data file of 100,000 rows", "run data.toml --out scratch"),
+    ("100,000 economy points with a computed parameter", "run computed.toml --out scratch"),
+    ("20,000 entries of `[set]`, for an outside program", "run set.toml --out scratch -- python3 game.py"),
+    ("", "run matchups.toml --out rated -- python3 game.py"),
+    ("`report`, rating 200 contestants", "report rated"),
+    ("500,000 matches of a Python worker", "run stored.toml --seeds 500000 --out stored -- python3 game.py"),
+    ("one more seed, reusing those", "run stored.toml --seeds 500001 --out stored -- python3 game.py"),
+    ("`sensitivity`, 100 parameters, 128 samples", "sensitivity hundred.toml --samples 128 --seeds 2 --out scratch"),
 ]
 
 
@@ -136,14 +151,16 @@ def time_ratios(binary: Path, rounds: int) -> None:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--binary", type=Path, default=ROOT / "target" / "release" / "balance-sim")
-    parser.add_argument("--rounds", type=int, default=5)
+    parser.add_argument("--rounds", type=int, default=5, help="of each ratio; 0 leaves them out")
     arguments = parser.parse_args()
     binary = arguments.binary.resolve()
     with tempfile.TemporaryDirectory() as folder:
         os.chdir(folder)
         write_inputs()
+        write_feature_inputs()
         time_steps(binary)
-        time_ratios(binary, arguments.rounds)
+        if arguments.rounds:
+            time_ratios(binary, arguments.rounds)
 
 
 if __name__ == "__main__":
