@@ -42,7 +42,7 @@ def write_feature_inputs() -> None:
     scenarios = {
         "rivals": "[economy]\n" + rivals,
         "tiled": "[economy]\nmap.file = 'large.tmx'\n",
-        "patrols": "[combat]\nenemies = { red = 10000 }\naliens.red.reaction_frames = 1000000\ntime_limit_s = 600\n",
+        "patrols": "[combat]\nweapon = 'machine_gun'\nenemies = { red = 10000 }\naliens.red.reaction_frames = 10000000\n",
         "data": "[run]\nseeds = 1\n[combat]\n[data.monsters]\nfile = 'monsters.csv'\n"
         "[computed]\n'combat.aliens.red.hp' = 'data.monsters.m77.hp'\n",
         "computed": f"[run]\nseeds = 1\n[economy]\n[sweep]\n'economy.capacity' = {thousand}\n"

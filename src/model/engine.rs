@@ -71,6 +71,11 @@ pub(crate) trait ModelInstance: Send {
         Vec::new()
     }
 
+    /// See [`Model::unmatched_names`].
+    fn unmatched_names(&self) -> Vec<Mistake> {
+        Vec::new()
+    }
+
     /// See [`Model::warnings`].
     fn warnings(&self) -> Vec<String> {
         Vec::new()
@@ -280,6 +285,10 @@ impl<M: Model> ModelInstance for NativeInstance<M> {
 
     fn extra_metrics(&self) -> Vec<Metric> {
         self.model.as_ref().expect(PREPARED).extra_metrics()
+    }
+
+    fn unmatched_names(&self) -> Vec<Mistake> {
+        self.model.as_ref().expect(PREPARED).unmatched_names()
     }
 
     fn warnings(&self) -> Vec<String> {

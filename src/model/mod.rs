@@ -19,7 +19,7 @@ pub use picture::Picture;
 pub use random::Stream;
 pub use replay::Replay;
 
-use crate::params::{Mistakes, Param, Value};
+use crate::params::{Mistake, Mistakes, Param, Value};
 
 /// A game's rules, ready to be played with one set of parameters.
 pub trait Model: Sized + Send + 'static {
@@ -63,6 +63,12 @@ pub trait Model: Sized + Send + 'static {
 
     /// Writes a match's value for each of [`Self::extra_metrics`], in order, with NaN for what never happened.
     fn write_extra_metrics(&self, _outcome: &Self::Metrics, _row: &mut [f64]) {}
+
+    /// Names that refer to nothing with these parameters, such as a bonus against a class that no unit has. Each is refused
+    /// as a typo, unless it refers to something at some other point of the sweep.
+    fn unmatched_names(&self) -> Vec<Mistake> {
+        Vec::new()
+    }
 
     /// What is playable but probably not meant, such as ore that cannot be reached. The user is told each once.
     fn warnings(&self) -> Vec<String> {

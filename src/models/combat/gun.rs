@@ -66,12 +66,20 @@ pub(super) fn chosen_weapon(params: &Params) -> Result<(&Name, &Weapon), Mistake
     }
 }
 
-/// Checks the dice and armour classes of every weapon, chosen or not.
+/// Checks the dice of every weapon, chosen or not.
 pub(super) fn check_weapons(params: &Params) -> Result<(), Mistakes> {
     let mut mistakes = Mistakes::default();
-    let mut known_classes: Option<BTreeSet<&Name>> = None;
     for (name, weapon) in params.weapons.iter() {
         mistakes.take(dice(name, weapon));
+    }
+    mistakes.into_result()
+}
+
+/// The armour classes that some weapon has a factor for, and that no alien has.
+pub(super) fn unworn_armour(params: &Params) -> Vec<Mistake> {
+    let mut unworn = Vec::new();
+    let mut known_classes: Option<BTreeSet<&Name>> = None;
+    for (name, weapon) in params.weapons.iter() {
         for class in weapon.against.iter().flat_map(|factors| factors.keys()) {
             let known = known_classes.get_or_insert_with(|| armour_classes(params));
             if known.contains(class) {
@@ -79,10 +87,10 @@ pub(super) fn check_weapons(params: &Params) -> Result<(), Mistakes> {
             }
             let hint = if known.is_empty() { String::new() } else { format!("; {}", suggest(class, known.iter())) };
             let message = format!("no alien has `armour = \"{class}\"`, in the fight or out of it{hint}");
-            mistakes.push(Mistake::new(format!("weapons.{name}.against.{class}"), message));
+            unworn.push(Mistake::new(format!("weapons.{name}.against.{class}"), message));
         }
     }
-    mistakes.into_result()
+    unworn
 }
 
 fn armour_classes(params: &Params) -> BTreeSet<&Name> {

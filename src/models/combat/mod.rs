@@ -37,7 +37,7 @@ pub use rules::Combat;
 
 use crate::metrics;
 use crate::model::{Metric, Model, Observer, Picture, Replay, TraceRow};
-use crate::params::{Mistakes, Value};
+use crate::params::{Mistake, Mistakes, Value};
 
 /// A frame's number, from 0, or a count of frames.
 type Frame = u32;
@@ -100,6 +100,10 @@ impl Model for Combat {
 
     fn is_random(&self) -> bool {
         self.uses_randomness()
+    }
+
+    fn unmatched_names(&self) -> Vec<Mistake> {
+        self.unworn_armour.clone()
     }
 
     fn warnings(&self) -> Vec<String> {

@@ -2,7 +2,7 @@
 
 use super::dice::Dice;
 use super::geometry::Capsule;
-use super::gun::{Gun, check_weapons, chosen_weapon};
+use super::gun::{Gun, check_weapons, chosen_weapon, unworn_armour};
 use super::params::{self, MOST_FRAMES, Params, Weapon};
 use super::ranking::is_mixed;
 use super::walls::Walls;
@@ -34,6 +34,7 @@ pub struct Combat {
     pub(super) aim_error_rad: f64,
     /// Whether the weapon has a `splash_damage` that does nothing, because `splash` is off.
     pub(super) ignores_splash_damage: bool,
+    pub(super) unworn_armour: Vec<Mistake>,
     /// Turns the shortcuts off, so that tests can compare the two ways of playing.
     #[cfg(test)]
     pub(super) is_exhaustive: bool,
@@ -94,6 +95,7 @@ impl Combat {
             reaction_frames: frames(player.reaction_s, frame_rate),
             switch_frames: frames(player.switch_s, frame_rate),
             aim_error_rad: player.aim_error_deg.to_radians(),
+            unworn_armour: unworn_armour(params),
             ignores_splash_damage: !params.splash && chosen.is_some_and(|(_, weapon)| weapon.splash_damage > Some(0.0)),
             #[cfg(test)]
             is_exhaustive: false,

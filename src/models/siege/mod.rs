@@ -153,6 +153,10 @@ impl Model for Siege {
         self.economy.is_random() || self.convoy.is_random() || self.combat.is_random()
     }
 
+    fn unmatched_names(&self) -> Vec<Mistake> {
+        Mistakes(self.combat.unmatched_names()).under("combat").0
+    }
+
     fn warnings(&self) -> Vec<String> {
         [self.economy.warnings(), self.combat.warnings()].concat()
     }

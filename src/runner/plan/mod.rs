@@ -95,6 +95,9 @@ impl Plan {
             let excluded = || Diagnostic::at(place, "`run.only` is false at every point asked for").into();
             return Err(unplayable.map_or_else(excluded, |point| validation.explain(point)));
         }
+        if statuses.len() == scenario.points() as usize {
+            validation.refuse_unmatched_names(points[0])?;
+        }
         let (sections, warnings) = validation.finish();
         warnings.iter().for_each(|text| context.notify(Event::Warning { text }));
 

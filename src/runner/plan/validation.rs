@@ -52,6 +52,9 @@ struct SectionSurvey {
     /// Each different list of extra metrics, with the first variant that has it.
     extra_metrics: Mutex<Vec<(u32, Vec<Metric>)>>,
     some_have_no_extras: AtomicBool,
+    /// The paths of the names that have matched nothing in any variant so far; none before the first variant.
+    unmatched: Mutex<Option<Vec<String>>>,
+    are_all_matched: AtomicBool,
 }
 
 /// What the plan keeps of that.
@@ -77,6 +80,8 @@ impl<'a> Validation<'a> {
             statuses: (0..scenario.variants(section)).map(|_| AtomicU8::new(0)).collect(),
             extra_metrics: Mutex::default(),
             some_have_no_extras: AtomicBool::new(false),
+            unmatched: Mutex::default(),
+            are_all_matched: AtomicBool::new(false),
         };
         let sections = (0..scenario.sections.len()).map(survey).collect();
         Ok(Self { scenario, only: read_only(scenario)?, sections, warnings: Mutex::default() })
@@ -120,6 +125,7 @@ impl<'a> Validation<'a> {
         let status = match self.try_section(instance, section, point) {
             Ok(is_random) => {
                 self.note_extras_and_warnings(instance, section, variant);
+                self.sections[section].note_unmatched_names(instance);
                 if is_random { PointStatus::Random } else { PointStatus::Fixed }
             }
             Err(mistakes) if self.scenario.spares(point, section, &mistakes) => PointStatus::Unplayable,
@@ -168,6 +174,20 @@ impl<'a> Validation<'a> {
         Ok(prepared.random)
     }
 
+    /// Refuses the names that have matched nothing at any point, as they stand at `point`, which can be played.
+    pub fn refuse_unmatched_names(&self, point: u32) -> Result<()> {
+        for (section, survey) in self.sections.iter().enumerate().filter(|(_, it)| !it.are_all_matched.load(Relaxed)) {
+            let (mut instance, paths) = (self.scenario.sections[section].section.instance(), lock(&survey.unmatched));
+            let mut mistakes =
+                self.try_section(&mut *instance, section, point).err().unwrap_or_else(|| instance.unmatched_names());
+            mistakes.retain(|mistake| paths.iter().flatten().any(|path| *path == mistake.path));
+            if !mistakes.is_empty() {
+                return Err(self.scenario.refuse(point, section, &mistakes, &*instance));
+            }
+        }
+        Ok(())
+    }
+
     /// The mistakes of a point that has some.
     pub fn explain(&self, point: u32) -> Error {
         let sections = instances(self.scenario).into_iter().enumerate().map(|(section, mut instance)| {
@@ -196,6 +216,16 @@ impl<'a> Validation<'a> {
 }
 
 impl SectionSurvey {
+    fn note_unmatched_names(&self, instance: &dyn ModelInstance) {
+        if !self.are_all_matched.load(Relaxed) {
+            let here: Vec<String> = instance.unmatched_names().into_iter().map(|mistake| mistake.path).collect();
+            let mut unmatched = lock(&self.unmatched);
+            let everywhere = unmatched.get_or_insert_with(|| here.clone());
+            everywhere.retain(|path| here.contains(path));
+            self.are_all_matched.store(everywhere.is_empty(), Relaxed);
+        }
+    }
+
     fn finish(self) -> SectionFacts {
         let (mut lists, mut extra_metrics) = (std::mem::take(&mut *lock(&self.extra_metrics)), Vec::<Metric>::new());
         lists.sort_by_key(|(first_variant, _)| *first_variant);

@@ -117,3 +117,15 @@ fn mistakes_in_a_roster_are_refused_by_name() {
         assert!(message.contains(expected), "{settings}: {message}");
     }
 }
+
+#[test]
+fn an_armour_class_is_a_mistake_only_if_no_point_has_it() {
+    let scenario = "[run]\nseeds = 20\n[combat]\nweapons.plasma.against.heavy = 0.25\n\
+                    [sweep]\n'combat.aliens.red.armour' = ['light', 'heavy']";
+    let sandbox = crate::sandbox::Sandbox::with(scenario);
+    sandbox.ok("run s.toml --out o");
+    let [light, heavy] = [0, 1].map(|point| crate::sandbox::number(&sandbox.csv("o/summary.csv")[point], "ttk_s"));
+    assert!(heavy > light, "{heavy} against {light}");
+    sandbox.ok("trace s.toml --point 1 --seed 1");
+    sandbox.run("run s.toml --set combat.weapons.plasma.against.hevy=2").exits(2).says("against.hevy`: no alien has");
+}
