@@ -6,6 +6,7 @@
 mod declaration;
 pub(crate) mod engine;
 mod metric;
+mod native;
 mod observer;
 pub mod picture;
 mod random;

@@ -83,9 +83,9 @@ fn legend_entry(layer: &Layer) -> Markup {
 /// A bar of 1, 2 or 5 times a power of ten: the longest within a fifth of the drawing.
 fn scale_bar(page: &Page, unit: &str) -> Markup {
     let most = SIDE_PX / 5.0 / page.px_per_unit;
-    let exponent = most.log10().floor();
-    let digit = [5.0, 2.0].into_iter().find(|digit| digit * 10f64.powf(exponent) <= most).unwrap_or(1.0);
-    let length = digit * 10f64.powf(exponent);
+    let exponent = libm::log10(most).floor();
+    let digit = [5.0, 2.0].into_iter().find(|digit| digit * libm::exp10(exponent) <= most).unwrap_or(1.0);
+    let length = digit * libm::exp10(exponent);
     let (length_px, y) = ((length * page.px_per_unit).round(), TITLE_PX + page.size_px[1] + LINE_PX);
     html! {
         path d={ "M" (MARGIN_PX) " " (y) "v5h" (length_px) "v-5" } fill="none" stroke=(Colour::Black.hex()) {}

@@ -82,7 +82,7 @@ impl GameVersion {
     pub fn of(plan: &Plan, context: &Context) -> Result<Self> {
         let mut paths: Vec<(PathBuf, bool)> = Vec::new();
         if let Some(game) = &plan.outside {
-            paths.extend(plan.scenario.data_files().into_iter().map(|path| (path, false)));
+            paths.extend(plan.scenario.data_files().map(|path| (path, false)));
             paths.extend(game.input_files().map(|path| (path.clone(), game.program.rereads(path))));
         }
         paths.extend(watched_files(&plan.scenario)?.into_iter().map(|path| (path, true)));

@@ -30,8 +30,6 @@ crate::params! {
 /// A scenario's `[matchups]`. Its seats are the last two axes, and both have the contestants as their levels.
 #[derive(Debug, Clone)]
 pub(crate) struct Matchups {
-    /// The seats' paths, which are also the names of their axes.
-    pub seats: [String; 2],
     /// Each as it reads in a cell, in the order of the axes' levels.
     pub contestants: Vec<String>,
     /// The name of a metric, which is checked once the metrics are known.
@@ -71,7 +69,6 @@ impl Matchups {
             return Err(refuse("contestants", &format!("`{twice}` is listed twice")).into());
         }
         let matchups = Self {
-            seats: [first.to_string(), second.to_string()],
             contestants,
             score: Name::clone(&keys.score),
             score_place: place_of("score").clone(),

@@ -63,14 +63,6 @@ impl Scenario {
         mistakes
     }
 
-    /// The value of a cell, or of a parameter that is not a table, at a point with `overrides` on it.
-    pub(crate) fn value_at(&self, address: &Address, point: u32, overrides: &[Setting]) -> Option<Value> {
-        match self.computed.index_of(address) {
-            Some(index) => self.computed_values(point, overrides).swap_remove(index).ok(),
-            None => self.value_before_computing(address, point, overrides),
-        }
-    }
-
     pub(super) fn value_before_computing(&self, address: &Address, point: u32, overrides: &[Setting]) -> Option<Value> {
         let mut found = self.own_value(address).cloned();
         // A table that leaves a key out keeps it if it merges, and every free-form table does.

@@ -72,7 +72,7 @@ impl Experiment {
         folder.write(TUNED_TOML, (toml + &report::tune::postscript(&answer.tuned)).as_bytes())?;
         folder.write(TRIALS_CSV, &answer.trials_csv)?;
         write_changes(folder, scenario, self.kept_assignments(), &answer.settings)?;
-        folder.write(REPORT, report::html::tune::page(&answer.tuned, &scenario.source.text()).as_bytes())?;
+        folder.write(REPORT, report::html::tune::page(&answer.tuned, scenario.source.text()).as_bytes())?;
         write_answer(folder, &answer.tuned, &report::tune::text(&answer.tuned))
     }
 

@@ -20,11 +20,6 @@ pub(crate) struct Values<'a> {
 }
 
 impl<'a> Values<'a> {
-    /// The values of matches of which none failed.
-    pub fn of(by_seed: &'a [f64]) -> Self {
-        Self { by_seed: by_seed.into(), failed: Vec::new() }
-    }
-
     /// Each match that did not fail: its place among the seeds, and its value.
     pub fn played(&self) -> impl Iterator<Item = (usize, f64)> + Clone {
         self.by_seed.iter().copied().enumerate().filter(|(place, _)| self.failed.binary_search(place).is_err())

@@ -1,5 +1,8 @@
 //! The one integration-test binary.
 
+// Tests check results against their own arithmetic, whose last bits do not matter.
+#![allow(clippy::disallowed_methods)]
+
 mod apply;
 mod bad_input;
 mod check;

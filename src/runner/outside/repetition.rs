@@ -64,11 +64,11 @@ impl OutsideGame {
             let outcomes = play(&mut client, share, &check)?;
             client.close().map(|_| outcomes)
         })?;
-        let differing = order
+        let mut differing = order
             .iter()
             .zip(self.fingerprints(&outcomes))
             .filter(|(nth, second)| second.is_some() && *second != probes[**nth]);
-        let difference = differing.last().map(|(&nth, _)| (jobs[nth].point, jobs[nth].seeds.start));
+        let difference = differing.next_back().map(|(&nth, _)| (jobs[nth].point, jobs[nth].seeds.start));
         Ok(RepeatTest { difference, probes })
     }
 

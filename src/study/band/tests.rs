@@ -24,7 +24,8 @@ fn band(scenario: &str, keys: &str) -> (Plan, Band) {
 }
 
 fn measure(band: &Band, case: &Case, by_point: &[Vec<f64>]) -> Measured {
-    band.measure(case, true, |point| Ok(Values::of(&by_point[point as usize]))).unwrap()
+    band.measure(case, true, |point| Ok(Values { by_seed: by_point[point as usize][..].into(), failed: Vec::new() }))
+        .unwrap()
 }
 
 /// Each case's value, where each point has the one value given.

@@ -127,7 +127,7 @@ impl<'a> Shared<'a> {
     fn notes_on_common_seeds(&self) -> Vec<ComparisonNote> {
         let (paired, apart): (Vec<&Pair>, Vec<_>) = self.pairs.iter().partition(|pair| !self.seeds(pair).is_empty());
         let mut notes = Vec::new();
-        notes.extend((!apart.is_empty()).then(|| ComparisonNote::NoCommonSeeds { points: apart.len() as u64 }));
+        notes.extend((!apart.is_empty()).then_some(ComparisonNote::NoCommonSeeds { points: apart.len() as u64 }));
         for side in self.varying_sides() {
             let spare = |pair: &&Pair| {
                 let (played, seeds) = (pair.0[side], self.seeds(pair));
