@@ -262,7 +262,7 @@ def floods() -> str:
         write_adapter("node", "adapter.mjs")
         insert_before("adapter.mjs", "  let draws", flood)
         command = ["balance-sim", "run", "external.toml", "--seeds", "1100", "--overwrite", "--", "node", "adapter.mjs"]
-        limit = re.search(r"over the limit of [\d,]+ \w+ \w+", run(*command, exits=[3]).stdout)
+        limit = re.search(r"over the limit of [\d,]+ (different \w+|MB)", run(*command, exits=[3]).stdout)
         assert limit, flood
         said.append(limit[0])
     return "; ".join(said)

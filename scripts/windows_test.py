@@ -48,10 +48,18 @@ def assert_same_tables(linux: str, windows: str) -> int:
     return len(tables[0])
 
 
-def tutorial() -> str:
+def shortened(line: str) -> str:
+    """Makes a command play fewer matches. Unoptimised, the tutorial's longest commands would each take minutes."""
+    line = line.replace("balance-sim run ", "balance-sim run --seeds 50 ")
+    return line.replace("balance-sim sensitivity ", "balance-sim sensitivity --samples 64 ")
+
+
+def tutorial(shorten: bool = False) -> str:
     page = (ROOT / "docs" / "tutorial.md").read_text()
     files = re.findall(r"`([^`\n]+)`:\n\n```(?!sh\n)\w+\n(.*?)```", page, re.DOTALL)
     lines = "".join(re.findall(r"```sh\n(.*?)```", page, re.DOTALL)).splitlines()
+    if shorten:
+        lines = [shortened(line) for line in lines]
     for system, shell, line_end in (("linux", in_sh, "\n"), ("windows", in_cmd, "\r\n")):
         Path(system).mkdir()
         with chdir(system):
@@ -63,10 +71,10 @@ def tutorial() -> str:
 
 
 def resume() -> str:
-    Path("s.toml").write_text('[run]\nseeds = 20000\n[combat]\n[sweep]\n"combat.aliens.red.hp" = [5, 10, 20]\n')
+    Path("s.toml").write_text('[run]\nseeds = 10000\n[combat]\n[sweep]\n"combat.aliens.red.hp" = [5, 10, 20]\n')
     command = [*WINDOWS, "run", "s.toml", "--out", "windows", "--threads", "1"]
     playing = start(*command)
-    wait_until("some matches are stored", lambda: len(rows("windows/matches.csv.partial")) > 5000)
+    wait_until("some matches are stored", lambda: len(rows("windows/matches.csv.partial")) > 2000)
     playing.kill()
     playing.wait()
     assert not Path("windows/matches.csv").exists(), "the run ended before it was killed"
@@ -163,6 +171,8 @@ def main() -> None:
     if not shutil.which("pwsh") and not arguments.cases:
         print("skipped powershell: pwsh is not on PATH")
         del CASES["powershell"]
+    if arguments.profile == "dev":
+        CASES["tutorial"] = partial(tutorial, shorten=True)
     run_cases(CASES, arguments.cases)
 
 
