@@ -51,7 +51,7 @@ def assert_same_tables(linux: str, windows: str) -> int:
 def shortened(line: str) -> str:
     """Makes a command play fewer matches. Unoptimised, the tutorial's longest commands would each take minutes."""
     line = line.replace("balance-sim run ", "balance-sim run --seeds 50 ")
-    return line.replace("balance-sim sensitivity ", "balance-sim sensitivity --samples 64 ")
+    return line.replace("balance-sim sensitivity ", "balance-sim sensitivity --samples 128 ")
 
 
 def tutorial(shorten: bool = False) -> str:

@@ -68,7 +68,7 @@ fn is_plain_on_windows(word: &str) -> bool {
 }
 
 /// PowerShell takes a line that starts with a quote for a string, and cmd rejects the `&` that would make it a command.
-/// So the quote opens inside the path, as in `C:\"Program Files\balance-sim.exe"`, which both shells run.
+/// So the quote opens inside the path, as in `C:\"Program Files\balance-sim.exe"`.
 fn quote_program_for_windows(path: &str) -> String {
     let path = path.replace('/', "\\");
     match path.split_inclusive('\\').next().filter(|start| is_plain_on_windows(start)) {
