@@ -210,7 +210,7 @@ impl Field {
         Self { assumed: true, ..self }
     }
 
-    /// Removes a key, such as `"instance.ammo"`, from a table borrowed from another model.
+    /// Removes a key, such as `"player.ammo"`, from a table borrowed from another model.
     pub fn without(mut self, path: &str) -> Self {
         if let Shape::Record(fields) = &mut self.shape {
             match path.split_once('.') {

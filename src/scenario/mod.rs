@@ -382,7 +382,8 @@ pub fn prepare<M: Model>(scenario: &str) -> Result<M> {
         value.into_iter().for_each(|value| values.set(&address.path, &value));
     }
     let params = engine::params_of::<M>(&values.finish());
-    mistakes.into_result().and_then(|()| engine::prepare(&params, &mut M::Scratch::default())).map_err(|mistakes| {
+    let model = mistakes.into_result().and_then(|()| engine::prepare::<M>(&params, &mut M::Scratch::default()));
+    model.and_then(|model| Mistakes(model.unmatched_names()).into_result().map(|()| model)).map_err(|mistakes| {
         let blame = |mistake| scenario.blame(0, 0, mistake, params.get(&mistake.address(0).path));
         Error::Input(mistakes.0.iter().map(blame).collect())
     })

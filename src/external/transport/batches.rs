@@ -52,7 +52,8 @@ impl BatchSizer {
             }
             None => 4 * self.largest.0,
         };
-        size.clamp(1, MOST_MATCHES)
+        // Shrinking by less than half means that the next batch is timed, so one slow moment cannot keep them small.
+        size.clamp(self.largest.0 / 2 + 1, MOST_MATCHES)
     }
 
     /// A generous guess at the time that all but one of a batch's matches take.
@@ -127,6 +128,17 @@ mod tests {
             sizer.record(sizer.size(), start_s + match_s * sizer.size() as f64);
         }
         sizer.size()
+    }
+
+    #[test]
+    fn one_slow_batch_does_not_keep_the_rest_small() {
+        let mut sizer = BatchSizer::default();
+        sizer.record(1, 0.1);
+        sizer.record(4, 3.0);
+        for _ in 0..6 {
+            sizer.record(sizer.size(), 0.1 + 0.001 * sizer.size() as f64);
+        }
+        assert!(sizer.size() > 1000, "{}", sizer.size());
     }
 
     #[test]
