@@ -50,8 +50,8 @@ fn the_ishigami_indices_come_out_and_seed_noise_is_not_an_effect() {
     }
     assert_eq!(row(&rows, "y", "shuffle")["total_high"], "0");
     let answer: serde_json::Value = serde_json::from_str(&sandbox.read("results/s.sensitivity/answer.json")).unwrap();
-    let directions =
-        answer["metrics"][0]["effects"].as_array().unwrap().iter().map(|effect| effect["direction"].as_str());
+    let y = answer["metrics"].as_array().unwrap().iter().find(|metric| metric["name"] == "y").unwrap();
+    let directions = y["effects"].as_array().unwrap().iter().map(|effect| effect["direction"].as_str());
     assert_eq!(directions.collect::<Vec<_>>(), [Some("both"), Some("both"), None, None]);
 }
 

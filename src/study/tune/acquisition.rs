@@ -186,7 +186,10 @@ impl<'a> Prediction<'a> {
             }
             Acquisition::Improvement { over, optimism } => {
                 // A gain counts in proportion up to about 0.3% of a goal or 3% of a range, and then by its logarithm.
-                let (small_gain, weight) = if has_goal { (0.003, 1.5) } else { (0.03, 3.0) };
+                let small_gain = if has_goal { 0.003 } else { 0.03 };
+                // Past a band with one end, the probability is high however large the change, so gains weigh more.
+                let has_one_end = self.bands().any(|(criterion, _)| criterion.statistic.has_one_end());
+                let weight = if has_one_end && !has_goal { 6.0 } else { 1.5 };
                 let gain = self.utility(change, optimism) - over;
                 weight * libm::asinh(gain / small_gain)
                     + self.sum_over_bands(|criterion, estimate| criterion.log_probability(estimate))

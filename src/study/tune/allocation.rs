@@ -83,14 +83,14 @@ impl Refinement {
         }
         self.stalled_steps += 1;
         // A goal has no end, and a band with one end is met by a wide region whose first find may be far inside.
-        let has_room = problem.bands.iter().any(|band| band.min.is_infinite() || band.max.is_infinite());
+        let has_room = problem.statistics.iter().any(|statistic| statistic.has_one_end());
         let dimensions = problem.dimensions.len();
         let is_patient = self.stalled_steps <= if has_room { 20 + 6 * dimensions } else { 8 + 2 * dimensions };
         let is_promising = next.score > ready.score + if problem.is_random { 0.1 } else { 0.03 };
         let allowance = if problem.has_goal() {
             f64::INFINITY
         } else if has_room || problem.has_extreme() {
-            10.0 * REFINING_SEEDS.max(ready.effective_seeds)
+            20.0 * REFINING_SEEDS.max(ready.effective_seeds)
         } else {
             REFINING_SEEDS
         };

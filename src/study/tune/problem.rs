@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use super::space::Dimension;
-use super::statistic::{Kind, TargetCase, TargetStatistic};
+use super::statistic::{TargetCase, TargetStatistic};
 use crate::context::Context;
 use crate::error::{Diagnostic, Result};
 use crate::number::count;
@@ -99,9 +99,8 @@ impl<'a> Problem<'a> {
     /// The seeds that a confirmation can count on. A band with one end is allowed more, as every bit of margin
     /// that they save makes the change smaller.
     pub(super) fn confirming_seeds(&self, statistic: &TargetStatistic) -> u32 {
-        let has_one_end = statistic.kind == Kind::Target && statistic.bounds.iter().any(|end| end.is_infinite());
         self.seeds_asked
-            .unwrap_or(if has_one_end { 4 * DEFAULT_SEEDS } else { DEFAULT_SEEDS })
+            .unwrap_or(if statistic.has_one_end() { 4 * DEFAULT_SEEDS } else { DEFAULT_SEEDS })
             .min(self.budget_seeds / 2)
     }
 

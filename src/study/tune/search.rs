@@ -290,7 +290,9 @@ impl<'a> Search<'a> {
         let problem = self.trials.problem;
         let trial = self.trials.at(summary.candidate.clone());
         self.steps.push(trial);
-        let needed = allocation::seeds_for(problem, summary);
+        // Failures are slow, so where there have been any, a new candidate first shows that it can be played.
+        let is_on_probation = summary.seeds == 0 && self.trials.failed_matches > 0;
+        let needed = if is_on_probation { problem.least_seeds } else { allocation::seeds_for(problem, summary) };
         let spare = needed.next_multiple_of(problem.batch_seeds) - needed;
         let mut neighbours = design::neighbours(problem, &summary.candidate);
         let for_neighbours = spare.min(problem.batch_seeds / 2);

@@ -107,6 +107,11 @@ impl TargetStatistic {
         }
     }
 
+    /// Whether it is a target that is unbounded on one side.
+    pub fn has_one_end(&self) -> bool {
+        self.kind == Kind::Target && self.bounds.iter().any(|end| end.is_infinite())
+    }
+
     /// What it shares with the statistics that differ from it only in their cases.
     pub fn family(&self) -> (usize, Kind) {
         (self.band, self.kind)

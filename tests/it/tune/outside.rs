@@ -38,10 +38,10 @@ fn take_played(sandbox: &Sandbox) -> usize {
 
 #[test]
 fn a_candidate_whose_matches_fail_is_passed_over() {
-    let rules = format!("{SCORE}\nif p['power'] > 3.5: sys.exit(1)");
-    let sandbox = game(&[POWER, &target("score", "goal = 'max'")].concat(), &rules);
-    sandbox.ok("tune s.toml --threads 1 --budget 3000 -- python3 game.py").prints("passed over");
-    assert!((3.0..=3.5).contains(&number(&chosen(&sandbox), "external.power")));
+    let rules = format!("{SCORE}\nif p['power'] > 3.5 or 2.2 < p['power'] < 2.8: sys.exit(1)");
+    let sandbox = game(&[POWER, &target("score", "min = 32")].concat(), &rules);
+    sandbox.ok("tune s.toml --threads 1 -- python3 game.py").prints("passed over");
+    assert!((3.2..=3.5).contains(&number(&chosen(&sandbox), "external.power")));
 }
 
 #[test]
@@ -94,7 +94,8 @@ fn a_changed_target_costs_only_the_new_matches() {
     let sandbox = game(&format!("[run]\nwatch = ['game.py']\n{}", score_of_30()), SCORE);
     sandbox.ok("tune s.toml --threads 1 -- python3 game.py");
     let first = take_played(&sandbox);
-    sandbox.ok("tune s.toml --threads 1 --set tune.targets.1.max=31.2 -- python3 game.py");
+    sandbox.write("s.toml", sandbox.read("s.toml").replace("max = 31", "max = 31.2"));
+    sandbox.ok("tune s.toml --threads 1 -- python3 game.py");
     assert!(take_played(&sandbox) < first / 3);
 }
 
@@ -129,8 +130,8 @@ fn a_field_is_evened_but_a_cycle_that_keeps_matchups_uneven_is_named() {
     sandbox.ok("tune s.toml --threads 1 -- python3 game.py");
     let row = chosen(&sandbox);
     assert!(["b", "c"].iter().all(|name| number(&row, &format!("external.skill.{name}")).abs() < 0.6), "{row:?}");
-    let ran =
-        sandbox.run("tune s.toml --threads 1 --budget 20000 --set tune.targets.1.stat=matchup -- python3 game.py");
+    sandbox.write("s.toml", sandbox.read("s.toml").replace("'field'", "'matchup'"));
+    let ran = sandbox.run("tune s.toml --threads 1 --budget 4000 -- python3 game.py");
     ran.exits(1).prints("A cycle keeps").prints("a beats b").prints("b beats c").prints("c beats a");
 }
 
