@@ -81,8 +81,11 @@ impl Agenda {
 #[inline(always)]
 fn earliest_other(nodes: &[Turn], actor: usize) -> Turn {
     let leaf = nodes.len() / 2 + actor;
-    let opponents = (0..nodes.len().trailing_zeros() - 1).map(|round| nodes[(leaf >> round) ^ 1].0);
-    Turn(opponents.fold(Turn::new(NEVER, 0).0, u64::min))
+    let mut earliest = u64::MAX;
+    for round in 0..nodes.len().trailing_zeros() - 1 {
+        earliest = earliest.min(nodes[(leaf >> round) ^ 1].0);
+    }
+    Turn(earliest)
 }
 
 #[inline(always)]

@@ -4,8 +4,9 @@
 //! and gives the same match.
 //!
 //! `rules` checks the `params` once for all seeds. For each seed, `world` lays out the `map` as the `toss` decides, and
-//! `game` plays on it. The game asks `ore` for the nearest tile, `route` for the way there and `drive` for the time of
-//! arrival. It returns an `outcome`, and tells a listener of each `event`, from which `picture` and `replay` are made.
+//! `game` plays on it. The game asks `ore` for the nearest tile. The `trip` there asks `route` for the way and `drive`
+//! for the time of arrival. The game returns an `outcome`, and tells a listener of each `event`, from which `picture`
+//! and `replay` are made.
 
 mod drive;
 mod event;
@@ -20,6 +21,7 @@ mod replay;
 mod route;
 mod rules;
 mod toss;
+mod trip;
 mod world;
 
 use fearless_simd::Level;

@@ -8,6 +8,7 @@ use super::Game;
 use super::harvester::{Harvester, Task};
 use super::ledger::Ledger;
 use super::queue::Queue;
+use super::rule_set::RuleSet;
 use crate::model::Observer;
 use crate::models::agenda::{NEVER, Tick};
 use crate::models::economy::event::{Event, Subject, What};
@@ -104,7 +105,7 @@ impl Depot {
     }
 }
 
-impl<S: Simd, O: Observer<Event>, const BASIC: bool> Game<'_, S, O, BASIC> {
+impl<S: Simd, O: Observer<Event>, R: RuleSet> Game<'_, S, O, R> {
     /// Reports the buildings that stand from the start.
     #[inline(always)]
     pub(super) fn report_depots(&mut self) {
@@ -133,7 +134,7 @@ impl<S: Simd, O: Observer<Event>, const BASIC: bool> Game<'_, S, O, BASIC> {
                 }
             }
         }
-        let refinery_due = if BASIC { NEVER } else { self.build_refineries(fleet, player, tick) };
+        let refinery_due = if R::BASIC { NEVER } else { self.build_refineries(fleet, player, tick) };
         self.build_harvesters(fleet, player, tick);
 
         let base = &mut self.bases[player];
@@ -233,7 +234,7 @@ impl<S: Simd, O: Observer<Event>, const BASIC: bool> Game<'_, S, O, BASIC> {
             base.production = Production::Over;
         }
         self.report_depot(tick, player, depot, What::Destroyed);
-        if !BASIC {
+        if !R::BASIC {
             // A search looks round the nearest depot, which may now be another.
             self.wake_sleepers(tick, 0);
         }

@@ -5,14 +5,15 @@
 use fearless_simd::Simd;
 
 use super::Game;
+use super::rule_set::RuleSet;
 use crate::model::Observer;
 use crate::models::agenda::{NEVER, Tick, Turn};
 use crate::models::economy::drive::Arrival;
 use crate::models::economy::event::{Event, What};
 use crate::models::economy::geometry::Point;
 use crate::models::economy::ore::Pick;
-use crate::models::economy::route::QuickRoute;
 use crate::models::economy::rules::PlayerRules;
+use crate::models::economy::trip::Trip;
 
 /// What a harvester is doing until its next turn. A `usize` is one of its player's depots.
 #[derive(Debug, Clone, Copy, Default, PartialEq)]
@@ -71,7 +72,7 @@ pub struct Harvester {
     pub last_harvest: Option<Point>,
 }
 
-impl<S: Simd, O: Observer<Event>, const BASIC: bool> Game<'_, S, O, BASIC> {
+impl<S: Simd, O: Observer<Event>, R: RuleSet> Game<'_, S, O, R> {
     /// Gives a harvester its turn in `tick`, and any more that come before the turn of the `runner_up`. Returns the
     /// tick of its next.
     ///
@@ -82,14 +83,17 @@ impl<S: Simd, O: Observer<Event>, const BASIC: bool> Game<'_, S, O, BASIC> {
         self.turn_to(harvester);
         self.others_due = runner_up.first_tick_after(harvester.index);
         loop {
+            self.regrow(tick);
             let mut next = match harvester.task {
                 Task::Seeking(pick) => self.reach_tile(harvester, pick, tick),
-                Task::Harvesting(value) if !BASIC => self.finish_harvest(harvester, value, tick),
+                Task::Harvesting(value) if !R::BASIC => self.finish_harvest(harvester, value, tick),
                 Task::Returning(depot) => self.reach_depot(harvester, depot, tick),
                 _ => self.end_wait(harvester, tick),
             };
+            // A search follows at once, unless something else has to happen first.
             if let (Task::Idle, Next::Turn(tick)) = (harvester.task, next)
                 && tick < self.others_due.min(self.horizon)
+                && !self.is_growth_due(tick)
             {
                 next = self.search(harvester, tick);
             }
@@ -107,28 +111,27 @@ impl<S: Simd, O: Observer<Event>, const BASIC: bool> Game<'_, S, O, BASIC> {
     #[inline(always)]
     fn end_wait(&mut self, harvester: &mut Harvester, tick: Tick) -> Next {
         match harvester.task {
-            Task::Unloading(depot) if !BASIC => self.deposit(harvester, depot, tick),
+            Task::Unloading(depot) if !R::BASIC => self.deposit(harvester, depot, tick),
             // The place was handed over in the last tick, and the work counts from then.
-            Task::QueueingAtTile if !BASIC => {
+            Task::QueueingAtTile if !R::BASIC => {
                 self.base_of(harvester).ledger.queue_ticks += tick - 1 - harvester.since;
-                self.regrow(tick);
                 if self.stock.tiles[harvester.tile].has_ore {
                     return self.start_harvest(harvester, tick - 1, tick);
                 }
                 self.leave_tile(harvester, tick);
                 self.load(harvester, false, 0, tick)
             }
-            Task::QueueingAtDepot(depot) if !BASIC => {
+            Task::QueueingAtDepot(depot) if !R::BASIC => {
                 self.base_of(harvester).ledger.queue_ticks += tick - 1 - harvester.since;
                 self.start_unloading(harvester, depot, tick - 1, tick)
             }
-            Task::WaitingForDepot if !BASIC => {
+            Task::WaitingForDepot if !R::BASIC => {
                 self.base_of(harvester).ledger.idle_ticks += tick - harvester.since;
                 self.head_home(harvester, tick)
             }
             Task::Full => self.head_home(harvester, tick),
             task => {
-                if task == Task::WaitingForOre {
+                if matches!(task, Task::WaitingForOre) {
                     self.base_of(harvester).ledger.idle_ticks += tick - harvester.since;
                 }
                 harvester.task = Task::Idle;
@@ -140,18 +143,17 @@ impl<S: Simd, O: Observer<Event>, const BASIC: bool> Game<'_, S, O, BASIC> {
     #[inline(always)]
     fn search(&mut self, harvester: &mut Harvester, tick: Tick) -> Next {
         let rules = self.own_rules;
-        self.regrow(tick);
         let Some((pick, centre)) = self.choose_tile(harvester) else {
             self.tell(tick, harvester, What::FindsNoOre);
-            let delivers = !BASIC && rules.search_radius.is_some() && harvester.cargo > 0;
+            let delivers = !R::BASIC && rules.search_radius.is_some() && harvester.cargo > 0;
             return match self.bases[self.owner(harvester)].nearest_depot(harvester.at) {
                 Some(depot) if delivers => self.drive_to_depot(harvester, depot, tick),
                 _ => self.sleep(harvester, Task::WaitingForOre, tick),
             };
         };
-        if !BASIC {
-            harvester.tile = self.stock.head_for(self.board.map, pick, harvester.player, rules.claim_ore);
-        } else if rules.claim_ore {
+        if !R::BASIC {
+            harvester.tile = self.stock.head_for::<R>(self.board.map, pick, harvester.player, self.claims_ore());
+        } else if self.claims_ore() {
             self.stock.offers[0].take(self.simd, pick);
         }
         self.tell(tick, harvester, What::Seeks { tile: self.original(centre) });
@@ -161,21 +163,19 @@ impl<S: Simd, O: Observer<Event>, const BASIC: bool> Game<'_, S, O, BASIC> {
 
     #[inline(always)]
     fn reach_tile(&mut self, harvester: &mut Harvester, pick: Pick, tick: Tick) -> Next {
-        let rules = self.own_rules;
-        if BASIC {
-            let is_found = rules.claim_ore || self.stock.offers[0].take(self.simd, pick);
+        if R::BASIC {
+            let is_found = self.claims_ore() || self.stock.offers[0].take(self.simd, pick);
             self.stock.count_harvest(is_found, tick);
-            let value = self.board.map.price(pick.tile, self.rules.prices);
+            let value = self.board.map.price(pick.tile(), self.rules.prices);
             return self.load(harvester, is_found, value, tick);
         }
-        self.regrow(tick);
-        if rules.claim_ore && self.stock.drop_claim(harvester.tile, harvester.player) {
+        if self.claims_ore() && self.stock.drop_claim(harvester.tile, harvester.player) {
             self.wake_sleepers(tick, harvester.index);
         }
         if !self.stock.tiles[harvester.tile].has_ore {
-            self.stock.leave(harvester.tile);
+            self.stock.leave::<R>(harvester.tile);
             self.load(harvester, false, 0, tick)
-        } else if self.stock.enter(harvester, rules.harvesters_per_tile) {
+        } else if self.stock.enter::<R>(harvester, self.own_rules.harvesters_per_tile) {
             self.start_harvest(harvester, tick, tick)
         } else {
             self.tell(tick, harvester, What::QueuesAtTile);
@@ -189,7 +189,7 @@ impl<S: Simd, O: Observer<Event>, const BASIC: bool> Game<'_, S, O, BASIC> {
     fn start_harvest(&mut self, harvester: &mut Harvester, start: Tick, tick: Tick) -> Next {
         let rules = self.own_rules;
         let (goes, value) = harvester.plan_harvest(rules, self.stock.tiles[harvester.tile].left);
-        self.stock.set_aside(harvester.tile, value);
+        self.stock.set_aside::<R>(harvester.tile, value);
         self.review_regrowth();
         let end = start + goes * rules.harvest_ticks;
         if end <= tick {
@@ -202,7 +202,6 @@ impl<S: Simd, O: Observer<Event>, const BASIC: bool> Game<'_, S, O, BASIC> {
 
     #[inline(always)]
     fn finish_harvest(&mut self, harvester: &mut Harvester, value: u64, tick: Tick) -> Next {
-        self.regrow(tick);
         self.stock.remove(self.board.map, self.mines, harvester.tile, value);
         self.stock.count_harvest(true, tick);
         self.review_regrowth();
@@ -211,13 +210,13 @@ impl<S: Simd, O: Observer<Event>, const BASIC: bool> Game<'_, S, O, BASIC> {
         self.load(harvester, true, value, tick)
     }
 
-    /// Gives up a place at a tile, or in its queue.
+    /// Gives up a place at a tile, or in its queue. The harvester that gets the place has its turn in the next tick.
     #[inline(always)]
     pub(super) fn leave_tile(&mut self, harvester: &Harvester, tick: Tick) {
-        if let Some(next) = self.stock.give_up_place(harvester) {
-            self.hand_over(next, tick);
+        if let Some(next) = self.stock.give_up_place::<R>(harvester) {
+            self.wake(next, tick + 1);
         }
-        self.stock.leave(harvester.tile);
+        self.stock.leave::<R>(harvester.tile);
     }
 
     /// Ends a visit to a tile: loads `value` if the ore `is_found`, and heads home if that makes a full load.
@@ -247,7 +246,7 @@ impl<S: Simd, O: Observer<Event>, const BASIC: bool> Game<'_, S, O, BASIC> {
     fn head_home(&mut self, harvester: &mut Harvester, tick: Tick) -> Next {
         match self.bases[self.owner(harvester)].nearest_depot(harvester.at) {
             Some(depot) => self.drive_to_depot(harvester, depot, tick),
-            None if !BASIC && self.own_rules.waits_for_depot() => self.sleep(harvester, Task::WaitingForDepot, tick),
+            None if !R::BASIC && self.own_rules.waits_for_depot() => self.sleep(harvester, Task::WaitingForDepot, tick),
             None => {
                 harvester.task = Task::Idle;
                 Next::Turn(tick + 1)
@@ -265,7 +264,7 @@ impl<S: Simd, O: Observer<Event>, const BASIC: bool> Game<'_, S, O, BASIC> {
     #[inline(always)]
     fn reach_depot(&mut self, harvester: &mut Harvester, depot: usize, tick: Tick) -> Next {
         let docks = self.own_rules.docks;
-        if BASIC || self.base_of(harvester).depots[depot].docks.enter(harvester.index, docks) {
+        if R::BASIC || self.base_of(harvester).depots[depot].docks.enter(harvester.index, docks) {
             return self.start_unloading(harvester, depot, tick, tick);
         }
         self.tell(tick, harvester, What::QueuesAtDepot { depot });
@@ -277,7 +276,7 @@ impl<S: Simd, O: Observer<Event>, const BASIC: bool> Game<'_, S, O, BASIC> {
     #[inline(always)]
     fn start_unloading(&mut self, harvester: &mut Harvester, depot: usize, start: Tick, tick: Tick) -> Next {
         let end = start + self.own_rules.unload_ticks;
-        if BASIC || end <= tick {
+        if R::BASIC || end <= tick {
             return self.deposit(harvester, depot, tick);
         }
         self.tell(tick, harvester, What::StartsUnloading { depot });
@@ -296,46 +295,32 @@ impl<S: Simd, O: Observer<Event>, const BASIC: bool> Game<'_, S, O, BASIC> {
             self.horizon = tick + 1;
         }
         self.tell(tick, harvester, What::Deposits { credits, depot });
-        if !BASIC {
+        if !R::BASIC {
             self.leave_dock(harvester, depot, tick);
         }
         harvester.task = Task::Idle;
         Next::Turn(tick + 1)
     }
 
-    /// Gives up a dock, or a place in its queue.
+    /// Gives up a dock, or a place in its queue. The harvester that gets the dock has its turn in the next tick.
     #[inline(always)]
     pub(super) fn leave_dock(&mut self, harvester: &Harvester, depot: usize, tick: Tick) {
         if let Some(next) = self.base_of(harvester).depots[depot].docks.leave(harvester) {
-            self.hand_over(next, tick);
+            self.wake(next, tick + 1);
         }
-    }
-
-    /// Gives the harvester that got a place in `tick` its turn in the next.
-    #[inline(always)]
-    fn hand_over(&mut self, to: usize, tick: Tick) {
-        self.agenda.set(to, tick + 1);
-        self.others_due = self.others_due.min(tick + 1);
     }
 
     /// Starts a drive in `tick`, and returns the tick of arrival.
     #[inline(always)]
     fn set_off(&mut self, harvester: &mut Harvester, goal: Point, tick: Tick) -> Tick {
         let rules = self.own_rules;
-        let (pace, land, from) = (rules.pace, &self.board.map.land, harvester.at);
         // Picking a tile takes a tick, so harvesting starts in the next at the earliest. Unloading can start at once.
         let is_seeking = matches!(harvester.task, Task::Seeking(_));
         let (reach, earliest) = if is_seeking { (rules.harvest_reach, 1.0) } else { (rules.deposit_reach, 0.0) };
-        let Arrival { ticks, at, rolled } = match self.router.quick_route(self.simd, land, from, goal) {
-            QuickRoute::Straight => pace.arrive_straight(from, goal, reach, earliest),
-            QuickRoute::RoundOneLake(route) => pace.arrive(&route, reach, earliest),
-            QuickRoute::Unclear => match pace.arrive_straight(from, goal, reach, earliest) {
-                // If even a straight drive would outlast the match, the route does not matter.
-                soonest if tick + soonest.ticks > self.rules.last_tick => soonest,
-                _ => pace.arrive(self.router.route(self.simd, land, from, goal), reach, earliest),
-            },
-        };
-        harvester.from = from;
+        let trip = Trip { from: harvester.at, goal, pace: rules.pace, reach, earliest };
+        let ticks_left = self.rules.last_tick.saturating_sub(tick);
+        let Arrival { ticks, at, rolled } = trip.arrival(self.simd, self.router, &self.board.map.land, ticks_left);
+        harvester.from = trip.from;
         harvester.goal = goal;
         harvester.since = tick;
         harvester.at = at;

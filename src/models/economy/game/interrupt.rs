@@ -4,34 +4,37 @@ use fearless_simd::Simd;
 
 use super::Game;
 use super::harvester::{Harvester, Task};
+use super::rule_set::RuleSet;
 use crate::model::Observer;
 use crate::models::agenda::Tick;
 use crate::models::economy::event::{Event, What};
 
-impl<S: Simd, O: Observer<Event>, const BASIC: bool> Game<'_, S, O, BASIC> {
+impl<S: Simd, O: Observer<Event>, R: RuleSet> Game<'_, S, O, R> {
     /// Stops a harvester where it is as `tick` begins, and frees whatever it held. It is left idle.
     #[inline(always)]
     pub(super) fn interrupt(&mut self, harvester: &mut Harvester, tick: Tick) {
         self.turn_to(harvester);
         self.halt(harvester, tick);
         self.cut_short(harvester, tick, tick);
-        let claims_ore = self.own_rules.claim_ore;
+        let claims_ore = self.claims_ore();
         match harvester.task {
-            Task::Seeking(claimed) if BASIC && claims_ore => {
+            Task::Seeking(claimed) if R::BASIC && claims_ore => {
                 self.stock.offers[0].set(claimed, true);
                 self.wake_sleepers(tick, 0);
             }
-            Task::Seeking(_) if !BASIC => {
-                self.stock.leave(harvester.tile);
+            Task::Seeking(_) if !R::BASIC => {
+                self.stock.leave::<R>(harvester.tile);
                 if claims_ore && self.stock.drop_claim(harvester.tile, harvester.player) {
                     self.wake_sleepers(tick, 0);
                 }
             }
-            Task::QueueingAtTile | Task::Harvesting(_) if !BASIC => {
+            Task::QueueingAtTile | Task::Harvesting(_) if !R::BASIC => {
                 self.leave_tile(harvester, tick);
                 self.wake_sleepers(tick, 0);
             }
-            Task::QueueingAtDepot(depot) | Task::Unloading(depot) if !BASIC => self.leave_dock(harvester, depot, tick),
+            Task::QueueingAtDepot(depot) | Task::Unloading(depot) if !R::BASIC => {
+                self.leave_dock(harvester, depot, tick)
+            }
             Task::WaitingForOre | Task::WaitingForDepot => self.sleepers.retain(|&other| other != harvester.index),
             _ => {}
         }
@@ -55,10 +58,10 @@ impl<S: Simd, O: Observer<Event>, const BASIC: bool> Game<'_, S, O, BASIC> {
             Task::WaitingForOre | Task::WaitingForDepot => {
                 self.base_of(harvester).ledger.idle_ticks += tick - harvester.since;
             }
-            Task::QueueingAtTile | Task::QueueingAtDepot(_) if !BASIC => {
+            Task::QueueingAtTile | Task::QueueingAtDepot(_) if !R::BASIC => {
                 self.base_of(harvester).ledger.queue_ticks += tick - 1 - harvester.since;
             }
-            Task::Harvesting(set_aside) if !BASIC => {
+            Task::Harvesting(set_aside) if !R::BASIC => {
                 // It keeps the goes that it has finished. They are all whole, as only the last can be smaller.
                 let rules = self.own_rules;
                 let value = (tick - 1 - harvester.since) / rules.harvest_ticks * rules.harvest_amount.unwrap_or(0);

@@ -5,8 +5,7 @@
 //! dock. Turns come in the order that stepping would give: by tick, and within a tick [`regrowth`], then each
 //! player's [`base`], then each [`harvester`] from the oldest.
 //!
-//! The engine is compiled twice from this one source. With `BASIC` set, for [`Rules::is_basic`], the compiler drops
-//! every rule that such a match cannot meet, and a tile is just a bit.
+//! The engine is compiled from this one source for each [`rule_set`].
 
 mod base;
 mod harvester;
@@ -14,8 +13,11 @@ mod interrupt;
 mod ledger;
 mod queue;
 mod regrowth;
+mod rule_set;
 mod search;
 mod stock;
+
+use std::marker::PhantomData;
 
 use fearless_simd::{Level, Simd, dispatch};
 
@@ -31,6 +33,7 @@ use crate::model::{Nobody, Observer};
 use crate::models::agenda::{Agenda, NEVER, Tick};
 use base::Base;
 use harvester::{Harvester, Next, Task};
+use rule_set::{Basic, Full, RuleSet, Solo};
 use stock::Stock;
 
 /// The memory that matches are played in.
@@ -45,7 +48,7 @@ pub struct Memory {
 }
 
 /// A match in play. The harvesters are kept apart from it, so that a method can borrow one of them as well.
-struct Game<'a, S, O, const BASIC: bool> {
+struct Game<'a, S, O, R> {
     simd: S,
     rules: &'a Rules,
     /// The rules of the player whose harvester is acting.
@@ -64,12 +67,20 @@ struct Game<'a, S, O, const BASIC: bool> {
     horizon: Tick,
     /// The acting harvester may take turns before this tick without getting ahead of another.
     others_due: Tick,
+    /// Whether a harvester that had no next turn has been given one since the agenda was last asked who is next.
+    has_woken_others: bool,
     observer: &'a mut O,
+    rule_set: PhantomData<R>,
 }
 
 /// Plays a match that nobody listens to, with the vector instructions of `level`.
 pub fn play_unwatched(level: Level, rules: &Rules, seed: u64, memory: &mut Memory) -> Outcome {
-    play_at(level, rules, seed, memory, &mut Nobody)
+    // Few matches are watched, so only these get a copy of the engine for `Solo`.
+    if rules.is_solo && !rules.is_basic {
+        dispatch!(level, simd => play::<Solo>(simd, rules, seed, memory, &mut Nobody))
+    } else {
+        play_at(level, rules, seed, memory, &mut Nobody)
+    }
 }
 
 /// Plays a match for a listener. The engine is large, so all listeners share this one copy of it.
@@ -90,15 +101,15 @@ fn play_at(
     observer: &mut impl Observer<Event>,
 ) -> Outcome {
     if rules.is_basic {
-        dispatch!(level, simd => play::<true>(simd, rules, seed, memory, observer))
+        dispatch!(level, simd => play::<Basic>(simd, rules, seed, memory, observer))
     } else {
-        dispatch!(level, simd => play::<false>(simd, rules, seed, memory, observer))
+        dispatch!(level, simd => play::<Full>(simd, rules, seed, memory, observer))
     }
 }
 
 /// What this calls often is inlined into it, so as to be compiled for the vector instructions of `simd`.
 #[inline(always)]
-fn play<const BASIC: bool>(
+fn play<R: RuleSet>(
     simd: impl Simd,
     rules: &Rules,
     seed: u64,
@@ -106,7 +117,7 @@ fn play<const BASIC: bool>(
     observer: &mut impl Observer<Event>,
 ) -> Outcome {
     let Memory { world, stock, bases, fleet, agenda, sleepers } = memory;
-    let players = if BASIC { 1 } else { rules.players.len() };
+    let players = if R::RIVALS { rules.players.len() } else { 1 };
     let toss = Toss::new(seed, players);
     let layout = world.lay_out(rules, seed, toss.orientation);
     stock.reset(rules, layout.board.map);
@@ -117,7 +128,7 @@ fn play<const BASIC: bool>(
     fleet.clear();
     sleepers.clear();
     agenda.reset(rules.most_harvesters());
-    let game = Game::<_, _, BASIC> {
+    let game = Game::<_, _, R> {
         simd,
         rules,
         own_rules: &rules.players[0],
@@ -130,12 +141,14 @@ fn play<const BASIC: bool>(
         sleepers,
         horizon: 1,
         others_due: 0,
+        has_woken_others: false,
         observer,
+        rule_set: PhantomData,
     };
     game.play(fleet, &toss.order[..players])
 }
 
-impl<S: Simd, O: Observer<Event>, const BASIC: bool> Game<'_, S, O, BASIC> {
+impl<S: Simd, O: Observer<Event>, R: RuleSet> Game<'_, S, O, R> {
     #[inline(always)]
     fn play(mut self, fleet: &mut Vec<Harvester>, order: &[usize]) -> Outcome {
         self.report_depots();
@@ -165,19 +178,23 @@ impl<S: Simd, O: Observer<Event>, const BASIC: bool> Game<'_, S, O, BASIC> {
             let runner_up = self.agenda.rival(turn.actor());
             let next = self.act(&mut fleet[turn.actor()], turn.tick(), runner_up);
             self.agenda.set(turn.actor(), next);
-            // Only outside a basic match can one harvester's turn move another's.
-            turn = if BASIC { runner_up } else { self.agenda.next() };
+            // The runner-up is known long before `next` is, so its turn can start without waiting for the agenda.
+            turn = runner_up;
+            if !R::BASIC && std::mem::take(&mut self.has_woken_others) {
+                std::hint::cold_path();
+                turn = self.agenda.next();
+            }
         }
     }
 
-    /// Applies the regrowth that is due by `tick`. Unless it is watched, that is put off until a harvester looks.
+    /// Applies the regrowth that is due by `tick`. Unless it is watched, that is put off until a harvester's turn.
     #[inline(always)]
     fn regrow(&mut self, tick: Tick) {
-        if BASIC || tick < self.stock.next_growth() {
+        if !self.is_growth_due(tick) {
             return;
         }
         let (orientation, rules, observer) = (self.board.orientation, self.rules, &mut *self.observer);
-        let has_new_ore = self.stock.regrow(tick, move |tile, value| {
+        let has_new_ore = self.stock.regrow::<R>(tick, move |tile, value| {
             let time_s = rules.seconds(tick);
             let at = orientation.original(tile.centre());
             observer.notice(time_s, Event { player: 0, subject: Subject::Tile, at, what: What::Regrows { value } });
@@ -187,10 +204,15 @@ impl<S: Simd, O: Observer<Event>, const BASIC: bool> Game<'_, S, O, BASIC> {
         }
     }
 
+    #[inline(always)]
+    fn is_growth_due(&self, tick: Tick) -> bool {
+        !R::BASIC && tick >= self.stock.next_growth()
+    }
+
     /// Whether regrowth has to happen on time: for a listener, or for harvesters that wait for ore.
     #[inline(always)]
     fn is_regrowth_watched(&self) -> bool {
-        !BASIC && (O::LISTENING || !self.sleepers.is_empty())
+        !R::BASIC && (O::LISTENING || !self.sleepers.is_empty())
     }
 
     /// Stops at the next regrowth if it is watched, since what it will do may just have changed.
@@ -215,9 +237,16 @@ impl<S: Simd, O: Observer<Event>, const BASIC: bool> Game<'_, S, O, BASIC> {
     #[inline(always)]
     fn wake_sleepers(&mut self, tick: Tick, acting: usize) {
         while let Some(sleeper) = self.sleepers.pop() {
-            self.agenda.set(sleeper, tick + Tick::from(sleeper < acting));
-            self.others_due = self.others_due.min(tick + 1);
+            self.wake(sleeper, tick + Tick::from(sleeper < acting));
         }
+    }
+
+    /// Gives a turn in `tick` to a harvester that had none.
+    #[inline(always)]
+    fn wake(&mut self, index: usize, tick: Tick) {
+        self.agenda.set(index, tick);
+        self.others_due = self.others_due.min(tick);
+        self.has_woken_others = true;
     }
 
     #[inline(always)]
@@ -226,7 +255,7 @@ impl<S: Simd, O: Observer<Event>, const BASIC: bool> Game<'_, S, O, BASIC> {
         self.regrow(rules.last_tick);
         for harvester in fleet {
             self.turn_to(harvester);
-            if let (true, true, Task::Seeking(claimed)) = (BASIC, self.own_rules.claim_ore, harvester.task) {
+            if let (true, true, Task::Seeking(claimed)) = (R::BASIC, self.claims_ore(), harvester.task) {
                 self.stock.offers[0].set(claimed, true);
             }
             if O::LISTENING {
@@ -252,18 +281,24 @@ impl<S: Simd, O: Observer<Event>, const BASIC: bool> Game<'_, S, O, BASIC> {
         outcome
     }
 
-    /// The index of a harvester's player, which the compiler knows in a basic match.
+    /// The index of a harvester's player, which the compiler knows if there are no rivals.
     #[inline(always)]
     fn owner(&self, harvester: &Harvester) -> usize {
-        if BASIC { 0 } else { harvester.player }
+        if R::RIVALS { harvester.player } else { 0 }
     }
 
     /// Makes a harvester the acting one, so that its player's rules apply.
     #[inline(always)]
     fn turn_to(&mut self, harvester: &Harvester) {
-        if !BASIC {
+        if R::RIVALS {
             self.own_rules = &self.rules.players[harvester.player];
         }
+    }
+
+    /// Whether the acting harvester's player claims ore.
+    #[inline(always)]
+    fn claims_ore(&self) -> bool {
+        R::NARROW_SEARCHES && self.own_rules.claim_ore
     }
 
     #[inline(always)]
@@ -289,14 +324,14 @@ impl<S: Simd, O: Observer<Event>, const BASIC: bool> Game<'_, S, O, BASIC> {
     /// Where a point of the turned map is on the map as the user sees it.
     #[inline(always)]
     fn original(&self, point: Point) -> Point {
-        if BASIC { point } else { self.board.orientation.original(point) }
+        if R::RIVALS { self.board.orientation.original(point) } else { point }
     }
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::models::economy::Params;
+    use crate::models::economy::{Params, Regrowth};
 
     fn default_rules() -> Rules {
         Rules::new(&Params::default(), &mut Default::default()).unwrap()
@@ -314,12 +349,32 @@ mod tests {
 
     #[test]
     fn a_basic_match_is_the_same_with_every_rule_compiled_in() {
-        let (basic, full) = (default_rules(), Rules { is_basic: false, ..default_rules() });
+        let (basic, full) = (default_rules(), Rules { is_basic: false, is_solo: false, ..default_rules() });
         let mut memory = Memory::default();
         assert!(basic.is_basic);
         for seed in 0..500 {
             let [basic, full] = [&basic, &full].map(|rules| play_unwatched(Level::new(), rules, seed, &mut memory));
             assert_eq!(basic, full, "seed {seed}");
+        }
+    }
+
+    #[test]
+    fn a_solo_match_is_the_same_with_every_rule_compiled_in() {
+        let params = Params {
+            docks: Some(1),
+            unload_s: Some(2.0),
+            harvest_amount: Some(10),
+            harvest_s: Some(0.2),
+            regrowth: Some(Regrowth { amount: 25.into(), every_s: 3.0.into() }),
+            ..Params::default()
+        };
+        let rules = || Rules::new(&params, &mut Default::default()).unwrap();
+        let (solo, full) = (rules(), Rules { is_solo: false, ..rules() });
+        let mut memory = Memory::default();
+        assert!(solo.is_solo && !solo.is_basic);
+        for seed in 0..200 {
+            let [solo, full] = [&solo, &full].map(|rules| play_unwatched(Level::new(), rules, seed, &mut memory));
+            assert_eq!(solo, full, "seed {seed}");
         }
     }
 }

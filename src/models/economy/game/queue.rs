@@ -30,7 +30,7 @@ impl Queue {
     }
 
     /// Takes a harvester out of the queue or its place. Returns the harvester that gets the place, if one does.
-    #[inline]
+    #[inline(always)]
     pub fn leave(&mut self, harvester: &Harvester) -> Option<usize> {
         if matches!(harvester.task, Task::QueueingAtTile | Task::QueueingAtDepot(_))
             && let Some(position) = self.waiting.iter().position(|&other| other == harvester.index)
@@ -38,8 +38,10 @@ impl Queue {
             self.waiting.remove(position);
             return None;
         }
-        let next = self.waiting.pop_front();
-        self.places_taken -= u32::from(next.is_none());
-        next
+        if self.waiting.is_empty() {
+            self.places_taken -= 1;
+            return None;
+        }
+        self.waiting.pop_front()
     }
 }

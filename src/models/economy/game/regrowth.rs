@@ -27,6 +27,12 @@ impl Backlog {
         self.0.push(Reverse(i128::from(remoteness) << 64 | i128::from(place)));
     }
 
+    /// Kept out of line, since most additions do not fill a tile.
+    #[inline(never)]
+    fn pop(&mut self) {
+        self.0.pop();
+    }
+
     /// The number of the tile at the top.
     #[inline(always)]
     fn top(&self) -> Option<usize> {
@@ -54,7 +60,7 @@ impl Backlog {
             tile.left += added;
             rest -= added;
             if tile.missing == 0 {
-                self.0.pop();
+                self.pop();
             }
             if added > 0 {
                 grown(tile, added);
@@ -119,13 +125,16 @@ impl Regrowth {
     pub fn apply(&mut self, tick: Tick, tiles: &mut [OreTile], mut grown: impl FnMut(&mut OreTile, u64)) {
         let due = (tick - self.next_pulse) / self.period + 1;
         self.next_pulse += due * self.period;
+        let (backlogs, amount) = (&mut self.backlogs[..], due * self.amount);
         for index in (0..self.growing.len()).rev() {
-            let backlogs = &mut self.backlogs[self.growing[index].clone()];
-            self.total += match &mut *backlogs {
-                [only] => only.fill(due * self.amount, tiles, &mut grown),
-                several => fill_in_turn(several, due, self.amount, tiles, &mut grown),
+            let mines = self.growing[index].clone();
+            let first = mines.start;
+            self.total += if mines.end == first + 1 {
+                backlogs[first].fill(amount, tiles, &mut grown)
+            } else {
+                fill_in_turn(&mut backlogs[mines], due, self.amount, tiles, &mut grown)
             };
-            if backlogs[0].0.is_empty() {
+            if backlogs[first].0.is_empty() {
                 self.growing.swap_remove(index);
             }
         }
@@ -142,6 +151,7 @@ impl Regrowth {
 
 /// Applies some pulses to a field that has several mines, and returns how much was added. If the field is then full,
 /// all of its backlogs are left empty.
+#[cold]
 #[inline(never)]
 fn fill_in_turn(
     backlogs: &mut [Backlog],

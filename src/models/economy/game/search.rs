@@ -4,13 +4,14 @@ use fearless_simd::Simd;
 
 use super::Game;
 use super::harvester::Harvester;
+use super::rule_set::RuleSet;
 use super::stock::Stock;
 use crate::model::Observer;
 use crate::models::economy::event::Event;
 use crate::models::economy::geometry::{Circle, Point, Tile};
 use crate::models::economy::ore::Pick;
 
-impl<S: Simd, O: Observer<Event>, const BASIC: bool> Game<'_, S, O, BASIC> {
+impl<S: Simd, O: Observer<Event>, R: RuleSet> Game<'_, S, O, R> {
     /// The tile to go to, and its centre.
     ///
     /// With a search radius, the harvester looks round the tile that it last harvested, or else round itself, and then
@@ -23,10 +24,10 @@ impl<S: Simd, O: Observer<Event>, const BASIC: bool> Game<'_, S, O, BASIC> {
         let is_near = |centre| {
             radius.is_none_or(|radius| Circle::new(harvester.last_harvest.unwrap_or(from), radius).contains(centre))
         };
-        if BASIC || nearest.is_some_and(|(_, centre)| is_near(centre)) {
+        if R::BASIC || !R::NARROW_SEARCHES || nearest.is_some_and(|(_, centre)| is_near(centre)) {
             return nearest;
         }
-        let nearest = nearest.map(|(pick, _)| pick.tile);
+        let nearest = nearest.map(|(pick, _)| pick.tile());
         let around = |centre| radius.map(|radius| Circle::new(centre, radius));
         let mut tile = self.stock.choose_in(around(harvester.last_harvest.unwrap_or(from)), player, from, nearest);
         if tile.is_none() && radius.is_some() {

@@ -6,6 +6,7 @@
 use super::harvester::Harvester;
 use super::queue::Queue;
 use super::regrowth::Regrowth;
+use super::rule_set::{Full, RuleSet};
 use crate::models::agenda::Tick;
 use crate::models::economy::geometry::{Circle, Nearest, Point, Tile};
 use crate::models::economy::map::{Inventory, Map, Mines, Prices};
@@ -37,7 +38,10 @@ impl OreTile {
 
     /// Offers it to each player for whom it is open and has room, and withdraws it from the others.
     #[inline(always)]
-    fn update(&self, offers: &mut [Ore], limits: &[u32]) {
+    fn update<R: RuleSet>(&self, offers: &mut [Ore], limits: &[u32]) {
+        if !R::RIVALS && !R::NARROW_SEARCHES {
+            return offers[0].set(self.pick, self.has_ore);
+        }
         if let ([offers], &[limit]) = (&mut *offers, limits) {
             return offers.set(self.pick, self.is_open_to(0) && self.visitors < limit);
         }
@@ -100,25 +104,28 @@ impl Stock {
 
     /// Notes that a harvester is heading for a tile, and returns the tile's number.
     #[inline(always)]
-    pub fn head_for(&mut self, map: &Map, pick: Pick, player: usize, claims: bool) -> usize {
-        let entry = &mut self.numbers[map.land.position(pick.tile)];
-        if self.tiles.get(*entry as usize).is_none_or(|known| known.pick.tile != pick.tile) {
+    pub fn head_for<R: RuleSet>(&mut self, map: &Map, pick: Pick, player: usize, claims: bool) -> usize {
+        let entry = &mut self.numbers[map.land.position(pick.tile())];
+        if self.tiles.get(*entry as usize).is_none_or(|known| !known.pick.is_same_tile(pick)) {
             *entry = self.tiles.len() as u32;
-            let islands = map.islands.iter().enumerate();
+            let mut barred = 0;
+            for (player, island) in map.islands.iter().enumerate() {
+                barred |= u8::from(!island.contains(pick.tile())) << player;
+            }
             self.tiles.push(OreTile {
                 pick,
                 has_ore: true,
-                left: map.value(pick.tile, self.prices),
+                left: map.value(pick.tile(), self.prices),
                 missing: 0,
                 visitors: 0,
                 is_listed: false,
-                barred: islands.map(|(player, island)| u8::from(!island.contains(pick.tile)) << player).sum(),
+                barred,
             });
         }
         let number = *entry as usize;
         let tile = &mut self.tiles[number];
         tile.pick = pick;
-        if self.has_limits || claims {
+        if self.has_limits::<R>() || claims {
             self.add_visitor(number, u8::from(claims) << player);
         }
         number
@@ -146,20 +153,20 @@ impl Stock {
 
     /// Gives a harvester a place at its tile and returns true, unless `limit` are taken. Then it joins the queue.
     #[inline(always)]
-    pub fn enter(&mut self, harvester: &Harvester, limit: Option<u32>) -> bool {
-        !self.has_limits || self.places[harvester.tile].enter(harvester.index, limit)
+    pub fn enter<R: RuleSet>(&mut self, harvester: &Harvester, limit: Option<u32>) -> bool {
+        !self.has_limits::<R>() || self.places[harvester.tile].enter(harvester.index, limit)
     }
 
     /// Takes a harvester out of its place at its tile, or out of the queue. Returns the one that gets the place.
     #[inline(always)]
-    pub fn give_up_place(&mut self, harvester: &Harvester) -> Option<usize> {
-        if self.has_limits { self.places[harvester.tile].leave(harvester) } else { None }
+    pub fn give_up_place<R: RuleSet>(&mut self, harvester: &Harvester) -> Option<usize> {
+        if self.has_limits::<R>() { self.places[harvester.tile].leave(harvester) } else { None }
     }
 
     /// Notes that a harvester has done with a tile.
     #[inline(always)]
-    pub fn leave(&mut self, number: usize) {
-        if self.has_limits {
+    pub fn leave<R: RuleSet>(&mut self, number: usize) {
+        if self.has_limits::<R>() {
             self.tiles[number].visitors -= 1;
             self.update(number);
         }
@@ -167,14 +174,14 @@ impl Stock {
 
     /// Starts a harvest of `value` from a tile that has ore.
     #[inline(always)]
-    pub fn set_aside(&mut self, number: usize, value: u64) {
+    pub fn set_aside<R: RuleSet>(&mut self, number: usize, value: u64) {
         let tile = &mut self.tiles[number];
         tile.left -= value;
         if tile.left > 0 {
             self.unfinished += 1;
         } else {
             tile.has_ore = false;
-            tile.update(&mut self.offers, &self.limits);
+            tile.update::<R>(&mut self.offers, &self.limits);
         }
     }
 
@@ -192,7 +199,7 @@ impl Stock {
     pub fn remove(&mut self, map: &Map, mines: &mut Mines, number: usize, value: u64) {
         let tile = &mut self.tiles[number];
         if tile.missing == 0 && value > 0 {
-            self.regrowth.add_tile(map, mines, tile.pick.tile, number);
+            self.regrowth.add_tile(map, mines, tile.pick.tile(), number);
         }
         tile.missing += value;
     }
@@ -215,11 +222,11 @@ impl Stock {
         });
         let candidates =
             self.visited.iter().map(|&number| &self.tiles[number]).filter(|tile| {
-                tile.is_open_to(player) && area.is_none_or(|area| area.contains(tile.pick.tile.centre()))
+                tile.is_open_to(player) && area.is_none_or(|area| area.contains(tile.pick.tile().centre()))
             });
         let fewest = candidates.clone().map(|tile| tile.visitors).min()?;
         let mut nearest = Nearest::to(from);
-        candidates.filter(|tile| tile.visitors == fewest).for_each(|tile| nearest.offer(tile.pick.tile));
+        candidates.filter(|tile| tile.visitors == fewest).for_each(|tile| nearest.offer(tile.pick.tile()));
         nearest.tile
     }
 
@@ -237,15 +244,20 @@ impl Stock {
     /// Applies the regrowth that is due by `tick`, and tells `report` of each addition to a tile. Returns whether a
     /// tile that was empty now has ore.
     #[inline(never)]
-    pub fn regrow(&mut self, tick: Tick, mut report: impl FnMut(Tile, u64)) -> bool {
+    pub fn regrow<R: RuleSet>(&mut self, tick: Tick, mut report: impl FnMut(Tile, u64)) -> bool {
         let unfinished = self.unfinished;
-        self.regrowth.apply(tick, &mut self.tiles, |tile, value| {
-            if !std::mem::replace(&mut tile.has_ore, true) {
-                self.unfinished += 1;
-                tile.update(&mut self.offers, &self.limits);
-            }
-            report(tile.pick.tile, value);
-        });
+        self.regrowth.apply(
+            tick,
+            &mut self.tiles,
+            #[inline(always)]
+            |tile, value| {
+                if !std::mem::replace(&mut tile.has_ore, true) {
+                    self.unfinished += 1;
+                    tile.update::<R>(&mut self.offers, &self.limits);
+                }
+                report(tile.pick.tile(), value);
+            },
+        );
         self.unfinished > unfinished
     }
 
@@ -259,12 +271,17 @@ impl Stock {
         if rules.is_basic {
             return map.inventory(self.offers[0].tiles(), self.offers[0].count()).value(rules.prices);
         }
-        let taken: u64 = self.tiles.iter().map(|tile| map.value(tile.pick.tile, rules.prices) - tile.left).sum();
+        let taken: u64 = self.tiles.iter().map(|tile| map.value(tile.pick.tile(), rules.prices) - tile.left).sum();
         self.at_start.value(rules.prices) - taken
+    }
+
+    #[inline(always)]
+    fn has_limits<R: RuleSet>(&self) -> bool {
+        R::NARROW_SEARCHES && self.has_limits
     }
 
     #[inline(never)]
     fn update(&mut self, number: usize) {
-        self.tiles[number].update(&mut self.offers, &self.limits);
+        self.tiles[number].update::<Full>(&mut self.offers, &self.limits);
     }
 }

@@ -162,11 +162,14 @@ impl Grid {
     #[inline(always)]
     pub fn stamp(&mut self, columns: Range<u32>, rows: Range<u32>, bits: u64) {
         let (strip, offset, width) = (columns.start / WORD, columns.start % WORD, columns.end - columns.start);
-        let patterns = (0..).map(|row| bits.wrapping_shr(row * width) & low_bits(width));
-        self.strip_mut(strip, &rows).iter_mut().zip(patterns.clone()).for_each(|(word, row)| *word |= row << offset);
+        let pattern = |row: usize| bits.wrapping_shr(row as u32 * width) & low_bits(width);
+        for (row, word) in self.strip_mut(strip, &rows).iter_mut().enumerate() {
+            *word |= pattern(row) << offset;
+        }
         if offset + width > WORD {
-            let spill = self.strip_mut(strip + 1, &rows).iter_mut().zip(patterns);
-            spill.for_each(|(word, row)| *word |= row >> (WORD - offset));
+            for (row, word) in self.strip_mut(strip + 1, &rows).iter_mut().enumerate() {
+                *word |= pattern(row) >> (WORD - offset);
+            }
         }
     }
 

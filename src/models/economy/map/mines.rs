@@ -61,9 +61,9 @@ impl Mines {
     }
 
     /// Fields are numbered from 0 as they are found.
-    #[inline]
+    #[inline(always)]
     fn field_of(&mut self, map: &Map, tile: Tile) -> usize {
-        if self.flood.rest.contains(tile) {
+        if self.flood.rest.holds(tile) {
             self.find_field(map, tile);
         }
         self.field_of[map.land.position(tile)] as usize
@@ -88,6 +88,7 @@ impl Mines {
     }
 
     /// Numbers the field that holds a tile. If the map marks no mines, the field gets one at its centre.
+    #[inline(never)]
     fn find_field(&mut self, map: &Map, start: Tile) {
         let (field, first_mine) = (self.fields.len() as u32, self.mines.len());
         let mut centre = Mine::default();

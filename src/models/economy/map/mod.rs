@@ -112,7 +112,10 @@ impl Map {
     /// What a tile of `ore` is worth at the start.
     #[inline(always)]
     pub fn value(&self, tile: Tile, prices: Prices) -> u64 {
-        self.own_value(tile).map_or_else(|| self.price(tile, prices), u64::from)
+        match self.own_value(tile) {
+            Some(value) => value.into(),
+            None => self.price(tile, prices),
+        }
     }
 
     /// What a tile of `ore` is worth if it has no value of its own.

@@ -6,19 +6,29 @@ use fearless_simd::Simd;
 
 use super::geometry::{Point, Tile};
 use super::map::grid::Grid;
-use shortlist::{Answer, Shortlist};
+use shortlist::{Answer, Shortlist, pack, unpack};
 
-/// A tile that a search picked.
+/// A tile that a search picked. It is packed so as to be copied and compared cheaply.
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub struct Pick {
-    pub tile: Tile,
+    packed: u32,
     /// Its slot in the shortlist when it was picked. That is only a hint, as the list may have been rebuilt since.
-    slot: usize,
+    slot: u32,
 }
 
 impl Pick {
     pub fn new(tile: Tile) -> Self {
-        Self { tile, slot: 0 }
+        Self { packed: pack(tile), slot: 0 }
+    }
+
+    #[inline(always)]
+    pub fn tile(self) -> Tile {
+        unpack(self.packed)
+    }
+
+    #[inline(always)]
+    pub fn is_same_tile(self, other: Self) -> bool {
+        self.packed == other.packed
     }
 }
 
@@ -71,7 +81,7 @@ impl Ore {
     /// Returns whether the tile was still there.
     #[inline(always)]
     pub fn take(&mut self, simd: impl Simd, pick: Pick) -> bool {
-        let found = self.tiles.set(pick.tile, false);
+        let found = self.tiles.set(pick.tile(), false);
         self.count -= u64::from(found);
         self.shortlist.remove(simd, pick);
         found
@@ -80,7 +90,7 @@ impl Ore {
     /// Adds a tile or removes it, whichever it needs.
     #[inline(always)]
     pub fn set(&mut self, pick: Pick, is_present: bool) {
-        let was_present = self.tiles.set(pick.tile, is_present);
+        let was_present = self.tiles.set(pick.tile(), is_present);
         self.count = self.count + u64::from(is_present) - u64::from(was_present);
         if !self.shortlist.set(pick, is_present) {
             self.shortlist.reset(&self.tiles, self.count);

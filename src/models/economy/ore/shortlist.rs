@@ -109,7 +109,7 @@ impl Shortlist {
             return Answer::CloseCall(close);
         }
         let slot = key as usize % SLOTS;
-        Answer::Found(Pick { tile: unpack(packed[slot]), slot }, Point::new(x[slot].into(), y[slot].into()))
+        Answer::Found(Pick { packed: packed[slot], slot: slot as u32 }, Point::new(x[slot].into(), y[slot].into()))
     }
 
     /// The nearest tile in full precision, of those within the squared distance `close`.
@@ -131,42 +131,53 @@ impl Shortlist {
         larger(smaller(smaller(near.x, far.x), smaller(near.y, far.y)), 0.0)
     }
 
+    /// The slot of a picked tile, if it is still the one in which it was picked.
+    #[inline(always)]
+    fn hinted_slot(&self, pick: Pick) -> Option<usize> {
+        let slot = pick.slot as usize % SLOTS;
+        (slot / LANES < self.batches && self.slots.packed[slot] == pick.packed).then_some(slot)
+    }
+
     /// Takes a tile off the list, if it is there.
     #[inline(always)]
-    pub fn remove(&mut self, simd: impl Simd, Pick { tile, slot }: Pick) {
-        if slot / LANES < self.batches && self.slots.packed[slot] == pack(tile) {
-            return self.remove_from_batch(simd, slot / LANES, tile);
+    pub fn remove(&mut self, simd: impl Simd, pick: Pick) {
+        if let Some(slot) = self.hinted_slot(pick) {
+            return self.remove_from_batch(simd, slot / LANES, pick);
         }
         for batch in 0..self.batches {
-            self.remove_from_batch(simd, batch, tile);
+            self.remove_from_batch(simd, batch, pick);
         }
     }
 
     /// Writes a whole vector, which the next scan can read at once. After a write to one lane it would stall.
     #[inline(always)]
-    fn remove_from_batch(&mut self, simd: impl Simd, batch: usize, tile: Tile) {
+    fn remove_from_batch(&mut self, simd: impl Simd, batch: usize, pick: Pick) {
         let x = &mut self.slots.x.as_chunks_mut::<LANES>().0[batch];
-        let here = u32x8::from_slice(simd, &self.slots.packed.as_chunks::<LANES>().0[batch]).simd_eq(pack(tile));
+        let here = u32x8::from_slice(simd, &self.slots.packed.as_chunks::<LANES>().0[batch]).simd_eq(pick.packed);
         let floor = here.select(f32x8::splat(simd, FAR), f32x8::splat(simd, 0.0));
         f32x8::from_slice(simd, x).max(floor).store_slice(x);
     }
 
     /// Puts a tile on the list or takes it off. Returns false if the list has no room for it.
     #[inline(always)]
-    pub fn set(&mut self, Pick { tile, mut slot }: Pick, is_present: bool) -> bool {
-        if slot / LANES >= self.batches || self.slots.packed[slot % SLOTS] != pack(tile) {
-            if self.overflowed || self.depth(tile.centre()) == 0.0 {
-                return true;
-            }
-            let Some(found) = self.find_slot(tile) else { return false };
-            slot = found;
+    pub fn set(&mut self, pick: Pick, is_present: bool) -> bool {
+        let x = if is_present { pick.tile().x as f32 + 0.5 } else { FAR };
+        let Some(slot) = self.hinted_slot(pick) else { return self.set_without_hint(pick.tile(), x) };
+        self.slots.x[slot] = x;
+        true
+    }
+
+    #[cold]
+    fn set_without_hint(&mut self, tile: Tile, x: f32) -> bool {
+        if self.overflowed || self.depth(tile.centre()) == 0.0 {
+            return true;
         }
-        self.slots.x[slot % SLOTS] = if is_present { tile.x as f32 + 0.5 } else { FAR };
+        let Some(slot) = self.find_slot(tile) else { return false };
+        self.slots.x[slot] = x;
         true
     }
 
     /// The slot that a tile of the region has, or else a new one for it.
-    #[inline(never)]
     fn find_slot(&mut self, tile: Tile) -> Option<usize> {
         let Slots { x, y, packed, .. } = &mut *self.slots;
         let listed = self.batches * LANES;
@@ -239,11 +250,11 @@ impl Shortlist {
 
 /// A tile's row in the high half of a word, and its column in the low.
 #[inline(always)]
-fn pack(tile: Tile) -> u32 {
+pub fn pack(tile: Tile) -> u32 {
     tile.y << 16 | tile.x
 }
 
 #[inline(always)]
-fn unpack(packed: u32) -> Tile {
+pub fn unpack(packed: u32) -> Tile {
     Tile { x: packed & 0xffff, y: packed >> 16 }
 }

@@ -72,12 +72,21 @@ impl Router {
         self.corners.reset();
     }
 
+    /// True if a quick test shows that no water lies between two points.
+    #[inline(always)]
+    pub fn is_surely_straight(&self, simd: impl Simd, from: Point, to: Point) -> bool {
+        match self.obstacles {
+            Obstacles::None => true,
+            Obstacles::Lakes => self.lakes.is_surely_clear(simd, from, to),
+            Obstacles::Maze => false,
+        }
+    }
+
     /// The route between two points of `land`, if it is of the two kinds that need no search.
     #[inline(always)]
     pub fn quick_route(&self, simd: impl Simd, land: &Grid, from: Point, to: Point) -> QuickRoute {
         let hits = match self.obstacles {
             Obstacles::None => None,
-            Obstacles::Lakes if self.lakes.is_surely_clear(simd, from, to) => None,
             Obstacles::Lakes => self.lakes.first_hits(simd, from, to),
             Obstacles::Maze => return QuickRoute::Unclear,
         };

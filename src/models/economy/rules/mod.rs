@@ -39,6 +39,8 @@ pub struct Rules {
     pub players: Vec<PlayerRules>,
     /// Whether a lone player takes whole tiles and nothing ever waits, so that the engine can leave most rules out.
     pub is_basic: bool,
+    /// Whether a lone player's harvesters always pick the nearest ore, so that the engine can leave some rules out.
+    pub is_solo: bool,
 }
 
 impl Rules {
@@ -65,6 +67,7 @@ impl Rules {
             mistakes.push(Mistake::new("regrowth.every_s", message));
         }
         let is_basic = matches!(&players[..], [only] if only.is_basic()) && regrowth.is_none() && !terrain.has_values();
+        let is_solo = matches!(&players[..], [only] if !only.narrows_searches());
         let rules = Self {
             minutes: params.minutes,
             tick_rate: params.tick_rate.into(),
@@ -75,6 +78,7 @@ impl Rules {
             terrain,
             players,
             is_basic,
+            is_solo,
         };
         mistakes.take(rules.check_work());
         mistakes.into_result().map(|()| rules)

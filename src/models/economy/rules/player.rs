@@ -145,6 +145,11 @@ impl PlayerRules {
         is_instant && is_unlimited && !self.waits_for_depot()
     }
 
+    /// Whether a search may pass over the nearest ore.
+    pub(super) fn narrows_searches(&self) -> bool {
+        self.claim_ore || self.harvesters_per_tile.is_some() || self.search_radius.is_some()
+    }
+
     /// Whether a full harvester with no depot waits for one. Otherwise it goes on taking ore, which overflows.
     pub fn waits_for_depot(&self) -> bool {
         self.harvest_amount.is_some() || !self.build_order.is_empty()
