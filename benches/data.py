@@ -24,8 +24,10 @@ Row = dict[str, str | int | float]
 
 
 def rows_of(count: int) -> list[Row]:
-    values = ([f"unit{n}", 10 + n % 90, 1.5 + n % 7, n % 5, 25 * n, 4, f"art/{n}.png", "as is"] for n in range(count))
-    return [dict(zip(COLUMNS, row, strict=True)) for row in values]
+    def cells(n: int) -> list[str | int | float]:
+        return [f"unit{n}", 10 + n % 90, 1.5 + n % 7, n % 5, 25 * n, 4, f"art/{n}.png", "as is"]
+
+    return [dict(zip(COLUMNS, cells(n), strict=True)) for n in range(count)]
 
 
 def write_xlsx(path: Path, rows: list[Row]) -> None:

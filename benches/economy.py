@@ -29,7 +29,9 @@ class Work:
 
 
 # Rules that the tick loop lacks. Each load takes 20 goes.
-DOCKS_AND_REGROWTH = "docks = 1\nunload_s = 2\nreturn_at = 1\nharvest_s = 0.2\nregrowth = { amount = 25, every_s = 3 }\n"
+DOCKS_AND_REGROWTH = (
+    "docks = 1\nunload_s = 2\nreturn_at = 1\nharvest_s = 0.2\nregrowth = { amount = 25, every_s = 3 }\n"
+)
 SMALL_TILES = DOCKS_AND_REGROWTH + "harvest_amount = 10\n"
 RICH_TILES = DOCKS_AND_REGROWTH + "harvest_amount = 25\ncapacity = 500\nore_value = 300\ngem_value = 600\n"
 

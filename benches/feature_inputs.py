@@ -61,4 +61,6 @@ def write_feature_inputs() -> None:
         Path(f"{name}.toml").write_text(text)
     Path("game.py").write_text(GAME)
     Path("large.tmx").write_text(tiled_map(2048))
-    Path("monsters.csv").write_text("name,hp,speed,note\n" + "".join(f"m{n},{n % 90 + 1},1.5,a note\n" for n in range(100_000)))
+    Path("monsters.csv").write_text(
+        "name,hp,speed,note\n" + "".join(f"m{n},{n % 90 + 1},1.5,a note\n" for n in range(100_000))
+    )

@@ -362,7 +362,9 @@ def fuzz(reader: str, draw_case: Callable[[random.Random], Case], options: argpa
 
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
-    parser.add_argument("readers", nargs="+", choices=["scenario", "map", "table", "data", "baseline", "reply", "extremes"])
+    parser.add_argument(
+        "readers", nargs="+", choices=["scenario", "map", "table", "data", "baseline", "reply", "extremes"]
+    )
     parser.add_argument("--binary", type=lambda path: Path(path).resolve(), default=ROOT / "target/debug/balance-sim")
     parser.add_argument("--out", type=Path, default=ROOT / "target/fuzz", help="where faults are kept")
     parser.add_argument("--seed", type=int, default=1)

@@ -167,7 +167,9 @@ def main() -> None:
     parser.add_argument("problems", nargs="*", type=Path, default=sorted(HERE.glob("*.toml")))
     parser.add_argument("--binary", type=Path, default=HERE.parents[1] / "target/release/balance-sim")
     parser.add_argument("--only", choices=["tune", "optuna"], help="play one side alone")
-    parser.add_argument("--samplers", nargs="+", choices=SAMPLERS, default=list(SAMPLERS), help="those that Optuna may use")
+    parser.add_argument(
+        "--samplers", nargs="+", choices=SAMPLERS, default=list(SAMPLERS), help="those that Optuna may use"
+    )
     arguments = parser.parse_args()
     optuna.logging.set_verbosity(optuna.logging.ERROR)
     sides: dict[str, tuple[Callable[[Problem], list[str]], list[str]]] = {

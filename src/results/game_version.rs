@@ -139,7 +139,10 @@ fn watched_files(scenario: &Scenario) -> Result<Vec<PathBuf>> {
         let base = glob::Pattern::escape(&pattern.place.source.beside(".").to_string_lossy());
         let found =
             glob::glob(&Path::new(&base).join(written).to_string_lossy()).map_err(|cause| refuse(&cause.msg))?;
-        for root in found.flatten().filter(|root| !root.ancestors().skip(1).any(is_unwatched)) {
+        // A path that leaves a results folder by `..`, as a tuned scenario's does, is not inside it.
+        let is_inside_unwatched =
+            |root: &PathBuf| root.ancestors().skip(1).take_while(|dir| !dir.ends_with("..")).any(is_unwatched);
+        for root in found.flatten().filter(|root| !is_inside_unwatched(root)) {
             let walk =
                 WalkDir::new(root).follow_links(true).into_iter().filter_entry(|entry| !is_unwatched(entry.path()));
             let walked = walk.flatten().filter(|entry| entry.file_type().is_file()).map(walkdir::DirEntry::into_path);

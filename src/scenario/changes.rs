@@ -297,9 +297,9 @@ impl<'a> FileWork<'a> {
         let edits = [self.edits.clone(), cells.collect::<Option<_>>()?].concat();
         let count = edits.len();
         let bytes = splice(&self.source, edits);
-        let mut by_table: IndexMap<*const Contents, (&Contents, Vec<(&[Name], &Value)>)> = IndexMap::new();
+        let mut by_table: IndexMap<*const Contents, (&Contents, Vec<_>)> = IndexMap::new();
         for (contents, keys, value) in &self.cells {
-            by_table.entry(*contents).or_insert((contents, Vec::new())).1.push((keys, value));
+            by_table.entry(*contents).or_insert((contents, Vec::new())).1.push((&keys[..], value));
         }
         let reads_back = by_table.values().all(|(contents, changes)| {
             contents.read_again(bytes.clone()).is_ok_and(|edited| contents.is_changed_to(&edited, changes, count))

@@ -19,13 +19,13 @@ pub(crate) struct Saved {
 }
 
 impl Scenario {
-    /// What it takes to play the same matches again. The gate and the tuner's tables play none.
+    /// What it takes to play the same matches again. The tables of the gate and the tuner play none, nor does `run.watch`.
     pub(crate) fn save(&self, seeds: u32) -> Saved {
         let (mut document, mut writer) = (DocumentMut::new(), Writer::new(self));
         let mut run = Table::new();
         run["seeds"] = i64::from(seeds).into();
         run["first_seed"] = self.run.first_seed.into();
-        for key in ["only", "points", "timeline_s", "precision", "allow_failures", "repeatable", "watch"] {
+        for key in ["only", "points", "timeline_s", "precision", "allow_failures", "repeatable"] {
             let is_dropped = key == "precision" && self.run.precision.is_none();
             if let Some(node) = self.root.get("run").and_then(|run| run.get(key)).filter(|_| !is_dropped) {
                 run[key] = writer.node(node).into();

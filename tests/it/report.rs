@@ -84,7 +84,7 @@ fn a_match_is_embedded_only_if_it_still_gives_the_stored_result() {
     assert_eq!(best["seed"].to_string(), page.statistic("credits_per_minute", "typical_seed")[1]);
 
     let scenario = page.sandbox.read("results/s/scenario.toml");
-    page.sandbox.write("results/s/scenario.toml", &scenario.replace("minutes = 3", "minutes = 3.7"));
+    page.sandbox.write("results/s/scenario.toml", scenario.replace("minutes = 3", "minutes = 3.7"));
     page.sandbox.ok("report results/s");
     assert_eq!(Page::read(page.sandbox).data["replays"], serde_json::json!([]));
 }
@@ -196,7 +196,7 @@ fn labels_that_grow_when_escaped_still_fit() {
     let sandbox = Sandbox::with("[run]\nseeds = 1\npoints = \"t.csv\"\n[combat]\n");
     let label = |row: usize| if row < 100 { row.to_string() } else { format!("{row}{}", "<".repeat(400)) };
     let rows: String = (0..3000).map(|row| format!("{},{}\n", label(row), 1 + row % 7)).collect();
-    sandbox.write("t.csv", &format!("label,combat.aliens.red.hp\n{rows}"));
+    sandbox.write("t.csv", format!("label,combat.aliens.red.hp\n{rows}"));
     sandbox.ok("run s.toml");
     let page = Page::read(sandbox);
     assert!(page.text.len() < MOST_BYTES && page.text.contains("of 3,000 points"), "{}", page.text.len());

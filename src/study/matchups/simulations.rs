@@ -70,7 +70,6 @@ fn intervals_cover_the_truth_although_pairings_share_seeds() {
         }
         for (figure, count) in covered {
             let coverage = count / f64::from(4 * TOURNAMENTS);
-            println!("{figure}, sharing {sharing:?}, {failure} failed: {coverage}");
             assert!((0.93..=0.97).contains(&coverage), "{figure}, sharing {sharing:?}: {coverage}");
         }
     }
@@ -87,7 +86,6 @@ fn equal_contestants_seldom_get_a_verdict() {
                 standings.cycle.is_some() || standings.ratings.iter().any(|rating| rating.verdict.is_some())
             };
             let share = (0..tournaments).filter(has_verdict).count() as f64 / f64::from(tournaments);
-            println!("{contestants} contestants, {seeds} seeds, sharing {sharing:?}: {share}");
             assert!(share <= 0.05, "{contestants} contestants, {seeds} seeds, sharing {sharing:?}: {share}");
         }
     }

@@ -28,7 +28,8 @@ fn symmetric_map(seed: u64, image: fn(usize, usize) -> (usize, usize)) -> String
 
 #[test]
 fn equal_players_split_a_mirrored_or_rotated_map_exactly_whatever_their_names() {
-    let images: [fn(usize, usize) -> (usize, usize); 4] =
+    type Image = fn(usize, usize) -> (usize, usize);
+    let images: [Image; 4] =
         [|x, y| (SIDE - 1 - x, y), |x, y| (x, SIDE - 1 - y), |x, y| (y, x), |x, y| (SIDE - 1 - x, SIDE - 1 - y)];
     let rules =
         ["", "harvest_amount = 20\nharvest_s = 0.5\nharvesters_per_tile = 1\nregrowth = { amount = 9, every_s = 2 }"];
