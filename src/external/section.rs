@@ -39,6 +39,7 @@ impl Engine for ExternalEngine {
             shape: Shape::Free,
             metrics: Vec::new(),
             timeline: None,
+            plays_for_report: false,
             program: Some(self.command.iter().flat_map(|command| command.words()).collect()),
         }
     }

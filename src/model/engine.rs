@@ -31,6 +31,7 @@ pub(crate) struct About {
     /// Empty for an outside program, which names its metrics in its first reply.
     pub metrics: Vec<Metric>,
     pub timeline: Option<Metric>,
+    pub plays_for_report: bool,
     /// The command line of an outside program, whose rules may change without this build changing.
     pub program: Option<Vec<String>>,
 }

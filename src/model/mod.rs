@@ -32,6 +32,8 @@ pub trait Model: Sized + Send + 'static {
     const STARTER_SWEEP: &'static str = "";
     /// The quantity that `run.timeline_s` follows through a match, by way of [`Self::timeline_change`].
     const TIMELINE: Option<Metric> = None;
+    /// Whether a dozen or so matches may be played again, for the replays and the map in `report.html`.
+    const PLAYS_FOR_REPORT: bool = false;
 
     /// Declared with [`params!`](crate::params!).
     type Params: Param;

@@ -23,6 +23,7 @@ impl<M: Model> Engine for Native<M> {
             shape: M::Params::shape(),
             metrics: M::Metrics::describe(),
             timeline: M::TIMELINE,
+            plays_for_report: M::PLAYS_FOR_REPORT,
             program: None,
         }
     }

@@ -116,7 +116,7 @@ fn the_workbook_has_the_matrices() {
 
 #[test]
 fn the_folder_of_every_study_is_exported() {
-    let scenario = "[run]\nseeds = 20\n[combat]\n[tune.vary]\n'combat.player.reaction_s' = { from = 0.1, to = 3.0 }\n\
+    let scenario = "[run]\nseeds = 400\n[combat]\n[tune.vary]\n'combat.player.reaction_s' = { from = 0.1, to = 3.0 }\n\
         [[tune.targets]]\nmetric = 'ttk_s'\nmin = 0.1\n";
     let sandbox = Sandbox::with(scenario);
     sandbox.ok("run s.toml --out a");

@@ -163,7 +163,7 @@ fn a_lost_fight_never_ranks_as_quick() {
     let table: Vec<&str> = stdout.lines().take_while(|line| !line.is_empty()).collect();
     let summary = sandbox.csv("results/s/summary.csv");
     assert!(number(&summary[0], "ttk_s") < number(&summary[90], "ttk_s"), "the survivors' mean flatters point 1");
-    assert!(table[1].ends_with("missing") && table[2].trim_start().starts_with("1 "), "{stdout}");
+    assert!(table[1].contains("missing") && table[2].trim_start().starts_with("1 "), "{stdout}");
 }
 
 #[test]

@@ -81,6 +81,7 @@ metrics! {
 impl Model for Combat {
     const NAME: &'static str = "combat";
     const ABOUT: &'static str = "One player against a group of aliens: shots, capsules and time to kill";
+    const PLAYS_FOR_REPORT: bool = true;
     const STARTER_SWEEP: &'static str =
         "\"combat.aliens.red.hp\" = [2, 4, 8]\n\"combat.aliens.red.radius\" = [0.25, 0.5, 1.0]";
     const TIMELINE: Option<Metric> = Some(Metric::new("alien_hp_left", "The HP of all living aliens.", "HP"));

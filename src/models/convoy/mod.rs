@@ -88,6 +88,7 @@ impl Convoy {
 impl Model for Convoy {
     const NAME: &'static str = "convoy";
     const ABOUT: &'static str = "Units gather at deposits, and convoys haul the stock between territories";
+    const PLAYS_FOR_REPORT: bool = true;
     const STARTER_SWEEP: &'static str =
         r#""convoy.lines.main.mix" = [{ ant = 6 }, { ant = 2, beetle = 1 }, { beetle = 2 }, { wasp = 5 }]"#;
     const TIMELINE: Option<Metric> = Some(Metric::new("delivered", "All that convoys have unloaded so far.", "amount"));

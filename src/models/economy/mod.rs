@@ -67,6 +67,7 @@ impl Economy {
 impl Model for Economy {
     const NAME: &'static str = "economy";
     const ABOUT: &'static str = "Harvesters gather ore and haul it to depots";
+    const PLAYS_FOR_REPORT: bool = true;
     const STARTER_SWEEP: &'static str = "\"economy.capacity\" = [100, 200, 400]\n\
                                          \"economy.harvesters\" = { from = 2, to = 6, step = 2 }";
     const TIMELINE: Option<Metric> = Some(Metric::new("credits_harvested", "Credits deposited so far.", "credits"));

@@ -99,6 +99,7 @@ fn enemies(params: &Params, first: &[u32]) -> Result<Vec<u32>, Mistake> {
 impl Model for Siege {
     const NAME: &'static str = "siege";
     const ABOUT: &'static str = "Harvesters earn, convoys haul, and the front buys shots against waves of aliens";
+    const PLAYS_FOR_REPORT: bool = true;
     const STARTER_SWEEP: &'static str =
         "\"siege.economy.capacity\" = [100, 200, 400]\n\"siege.combat.aliens.red.hp\" = [1, 2, 3]";
     const TIMELINE: Option<Metric> =

@@ -78,9 +78,9 @@ pub(crate) fn write(results: &Results, findings: &Findings, scenario: Option<&Sc
     Ok(path)
 }
 
-/// A model that is ready to play a point. There is none for an outside program, which a page never starts.
+/// A model that is ready to play a point. There is none for an outside program, or another that may be slow.
 fn prepared_instance(scenario: &Scenario, section: usize, point: u32) -> Option<Box<dyn ModelInstance>> {
-    let part = scenario.sections.get(section).filter(|part| part.about.program.is_none())?;
+    let part = scenario.sections.get(section).filter(|part| part.about.plays_for_report)?;
     let mut instance = part.section.instance();
     scenario.configure(&mut *instance, section, point, &[]);
     instance.prepare().ok().map(|_| instance)

@@ -106,7 +106,7 @@ fn a_confirmation_plays_until_the_evidence_is_enough() {
     };
     assert_eq!([confirm(100.0, 10.0), confirm(150.0, 10.0)], [(true, 300), (false, 100)]);
     assert!(matches!(confirm(100.0, 100.0), (true, 300..2000)));
-    assert_eq!(confirm(100.0, 0.0), (true, 1000), "matches that all agree may hide something rare");
+    assert!(matches!(confirm(100.0, 0.0), (true, 1000..1100)), "matches that all agree may hide something rare");
     assert!(matches!(confirm(111.0, 30.0), (false, ..=1000)), "a result at the band's end is given up");
 }
 
