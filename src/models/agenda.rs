@@ -63,10 +63,6 @@ impl Agenda {
         }
     }
 
-    pub fn tick_of(&self, actor: usize) -> Tick {
-        self.0[self.0.len() / 2 + actor].tick()
-    }
-
     /// Replaces an actor's next turn.
     #[inline(always)]
     pub fn set(&mut self, actor: usize, tick: impl Into<Tick>) {
