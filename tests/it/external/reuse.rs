@@ -67,6 +67,17 @@ fn a_changed_sweep_costs_only_its_new_matches_and_a_spot_check_of_each_point() {
 }
 
 #[test]
+fn a_scenario_inside_a_results_folder_runs_although_its_original_watches_files() {
+    let sandbox = heroes(true);
+    run(&sandbox, "--out o").exits(0);
+    sandbox.write("o/child.toml", "extends = '../s.toml'");
+    for (scenario, out) in [("scenario", "a"), ("child", "b")] {
+        sandbox.ok(&format!("run o/{scenario}.toml --out {out} {PROGRAM}"));
+        assert_eq!(sandbox.read(&format!("{out}/summary.csv")), sandbox.read("o/summary.csv"));
+    }
+}
+
+#[test]
 fn a_finished_run_is_played_afresh_without_run_watch_or_after_a_watched_file_changes() {
     let sandbox = heroes(false);
     run(&sandbox, "--out o").exits(0);
