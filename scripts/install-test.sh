@@ -55,12 +55,12 @@ for source in "$@"; do
         balance-sim run economy.toml --seeds 100 --quiet >/dev/null
         rm results/economy/report.html
         balance-sim report results/economy
-        grep -q '<svg' results/economy/report.html
+        grep -q '"name":"credits_per_minute"' results/economy/report.html
 
         balance-sim init external --out game.toml
         balance-sim init external --lang python --out adapter.py
         balance-sim run game.toml --seeds 100 --quiet -- python3 adapter.py >/dev/null
-        grep -q '<svg' results/game/report.html
+        grep -q '"name":"damage"' results/game/report.html
     )
     echo "$source: installed, and went from init to a report."
 done

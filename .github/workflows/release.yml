@@ -69,7 +69,7 @@ jobs:
           cd "$RUNNER_TEMP"
           balance-sim init economy --out economy.toml
           balance-sim run economy.toml
-          grep -q '<svg' results/economy/report.html
+          grep -q '"name":"credits_per_minute"' results/economy/report.html
           balance-sim init external --out game.toml
           balance-sim init external --lang python --out adapter.py
           balance-sim run game.toml -- python adapter.py
