@@ -37,7 +37,8 @@ impl Turn {
 /// Each actor's next turn, as a knock-out tournament: node `n` holds the earlier of nodes `2n` and
 /// `2n + 1`, and the second half holds the actors. A change replays one path, with no branch to mispredict.
 ///
-/// The methods spell out the two most common sizes, so that the compiler unrolls the loops for them.
+/// Up to four actors are quicker to compare directly, so their nodes in the first half are unused. The methods also
+/// spell out the next size, so that the compiler unrolls the loops for it.
 #[derive(Debug, Default)]
 pub struct Agenda(Vec<Turn>);
 
@@ -45,19 +46,25 @@ impl Agenda {
     /// Makes room for some actors, with no turns.
     pub fn reset(&mut self, actors: usize) {
         self.0.clear();
-        self.0.resize(2 * actors.next_power_of_two(), Turn::new(NEVER, 0));
+        self.0.resize(2 * actors.max(4).next_power_of_two(), Turn::new(NEVER, 0));
     }
 
     #[inline(always)]
     pub fn next(&self) -> Turn {
-        self.0[1]
+        match self.0[..] {
+            [_, _, _, _, a, b, c, d] => Turn(a.0.min(b.0).min(c.0.min(d.0))),
+            _ => self.0[1],
+        }
     }
 
     /// The first turn of any other actor.
     #[inline(always)]
     pub fn rival(&self, actor: usize) -> Turn {
         match self.0.len() {
-            8 => earliest_other(&self.0[..8], actor % 4),
+            8 => {
+                let other = |flip: usize| self.0[4 + ((actor ^ flip) % 4)].0;
+                Turn(other(1).min(other(2)).min(other(3)))
+            }
             16 => earliest_other(&self.0[..16], actor % 8),
             _ => earliest_other(&self.0, actor),
         }
@@ -67,7 +74,7 @@ impl Agenda {
     #[inline(always)]
     pub fn set(&mut self, actor: usize, tick: impl Into<Tick>) {
         match self.0.len() {
-            8 => replay_path(&mut self.0[..8], actor % 4, tick.into()),
+            8 => self.0[4 + actor % 4] = Turn::new(tick.into(), actor),
             16 => replay_path(&mut self.0[..16], actor % 8, tick.into()),
             _ => replay_path(&mut self.0, actor, tick.into()),
         }

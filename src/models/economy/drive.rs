@@ -44,8 +44,7 @@ impl Pace {
     pub fn arrive_straight(self, from: Point, to: Point, reach: Reach, earliest: f64) -> Arrival {
         let length = from.distance(to);
         if self.has_short_steps(reach) & (length > reach.0) {
-            // The compiler drops an addition of -0, but not of 0, which would change the sign of a -0.
-            return self.arrive_on_last_leg(from, to, -0.0, length, reach);
+            return self.arrive_on_last_leg(from, to, None, length, reach);
         }
         self.arrive(&[from, to], reach, earliest)
     }
@@ -63,7 +62,7 @@ impl Pace {
         }
         let span = bend.distance(goal);
         if usual & (span > reach.0) {
-            return self.arrive_on_last_leg(bend, goal, before, span, reach);
+            return self.arrive_on_last_leg(bend, goal, Some(before), span, reach);
         }
         let ticks = self.ticks_to_reach(route, reach, earliest);
         // Reach exceeds the stopping distance, so only a harvester that never moved has stopped by now.
@@ -79,11 +78,13 @@ impl Pace {
     }
 
     /// The arrival of a harvester with short steps, whose last leg starts out of reach. `before` is the length of the
-    /// earlier legs, and `span` that of the last.
+    /// earlier legs, if there are any, and `span` that of the last.
     #[inline(always)]
-    fn arrive_on_last_leg(self, bend: Point, goal: Point, before: f64, span: f64, reach: Reach) -> Arrival {
-        let short = ((before + span - reach.0) * self.steps_per_tile).floor();
-        let (stride, on_leg) = ((goal - bend) * self.step / span, short - before * self.steps_per_tile);
+    fn arrive_on_last_leg(self, bend: Point, goal: Point, before: Option<f64>, span: f64, reach: Reach) -> Arrival {
+        let length = before.map_or(span, |before| before + span);
+        let short = ((length - reach.0) * self.steps_per_tile).floor();
+        let on_leg = before.map_or(short, |before| short - before * self.steps_per_tile);
+        let stride = (goal - bend) * self.step / span;
         Arrival { ticks: whole(short) + 1, at: bend + stride * (on_leg + 1.0), rolled: bend + stride * (on_leg + 2.0) }
     }
 

@@ -2,6 +2,8 @@
 //!
 //! Each step takes the tick that it happens in, and returns what comes [`Next`].
 
+use std::hint::{cold_path, select_unpredictable};
+
 use fearless_simd::Simd;
 
 use super::Game;
@@ -68,7 +70,7 @@ pub struct Harvester {
     pub rolled: Point,
     /// The stock's number for the tile that it last chose. Unused in a basic match.
     pub tile: usize,
-    /// The centre of the tile that it last harvested, unless it has been ordered away since.
+    /// The centre of the tile that it last harvested, unless it has been ordered away since. Only a radius needs it.
     pub last_harvest: Option<Point>,
 }
 
@@ -81,7 +83,7 @@ impl<S: Simd, O: Observer<Event>, R: RuleSet> Game<'_, S, O, R> {
     #[inline(always)]
     pub(super) fn act(&mut self, harvester: &mut Harvester, mut tick: Tick, runner_up: Turn) -> Tick {
         self.turn_to(harvester);
-        self.others_due = runner_up.first_tick_after(harvester.index);
+        self.pause = runner_up.first_tick_after(harvester.index).min(self.horizon);
         loop {
             self.regrow(tick);
             let mut next = match harvester.task {
@@ -92,7 +94,7 @@ impl<S: Simd, O: Observer<Event>, R: RuleSet> Game<'_, S, O, R> {
             };
             // A search follows at once, unless something else has to happen first.
             if let (Task::Idle, Next::Turn(tick)) = (harvester.task, next)
-                && tick < self.others_due.min(self.horizon)
+                && tick < self.pause
                 && !self.is_growth_due(tick)
             {
                 next = self.search(harvester, tick);
@@ -101,7 +103,7 @@ impl<S: Simd, O: Observer<Event>, R: RuleSet> Game<'_, S, O, R> {
                 Next::Turn(tick) => tick,
                 Next::Drive { goal, start } => self.set_off(harvester, goal, start),
             };
-            if tick >= self.others_due.min(self.horizon) {
+            if tick >= self.pause {
                 return tick;
             }
         }
@@ -144,6 +146,7 @@ impl<S: Simd, O: Observer<Event>, R: RuleSet> Game<'_, S, O, R> {
     fn search(&mut self, harvester: &mut Harvester, tick: Tick) -> Next {
         let rules = self.own_rules;
         let Some((pick, centre)) = self.choose_tile(harvester) else {
+            cold_path();
             self.tell(tick, harvester, What::FindsNoOre);
             let delivers = !R::BASIC && rules.search_radius.is_some() && harvester.cargo > 0;
             return match self.bases[self.owner(harvester)].nearest_depot(harvester.at) {
@@ -206,7 +209,9 @@ impl<S: Simd, O: Observer<Event>, R: RuleSet> Game<'_, S, O, R> {
         self.stock.count_harvest(true, tick);
         self.review_regrowth();
         self.leave_tile(harvester, tick);
-        harvester.last_harvest = Some(harvester.goal);
+        if R::NARROW_SEARCHES {
+            harvester.last_harvest = Some(harvester.goal);
+        }
         self.load(harvester, true, value, tick)
     }
 
@@ -224,7 +229,7 @@ impl<S: Simd, O: Observer<Event>, R: RuleSet> Game<'_, S, O, R> {
     fn load(&mut self, harvester: &mut Harvester, is_found: bool, value: u64, tick: Tick) -> Next {
         let rules = self.own_rules;
         // Whether a trip is wasted is too random for a branch.
-        let offered = harvester.cargo + std::hint::select_unpredictable(is_found, value, 0);
+        let offered = harvester.cargo + select_unpredictable(is_found, value, 0);
         let cargo = offered.min(rules.capacity);
         harvester.cargo = cargo;
         let ledger = &mut self.base_of(harvester).ledger;
@@ -292,7 +297,7 @@ impl<S: Simd, O: Observer<Event>, R: RuleSet> Game<'_, S, O, R> {
         base.ledger.deposit(rules, tick, harvester.last_delivery.replace(tick), credits);
         if base.is_saving_up {
             base.next_tick = tick + 1;
-            self.horizon = tick + 1;
+            self.lower_horizon(tick + 1);
         }
         self.tell(tick, harvester, What::Deposits { credits, depot });
         if !R::BASIC {
@@ -344,7 +349,9 @@ impl Harvester {
     fn plan_harvest(&self, rules: &PlayerRules, left: u64) -> (u64, u64) {
         let Some(amount) = rules.harvest_amount else { return (1, left) };
         let most = left.min(rules.capacity - self.cargo);
-        let goes = rules.full_load.saturating_sub(self.cargo).max(1).min(most).div_ceil(amount);
+        let wanted = rules.full_load.saturating_sub(self.cargo).max(1).min(most);
+        // No load exceeds 32 bits, which divide more quickly.
+        let goes = u64::from((wanted as u32).div_ceil(amount as u32));
         (goes, most.min(goes * amount))
     }
 }

@@ -11,12 +11,14 @@ mod base;
 mod harvester;
 mod interrupt;
 mod ledger;
+mod priority;
 mod queue;
 mod regrowth;
 mod rule_set;
 mod search;
 mod stock;
 
+use std::hint::cold_path;
 use std::marker::PhantomData;
 
 use fearless_simd::{Level, Simd, dispatch};
@@ -65,8 +67,8 @@ struct Game<'a, S, O, R> {
     sleepers: &'a mut Vec<usize>,
     /// The next tick that must start with regrowth and the bases. Harvesters play on by themselves until then.
     horizon: Tick,
-    /// The acting harvester may take turns before this tick without getting ahead of another.
-    others_due: Tick,
+    /// The acting harvester may take turns before this tick without getting ahead of another or of the horizon.
+    pause: Tick,
     /// Whether a harvester that had no next turn has been given one since the agenda was last asked who is next.
     has_woken_others: bool,
     observer: &'a mut O,
@@ -140,7 +142,7 @@ fn play<R: RuleSet>(
         agenda,
         sleepers,
         horizon: 1,
-        others_due: 0,
+        pause: 0,
         has_woken_others: false,
         observer,
         rule_set: PhantomData,
@@ -181,7 +183,7 @@ impl<S: Simd, O: Observer<Event>, R: RuleSet> Game<'_, S, O, R> {
             // The runner-up is known long before `next` is, so its turn can start without waiting for the agenda.
             turn = runner_up;
             if !R::BASIC && std::mem::take(&mut self.has_woken_others) {
-                std::hint::cold_path();
+                cold_path();
                 turn = self.agenda.next();
             }
         }
@@ -199,11 +201,13 @@ impl<S: Simd, O: Observer<Event>, R: RuleSet> Game<'_, S, O, R> {
             let at = orientation.original(tile.centre());
             observer.notice(time_s, Event { player: 0, subject: Subject::Tile, at, what: What::Regrows { value } });
         });
-        if has_new_ore {
+        if has_new_ore && !self.sleepers.is_empty() {
+            cold_path();
             self.wake_sleepers(tick, 0);
         }
     }
 
+    /// Whether some regrowth that is due by `tick` has not been applied.
     #[inline(always)]
     fn is_growth_due(&self, tick: Tick) -> bool {
         !R::BASIC && tick >= self.stock.next_growth()
@@ -219,8 +223,16 @@ impl<S: Simd, O: Observer<Event>, R: RuleSet> Game<'_, S, O, R> {
     #[inline(always)]
     fn review_regrowth(&mut self) {
         if self.is_regrowth_watched() {
-            self.horizon = self.horizon.min(self.stock.next_growth());
+            cold_path();
+            self.lower_horizon(self.stock.next_growth());
         }
+    }
+
+    /// Stops all harvesters before `tick`, including the one that is acting.
+    #[inline(always)]
+    fn lower_horizon(&mut self, tick: Tick) {
+        self.horizon = self.horizon.min(tick);
+        self.pause = self.pause.min(tick);
     }
 
     /// Leaves a harvester without a turn until something changes.
@@ -245,7 +257,7 @@ impl<S: Simd, O: Observer<Event>, R: RuleSet> Game<'_, S, O, R> {
     #[inline(always)]
     fn wake(&mut self, index: usize, tick: Tick) {
         self.agenda.set(index, tick);
-        self.others_due = self.others_due.min(tick);
+        self.pause = self.pause.min(tick);
         self.has_woken_others = true;
     }
 

@@ -3,10 +3,9 @@
 //! All mines act together at a fixed period; each such moment is a *pulse*. Pulses that nobody looks at are applied
 //! together later, so the cost follows the number of harvests and not of pulses.
 
-use std::cmp::Reverse;
-use std::collections::BinaryHeap;
 use std::ops::Range;
 
+use super::priority::PriorityQueue;
 use super::stock::OreTile;
 use crate::models::agenda::{NEVER, Tick};
 use crate::models::economy::geometry::Tile;
@@ -18,25 +17,19 @@ use crate::models::economy::rules::RegrowthRate;
 ///
 /// An entry holds a tile's rank for this mine above its number in the stock, since one integer compares quickly.
 #[derive(Debug, Default)]
-struct Backlog(BinaryHeap<Reverse<i128>>);
+struct Backlog(PriorityQueue<i128>);
 
 impl Backlog {
     #[inline(always)]
     fn push(&mut self, remoteness: i64, tile: Tile, number: usize) {
         let place = u64::from(tile.y) << 48 | u64::from(tile.x) << 32 | number as u64;
-        self.0.push(Reverse(i128::from(remoteness) << 64 | i128::from(place)));
-    }
-
-    /// Kept out of line, since most additions do not fill a tile.
-    #[inline(never)]
-    fn pop(&mut self) {
-        self.0.pop();
+        self.0.push(i128::from(remoteness) << 64 | i128::from(place));
     }
 
     /// The number of the tile at the top.
     #[inline(always)]
     fn top(&self) -> Option<usize> {
-        self.0.peek().map(|&Reverse(entry)| entry as u32 as usize)
+        self.0.least().map(|entry| entry as u32 as usize)
     }
 
     /// The tile that the mine adds to next.
@@ -56,18 +49,23 @@ impl Backlog {
         {
             let tile = &mut tiles[number];
             let added = rest.min(tile.missing);
-            tile.missing -= added;
-            tile.left += added;
-            rest -= added;
-            if tile.missing == 0 {
-                self.pop();
+            if added == tile.missing {
+                self.0.pop();
             }
             if added > 0 {
-                grown(tile, added);
+                add(tile, added, grown);
             }
+            rest -= added;
         }
         amount - rest
     }
+}
+
+#[inline(always)]
+fn add(tile: &mut OreTile, value: u64, grown: &mut impl FnMut(&mut OreTile, u64)) {
+    tile.missing -= value;
+    tile.left += value;
+    grown(tile, value);
 }
 
 #[derive(Debug, Default)]
@@ -125,18 +123,38 @@ impl Regrowth {
     pub fn apply(&mut self, tick: Tick, tiles: &mut [OreTile], mut grown: impl FnMut(&mut OreTile, u64)) {
         let due = (tick - self.next_pulse) / self.period + 1;
         self.next_pulse += due * self.period;
-        let (backlogs, amount) = (&mut self.backlogs[..], due * self.amount);
+        let amount = due * self.amount;
         for index in (0..self.growing.len()).rev() {
-            let mines = self.growing[index].clone();
-            let first = mines.start;
-            self.total += if mines.end == first + 1 {
-                backlogs[first].fill(amount, tiles, &mut grown)
+            let mines = &self.growing[index];
+            // Most often a field's only mine adds to one tile, without filling it.
+            if mines.end == mines.start + 1
+                && let Some(number) = self.backlogs[mines.start].top()
+                && amount < tiles[number].missing
+            {
+                self.total += amount;
+                add(&mut tiles[number], amount, &mut grown);
             } else {
-                fill_in_turn(&mut backlogs[mines], due, self.amount, tiles, &mut grown)
-            };
-            if backlogs[first].0.is_empty() {
-                self.growing.swap_remove(index);
+                self.fill_field(index, due, tiles, &mut grown);
             }
+        }
+    }
+
+    /// Applies some pulses to one of the growing fields, and drops it from them if it is then full.
+    #[inline(never)]
+    fn fill_field(
+        &mut self,
+        index: usize,
+        pulses: u64,
+        tiles: &mut [OreTile],
+        grown: &mut impl FnMut(&mut OreTile, u64),
+    ) {
+        let backlogs = &mut self.backlogs[self.growing[index].clone()];
+        self.total += match &mut *backlogs {
+            [only] => only.fill(pulses * self.amount, tiles, grown),
+            several => fill_in_turn(several, pulses, self.amount, tiles, grown),
+        };
+        if backlogs[0].0.is_empty() {
+            self.growing.swap_remove(index);
         }
     }
 
@@ -151,7 +169,6 @@ impl Regrowth {
 
 /// Applies some pulses to a field that has several mines, and returns how much was added. If the field is then full,
 /// all of its backlogs are left empty.
-#[cold]
 #[inline(never)]
 fn fill_in_turn(
     backlogs: &mut [Backlog],

@@ -243,7 +243,7 @@ impl Stock {
 
     /// Applies the regrowth that is due by `tick`, and tells `report` of each addition to a tile. Returns whether a
     /// tile that was empty now has ore.
-    #[inline(never)]
+    #[inline(always)]
     pub fn regrow<R: RuleSet>(&mut self, tick: Tick, mut report: impl FnMut(Tile, u64)) -> bool {
         let unfinished = self.unfinished;
         self.regrowth.apply(
