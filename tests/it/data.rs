@@ -38,6 +38,13 @@ fn played(sandbox: &Sandbox, options: &str, columns: &[&str]) -> Vec<String> {
     columns.iter().map(|name| column(&sandbox.csv("o/summary.csv"), name).join(" ")).collect()
 }
 
+#[test]
+fn a_path_finds_its_column_in_any_letter_case() {
+    let sandbox = monsters("[sweep]\n'data.monsters.Imp.HP' = [7, 9]");
+    sandbox.write("m.csv", MONSTERS.replace("Name,HP,Radius", "name,hp,RADIUS"));
+    assert_eq!(played(&sandbox, "--set data.monsters.Imp.Radius=16", &["hp", "radius"]), ["7 9", "0.5 0.5"]);
+}
+
 fn into_external(file: &str, bytes: impl AsRef<[u8]>, keys: &str) -> Sandbox {
     let sandbox = Sandbox::with(&format!("[run]\nseeds = 1\n[data.t]\nfile = '{file}'\ninto = 'external.t'\n{keys}"));
     sandbox.write(file, bytes);

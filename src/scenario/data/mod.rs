@@ -29,6 +29,7 @@ use super::{Described, path};
 use crate::error::{Diagnostic, Result, gather};
 use crate::model::engine::About;
 use crate::params::{Limits, Name, Named, Required, Shape, Value};
+use crate::scenario::table::fold;
 use crate::source::Source;
 
 /// The first key of every cell's path.
@@ -128,7 +129,7 @@ impl Data {
     }
 
     /// The keys of a path that starts with `data`, with those of a row or a column that has dots in its name joined again,
-    /// so that `data.units.Mk. II.hp` needs no quotes.
+    /// so that `data.units.Mk. II.hp` needs no quotes. A column in another letter case becomes its heading.
     pub fn rejoin(&self, keys: &[Name], has_row: impl Fn(&Value, &str) -> bool) -> Vec<Name> {
         let mut keys = keys.to_vec();
         let Some(DataTable { contents, .. }) = self.tables.iter().find(|table| Some(&table.name) == keys.get(1)) else {
@@ -139,6 +140,10 @@ impl Data {
         }
         if keys.get(3).is_some_and(|column| !contents.columns.contains_key(column)) {
             rejoin_at(&mut keys, 3, contents.columns.keys());
+            let alike: Vec<&Name> = contents.columns.keys().filter(|heading| fold(heading) == fold(&keys[3])).collect();
+            if let [heading] = alike[..] {
+                keys[3] = heading.clone();
+            }
         }
         keys
     }
