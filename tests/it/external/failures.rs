@@ -118,7 +118,10 @@ fn an_extra_reply_is_never_recorded_however_late_it_shows() {
 #[test]
 fn a_signal_during_a_slow_match_leaves_no_process_behind() {
     for (signal, code) in [("INT", Some(130)), ("TERM", Some(143)), ("KILL", None)] {
-        let sandbox = game("if here and not os.path.exists('once'): sleeper(); once(); time.sleep(600)");
+        // Quicker matches may wait in memory, so `kill -9` would leave nothing to resume.
+        let slow = "time.sleep(0.003)";
+        let hang = "if here and not os.path.exists('once'): sleeper(); once(); time.sleep(600)";
+        let sandbox = game(&format!("{slow}\n    {hang}"));
         let mut command = sandbox.command(&format!("run s.toml --out o --time-limit 600 {PROGRAM}"));
         let mut child = command.stderr(Stdio::null()).spawn().unwrap();
         eventually(|| sandbox.path("once").exists());
