@@ -39,9 +39,8 @@ pub(crate) fn playing_s(plan: &Plan) -> Result<f64> {
     }
     if let Some((program, section)) = worker.program.as_mut().zip(plan.outside_section()) {
         let play = &mut |job: &Job, seeds| {
-            let jobs = [(0, Job { seeds, ..job.clone() })].into();
-            program.start_block(&jobs)?;
-            program.fetch(0, job, jobs[0].1.seeds.clone()).map(drop)
+            program.start_block();
+            program.fetch(0, job, seeds).map(drop)
         };
         let point_s =
             if plan.batch_size().is_some() { time_batches(plan, play)? } else { time_points(plan, section, play)? };

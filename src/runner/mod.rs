@@ -27,6 +27,7 @@ use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant};
 
 use self::memo::Memos;
+use self::outside::ProgramSlot;
 use self::plan::Plan;
 use self::queue::{Block, Queue};
 pub(crate) use self::store::{MatchStore, Stored};
@@ -141,7 +142,7 @@ impl<'a> Runner<'a> {
                 let (started, start, mut digested) = (Instant::now(), block.start, D::default());
                 let outcome = self.play_block(&mut worker, &mut block, started, |played| digest(&mut digested, played));
                 let pace = BLOCK_TIME.as_secs_f64() / started.elapsed().as_secs_f64();
-                size = ((block.start - start) as f64 * pace.min(8.0)) as u64;
+                size = if block.jobs.is_empty() { ((block.start - start) as f64 * pace.min(8.0)) as u64 } else { 1 };
                 queue.hand_in(start, digested, block, outcome.err());
             }
         });
@@ -184,6 +185,9 @@ impl<'a> Runner<'a> {
     }
 
     /// Plays as much of a block as there is time for, and leaves the rest in it.
+    ///
+    /// It also stops where stored matches end. A block that was sized by the speed of reading may hold hours of playing,
+    /// which all threads should share.
     fn play_block(
         &self,
         worker: &mut WorkerState,
@@ -191,20 +195,26 @@ impl<'a> Runner<'a> {
         started: Instant,
         mut digest: impl FnMut(Played),
     ) -> Result<()> {
-        let is_batch = worker.program.as_mut().map_or(Ok(false), |program| program.start_block(&block.jobs))?;
-        let must_stop = || self.context.check_cancelled().is_err() || !is_batch && started.elapsed() > OVERTIME;
+        worker.program.iter_mut().for_each(ProgramSlot::start_block);
         let mut has_stopped = false;
-        while !has_stopped && let Some((index, job)) = block.jobs.front_mut() {
-            let (first_seed, mut slice, mut outcome) = (job.seeds.start, 1, Ok(None));
+        while !has_stopped && !block.jobs.is_empty() {
+            worker.program.iter_mut().try_for_each(|program| program.fetch_ahead(&block.jobs))?;
+            let (index, job) = &mut block.jobs[0];
+            let (first_seed, mut slice_size, mut outcome) = (job.seeds.start, 1, Ok(None));
             worker.clear();
             // Slices grow, so that the clock is read seldom, yet soon if these matches prove slow.
             while !job.seeds.is_empty() && !has_stopped && matches!(outcome, Ok(None)) {
-                let seeds = job.seeds.start..job.seeds.end.min(job.seeds.start + slice);
-                outcome = worker.play(*index, job, seeds).map(|(next_seed, failure)| {
+                let Some(seeds) = worker.next_slice(*index, job, slice_size).transpose() else {
+                    has_stopped = true;
+                    break;
+                };
+                outcome = seeds.and_then(|seeds| worker.play(*index, job, seeds)).map(|(next_seed, failure)| {
                     job.seeds.start = next_seed;
                     failure
                 });
-                (slice, has_stopped) = ((4 * slice).min(MOST_BLOCK_VALUES as u64), must_stop());
+                slice_size = (4 * slice_size).min(MOST_BLOCK_VALUES as u64);
+                block.is_slow = started.elapsed() > OVERTIME && !worker.has_fetched(*index, job);
+                has_stopped = block.is_slow || self.context.check_cancelled().is_err();
             }
             if job.seeds.start > first_seed {
                 digest(worker.played(*index, job.point, first_seed));

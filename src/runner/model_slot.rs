@@ -58,6 +58,12 @@ impl<'a> ModelSlot<'a> {
         Self { section, memos, selection: None, memo: None, slow_matches: SlowMatches::default(), model }
     }
 
+    /// The first of the job's seeds that is not stored.
+    pub fn first_missing(&mut self, job: &Job) -> u64 {
+        self.select(job);
+        self.slow_matches.first_missing(self.model.plan, self.section, job)
+    }
+
     /// Fills this section's columns in `rows`, which has a whole row for each seed, and adds to its timeline.
     pub fn play(
         &mut self,

@@ -12,17 +12,22 @@ use crate::context::Context;
 use crate::error::{Error, Result};
 use crate::lock;
 
+/// The most that a thread takes at once of the matches that another gave back for being slow.
+const MOST_SLOW_MATCHES: u64 = 4;
+
 /// Consecutive matches, from position `start`. Each job has its place among those given.
 #[derive(Default)]
 pub(super) struct Block {
     pub start: u64,
     pub jobs: VecDeque<(usize, Job)>,
+    /// Whether these are the rest of a block that ran out of time.
+    pub is_slow: bool,
 }
 
 impl Block {
     /// Takes up to `size` matches off the front, asking `more` for jobs when it has none.
     fn split_off_front(&mut self, size: u64, blocks: Blocks, mut more: impl FnMut() -> Option<(usize, Job)>) -> Self {
-        let mut front = Self { start: self.start, jobs: VecDeque::new() };
+        let mut front = Self { start: self.start, ..Self::default() };
         while let room @ 1.. = front.start + size - self.start
             && (blocks == Blocks::Packed || front.jobs.is_empty())
             && let Some((index, mut job)) = self.jobs.pop_front().or_else(&mut more)
@@ -52,7 +57,7 @@ struct State<J, D> {
     jobs: Fuse<Enumerate<J>>,
     /// The position of the next new match, and what is left of a job that was split.
     fresh: Block,
-    /// The unplayed ends of blocks that ran out of time, by their positions.
+    /// The unplayed ends of blocks that were stopped early, by their positions.
     given_back: BTreeMap<u64, Block>,
     playing: usize,
     /// Digests waiting their turn: by the position where each starts, the position where it ends.
@@ -92,8 +97,8 @@ impl<J: Iterator<Item = Job>, D, S: FnMut(D) -> Result<()>> Queue<J, D, S> {
             let block = match state.given_back.first_entry() {
                 Some(entry) if !is_ahead || *entry.key() == state.due => {
                     let mut rest = entry.remove();
-                    // These matches were given back for being slow, so take only a few.
-                    let block = rest.split_off_front(size.min(4), self.blocks, || None);
+                    let size = if rest.is_slow { size.min(MOST_SLOW_MATCHES) } else { size };
+                    let block = rest.split_off_front(size, self.blocks, || None);
                     state.give_back(rest);
                     block
                 }

@@ -17,7 +17,7 @@ const SLOW: Duration = Duration::from_millis(1);
 /// been slow, for this long on end.
 const CONFIRMED_AFTER: Duration = Duration::from_millis(250);
 
-/// One thread's dealings with the store, for one section.
+/// Decides which of one thread's matches of a section are stored, and reads them back.
 #[derive(Default)]
 pub(super) struct SlowMatches {
     /// The key of the section's present values, once it has been needed.
@@ -33,6 +33,12 @@ pub(super) struct SlowMatches {
 impl SlowMatches {
     pub fn forget_key(&mut self) {
         self.key = None;
+    }
+
+    /// The first of the job's seeds that is not stored.
+    pub fn first_missing(&mut self, plan: &Plan, section: usize, job: &Job) -> u64 {
+        let store = plan.store().filter(|store| !store.is_empty());
+        store.map_or(job.seeds.start, |store| store.first_missing(self.key(plan, section, job), job.seeds.clone()))
     }
 
     /// Fills the section's columns for those seeds that are stored, and returns them in order.

@@ -11,6 +11,9 @@ pub(crate) trait MatchStore: Send + Sync {
     /// Whether reading could find nothing. It takes no lock.
     fn is_empty(&self) -> bool;
 
+    /// The first of these seeds that is not stored, or else the end of them.
+    fn first_missing(&self, key: u128, seeds: Range<u64>) -> u64;
+
     /// Hands over each of these matches that is stored.
     fn read(&self, key: u128, seeds: Range<u64>, take: &mut dyn FnMut(u64, Stored) -> Result<()>) -> Result<()>;
 

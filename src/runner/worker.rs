@@ -17,6 +17,8 @@ pub(super) struct WorkerState<'a> {
     pub models: Vec<ModelSlot<'a>>,
     pub program: Option<ProgramSlot<'a>>,
     rows: Rows,
+    /// How many sections had their last matches in the store.
+    stored_sections: usize,
 }
 
 /// The matches of one job that have been played since [`WorkerState::clear`]. [`Played`] gives the layout.
@@ -38,6 +40,7 @@ impl<'a> WorkerState<'a> {
             models,
             program: plan.outside.as_ref().map(|game| ProgramSlot::new(plan, game)),
             rows: Rows::default(),
+            stored_sections: 0,
         }
     }
 
@@ -62,6 +65,28 @@ impl<'a> WorkerState<'a> {
             series,
             failure: None,
         }
+    }
+
+    /// The job's next seeds, up to `most` of them, such that no section goes from stored matches to unplayed ones among
+    /// them. None, just once, if a section does so at the first.
+    pub fn next_slice(&mut self, index: usize, job: &Job, most: u64) -> Result<Option<Range<u64>>> {
+        let mut slice = job.seeds.start..job.seeds.end.min(job.seeds.start + most);
+        if self.plan.store().is_none_or(|store| store.is_empty()) || self.has_fetched(index, job) {
+            return Ok(Some(slice));
+        }
+        let of_program = self.program.as_mut().map(|program| program.first_missing(job)).transpose()?;
+        let first_missing = self.models.iter_mut().map(|model| model.first_missing(job)).chain(of_program);
+        let stored_before = std::mem::take(&mut self.stored_sections);
+        for seed in first_missing.filter(|&seed| seed > job.seeds.start) {
+            slice.end = slice.end.min(seed);
+            self.stored_sections += 1;
+        }
+        Ok((self.stored_sections >= stored_before).then_some(slice))
+    }
+
+    /// Whether the outside program has already been asked for the job's next match, or for a later one of the block.
+    pub fn has_fetched(&self, index: usize, job: &Job) -> bool {
+        self.program.as_ref().is_some_and(|program| program.has_fetched(index, job.seeds.start))
     }
 
     /// Adds rows for some of `seeds`, from the first. Returns the seed after them, and its failure if that is why it

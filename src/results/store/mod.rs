@@ -2,11 +2,12 @@
 //!
 //! The file starts with a line of JSON, the [`Header`], which says what game played them. Records follow, each with the
 //! matches of one key on consecutive seeds. It is only ever appended to, and is read up to the first record that fails
-//! its checksum, so a torn write costs only that record. Memory holds where each record is, and none of the matches.
+//! its checksum, so a torn write costs only that record. Memory holds an [`Index`], and none of the matches.
 
+mod index;
 mod record;
 
-use std::collections::{BTreeMap, HashSet};
+use std::collections::HashSet;
 use std::fs::File;
 use std::io::{self, BufRead, Read, Seek, SeekFrom, Write};
 use std::ops::Range;
@@ -17,6 +18,7 @@ use std::time::{Duration, Instant};
 
 use serde::{Deserialize, Serialize};
 
+use self::index::{Extent, Index};
 use self::record::Record;
 use super::disk;
 use super::game_version::{EditWatch, StoredVersion};
@@ -57,8 +59,7 @@ pub(super) struct Store {
 }
 
 struct State {
-    /// By half of the key, and the first seed. The record itself has the whole key.
-    index: BTreeMap<(u64, u64), Location>,
+    index: Index,
     /// Opened when it is first needed, so that until then the folder can be moved or left as it is.
     file: Option<File>,
     /// How much of the file is valid, and the bytes that are to follow.
@@ -71,14 +72,6 @@ struct State {
     /// When the game's files are next looked at, and how long the store was when they were last found unchanged.
     next_look: Instant,
     length_before_edits: u64,
-}
-
-#[derive(Clone, Copy)]
-struct Location {
-    offset: u64,
-    length: u32,
-    /// At least 1, even for a failure.
-    matches: u32,
 }
 
 impl Store {
@@ -111,9 +104,9 @@ impl Store {
         let state = store.state.get_mut().ok()?;
         while let Some(record) = Record::read_next(&mut reader, &mut bytes) {
             // A failed match is tried again.
-            if record.matches() > 0 {
+            if !record.is_failure() {
                 state.add_to_index(&record, offset);
-                store.earlier_matches += u64::from(record.matches());
+                store.earlier_matches += record.seeds().end - record.seeds().start;
             }
             offset += record.0.len() as u64;
         }
@@ -163,57 +156,73 @@ impl Store {
         Ok(())
     }
 
-    fn read_record(&self, state: &mut State, location: Location) -> Result<Vec<u8>> {
-        let bytes = state
-            .read(&self.path, location)
+    /// Hands `take` the records of `key` that have some of an extent's seeds. They come in order of their first
+    /// seeds, each with whether an earlier command wrote it.
+    fn for_each_record(
+        &self,
+        key: u128,
+        extent: &Extent,
+        mut take: impl FnMut(Record, bool) -> Result<()>,
+    ) -> Result<()> {
+        let bytes = lock(&self.state)
+            .read(&self.path, &extent.bytes)
             .map_err(|cause| Error::Failed(format!("cannot read {}: {cause}", self.path.display())))?;
-        if Record(&bytes).is_intact() {
-            Ok(bytes)
-        } else {
-            Err(Error::Failed(format!("{} changed while it was in use", self.path.display())))
+        let changed = || Error::Failed(format!("{} changed while it was in use", self.path.display()));
+        let (mut records, mut rest, seeds) = (Vec::new(), &bytes[..], &extent.seeds);
+        while !rest.is_empty() {
+            let is_earlier = extent.bytes.end - (rest.len() as u64) < self.earlier_bytes;
+            let record = Record::split_off(&mut rest).ok_or_else(changed)?;
+            let is_wanted = record.key() == key && record.seeds().start < seeds.end && record.seeds().end > seeds.start;
+            // A match that failed in an earlier command is tried again.
+            if is_wanted && !(is_earlier && record.is_failure()) {
+                records.push((record, is_earlier));
+            }
         }
+        records.sort_by_key(|(record, _)| record.seeds().start);
+        records.into_iter().try_for_each(
+            |(record, is_earlier)| if record.is_intact() { take(record, is_earlier) } else { Err(changed()) },
+        )
     }
 }
 
 impl State {
     fn add_to_index(&mut self, record: &Record, offset: u64) {
-        let location = Location { offset, length: record.0.len() as u32, matches: record.matches().max(1) };
-        let known = self.index.entry((record.key() as u64, record.first_seed())).or_insert(location);
-        if location.matches >= known.matches {
-            *known = location;
-        }
+        self.index.add(record.key(), Extent { seeds: record.seeds(), bytes: offset..offset + record.0.len() as u64 });
     }
 
-    /// The records that may have some of these seeds, in order.
-    fn locate(&self, key: u128, seeds: &Range<u64>) -> Vec<Location> {
-        let key = key as u64;
-        let before = self.index.range((key, 0)..(key, seeds.start)).next_back();
-        let before =
-            before.filter(|((_, first_seed), location)| first_seed + u64::from(location.matches) > seeds.start);
-        before
-            .into_iter()
-            .chain(self.index.range((key, seeds.start)..(key, seeds.end)))
-            .map(|(_, location)| *location)
-            .collect()
+    /// The last extent that earlier commands wrote for a key, unless the key has had its spot check or is spared one.
+    fn extent_to_check(&mut self, key: u128, earlier_bytes: u64) -> Option<Extent> {
+        if self.checked_keys.contains(&(key as u64)) {
+            return None;
+        }
+        let earlier = || self.index.find(key, 0..u64::MAX).filter(|extent| extent.bytes.start < earlier_bytes);
+        let last = earlier().last()?.clone();
+        let is_small = earlier().map(|extent| extent.seeds.end - extent.seeds.start).sum::<u64>() < SPOT_CHECK_SHARE;
+        self.checked_keys.insert(key as u64);
+        self.small_keys_seen += u64::from(is_small);
+        (!is_small || self.small_keys_seen % SPOT_CHECK_SHARE == 1).then_some(last)
     }
 
-    fn read(&mut self, path: &Path, Location { offset, length, .. }: Location) -> io::Result<Vec<u8>> {
-        if let Some(start) = offset.checked_sub(self.written) {
-            return Ok(self.buffer[start as usize..][..length as usize].to_vec());
+    /// A part of the store, of which the end may still be waiting in memory.
+    fn read(&mut self, path: &Path, part: &Range<u64>) -> io::Result<Vec<u8>> {
+        let mut bytes = vec![0; part.end.min(self.written).saturating_sub(part.start) as usize];
+        if !bytes.is_empty() {
+            // Until something has been written, the file is only read.
+            let file = match &mut self.file {
+                Some(file) => file,
+                None => &mut File::open(path)?,
+            };
+            file.seek(SeekFrom::Start(part.start))?;
+            file.read_exact(&mut bytes)?;
         }
-        // Until something has been written, the file is only read.
-        let file = match &mut self.file {
-            Some(file) => file,
-            None => &mut File::open(path)?,
-        };
-        let mut bytes = vec![0; length as usize];
-        file.seek(SeekFrom::Start(offset))?;
-        file.read_exact(&mut bytes).map(|()| bytes)
+        let in_buffer = |offset: u64| offset.saturating_sub(self.written) as usize;
+        bytes.extend(self.buffer.get(in_buffer(part.start)..in_buffer(part.end)).unwrap_or_default());
+        Ok(bytes)
     }
 
     /// Forgets all that comes after the first `length` bytes, which end with a whole record.
     fn truncate(&mut self, length: u64) -> io::Result<()> {
-        self.index.retain(|_, location| location.offset < length);
+        self.index.truncate(length);
         self.buffer.truncate(length.saturating_sub(self.written) as usize);
         self.written = self.written.min(length);
         self.length_before_edits = self.length_before_edits.min(length);
@@ -241,22 +250,28 @@ impl MatchStore for Store {
         self.is_empty.load(Relaxed)
     }
 
+    fn first_missing(&self, key: u128, seeds: Range<u64>) -> u64 {
+        lock(&self.state).index.first_missing(key, seeds)
+    }
+
     fn read(&self, key: u128, seeds: Range<u64>, take: &mut dyn FnMut(u64, Stored) -> Result<()>) -> Result<()> {
-        let (locations, mut next_seed) = (lock(&self.state).locate(key, &seeds), seeds.start);
-        for location in locations {
-            let bytes = self.read_record(&mut lock(&self.state), location)?;
-            let (record, mut taken) = (Record(&bytes), 0);
-            let failure = (record.matches() == 0).then(|| record.failure()).flatten();
-            let found = failure.map(|failure| (record.first_seed(), Stored::Failed(failure))).into_iter();
-            let found = found.chain(record.lines().map(|(seed, line)| (seed, Stored::Line(line))));
-            for (seed, stored) in found.take_while(|(seed, _)| *seed < seeds.end && record.key() == key) {
-                if seed >= next_seed {
-                    take(seed, stored)?;
-                    (next_seed, taken) = (seed + 1, taken + 1);
+        let extents: Vec<Extent> = lock(&self.state).index.find(key, seeds.clone()).cloned().collect();
+        let mut reused = 0;
+        for extent in extents {
+            let wanted = extent.seeds.start.max(seeds.start)..extent.seeds.end.min(seeds.end);
+            let mut next_seed = wanted.start;
+            self.for_each_record(key, &Extent { seeds: wanted.clone(), ..extent }, |record, is_earlier| {
+                for (seed, stored) in record.matches().take_while(|(seed, _)| *seed < wanted.end) {
+                    if seed >= next_seed {
+                        take(seed, stored)?;
+                        next_seed = seed + 1;
+                        reused += u64::from(is_earlier);
+                    }
                 }
-            }
-            self.reused.fetch_add(if location.offset < self.earlier_bytes { taken } else { 0 }, Relaxed);
+                Ok(())
+            })?;
         }
+        self.reused.fetch_add(reused, Relaxed);
         Ok(())
     }
 
@@ -272,23 +287,15 @@ impl MatchStore for Store {
         if self.earlier_matches == 0 {
             return Ok(None);
         }
-        let state = &mut *lock(&self.state);
-        if state.checked_keys.contains(&(key as u64)) {
-            return Ok(None);
-        }
-        let mut earlier = state.locate(key, &(0..u64::MAX));
-        earlier.retain(|location| location.offset < self.earlier_bytes);
-        let Some(&last) = earlier.last() else { return Ok(None) };
-        state.checked_keys.insert(key as u64);
-        if earlier.iter().map(|location| u64::from(location.matches)).sum::<u64>() < SPOT_CHECK_SHARE {
-            state.small_keys_seen += 1;
-            if state.small_keys_seen % SPOT_CHECK_SHARE != 1 {
-                return Ok(None);
+        let Some(extent) = lock(&self.state).extent_to_check(key, self.earlier_bytes) else { return Ok(None) };
+        let mut last = None;
+        self.for_each_record(key, &extent, |record, is_earlier| {
+            if is_earlier {
+                last = record.lines().last().map(|(seed, line)| (seed, line.to_vec()));
             }
-        }
-        let bytes = self.read_record(state, last)?;
-        let record = Some(Record(&bytes)).filter(|record| record.key() == key);
-        Ok(record.and_then(|record| record.lines().last()).map(|(seed, line)| (seed, line.to_vec())))
+            Ok(())
+        })?;
+        Ok(last)
     }
 
     fn reused(&self) -> u64 {

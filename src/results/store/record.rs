@@ -8,8 +8,9 @@
 //! | the rest | a line for each match; or the failure's cause, log and request as a JSON array |
 
 use std::io::Read;
+use std::ops::Range;
 
-use crate::runner::Failure;
+use crate::runner::{Failure, Stored};
 
 /// A record, as bytes.
 pub(super) struct Record<'a>(pub &'a [u8]);
@@ -36,9 +37,19 @@ impl<'a> Record<'a> {
     pub fn read_next(reader: &mut impl Read, bytes: &'a mut Vec<u8>) -> Option<Self> {
         bytes.resize(Self::HEAD, 0);
         reader.read_exact(bytes).ok()?;
-        let length = u32::from_le_bytes(Record(bytes).field(4));
+        let length = Record(bytes).body_length();
         reader.take(length.into()).read_to_end(bytes).ok()?;
         Some(Self(bytes)).filter(Self::is_intact)
+    }
+
+    /// Takes the first record off `bytes`, if they are long enough. Its checksum is not tested.
+    pub fn split_off(bytes: &mut &'a [u8]) -> Option<Self> {
+        let length = Self::HEAD + Self(bytes.get(..Self::HEAD)?).body_length() as usize;
+        bytes.split_off(..length).map(Self)
+    }
+
+    fn body_length(&self) -> u32 {
+        u32::from_le_bytes(self.field(4))
     }
 
     fn field<const N: usize>(&self, at: usize) -> [u8; N] {
@@ -53,22 +64,34 @@ impl<'a> Record<'a> {
         u128::from_le_bytes(self.field(8))
     }
 
-    pub fn first_seed(&self) -> u64 {
-        u64::from_le_bytes(self.field(24))
+    pub fn seeds(&self) -> Range<u64> {
+        let first = u64::from_le_bytes(self.field(24));
+        first..first.saturating_add(self.line_count().max(1).into())
     }
 
-    pub fn matches(&self) -> u32 {
+    pub fn is_failure(&self) -> bool {
+        self.line_count() == 0
+    }
+
+    fn line_count(&self) -> u32 {
         u32::from_le_bytes(self.field(32))
+    }
+
+    /// Each seed with its line or its failure.
+    pub fn matches(&self) -> impl Iterator<Item = (u64, Stored<'a>)> {
+        let failure = self.is_failure().then(|| self.failure()).flatten();
+        let failure = failure.map(|failure| (self.seeds().start, Stored::Failed(failure)));
+        failure.into_iter().chain(self.lines().map(|(seed, line)| (seed, Stored::Line(line))))
     }
 
     /// Each seed with its line.
     pub fn lines(&self) -> impl Iterator<Item = (u64, &'a [u8])> {
         let (body, mut start) = (&self.0[Self::HEAD..], 0);
         let lines = memchr::memchr_iter(b'\n', body).map(move |end| &body[std::mem::replace(&mut start, end + 1)..end]);
-        (self.first_seed()..).zip(lines)
+        self.seeds().zip(lines)
     }
 
-    pub fn failure(&self) -> Option<Failure> {
+    fn failure(&self) -> Option<Failure> {
         let (cause, log, request) = serde_json::from_slice(&self.0[Self::HEAD..]).ok()?;
         Some(Failure { cause, log, request })
     }

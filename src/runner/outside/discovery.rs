@@ -24,7 +24,8 @@ impl OutsideGame {
         let (mut game, named) = (Self::new(section, program), plan.scenario.named_metrics());
         for count in ROUNDS.map(|count| count.min(samples.len())) {
             let (requests, started) = (game.requests(plan, &samples[..count])?, Instant::now());
-            let outcomes = game.play_early(&requests, context, &|line, seed| game.learn_from(line, seed))?;
+            let outcomes =
+                game.play_early(&requests, context.threads(), context, &|line, seed| game.learn_from(line, seed))?;
             if let Some(Err(failure)) = outcomes.first().filter(|_| outcomes.iter().all(Result::is_err)) {
                 // A program that hangs every time has cost the user minutes by the second round.
                 let has_hung = count > 1 && started.elapsed() > game.program.time_limit();

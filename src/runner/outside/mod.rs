@@ -95,17 +95,20 @@ impl OutsideGame {
         jobs.iter().map(|job| Ok((self.request(plan, &mut *instance, job)?, job.seeds.start))).collect()
     }
 
-    /// The outcomes of matches that the study will want too. Those not yet played are shared among the threads.
+    /// The outcomes of matches that the study will want too. Those not yet played are shared among some `threads`.
     fn play_early(
         &self,
         requests: &[(Arc<Request>, u64)],
+        threads: usize,
         context: &Context,
         check: &ReplyCheck,
     ) -> Result<Vec<Outcome>> {
         let mut unplayed = matches(requests);
         let mut asked = HashSet::new();
         unplayed.retain(|game| self.early_outcome(*game).is_none() && asked.insert((game.request.key, game.seed)));
-        let outcomes = in_parallel(&unplayed, 1, context, |share| play(&mut Client::new(&self.program), share, check))?;
+        let share = unplayed.len().div_ceil(threads).max(1);
+        let outcomes =
+            in_parallel(&unplayed, share, context, |share| play(&mut Client::new(&self.program), share, check))?;
         unplayed.into_iter().zip(outcomes).for_each(|(game, outcome)| self.keep_early(game, outcome));
         Ok(matches(requests).into_iter().filter_map(|game| self.early_outcome(game)).collect())
     }

@@ -4,7 +4,7 @@ use std::collections::HashSet;
 
 use super::{Outcome, OutsideGame, in_parallel, matches, play};
 use crate::context::Context;
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::external::{Client, Match};
 use crate::runner::plan::Plan;
 use crate::runner::{Job, MatchStore};
@@ -52,23 +52,30 @@ impl OutsideGame {
         Ok(test)
     }
 
+    /// Half of the threads play the jobs for the study, while the other half play them again in fresh processes.
     fn play_twice(&self, plan: &Plan, jobs: &[Job], context: &Context) -> Result<RepeatTest> {
         let (requests, check) = (self.requests(plan, jobs)?, |line: &[u8], seed| self.program.check_reply(line, seed));
-        let probes = self.fingerprints(&self.play_early(&requests, context, &check)?);
-        // The order shows a worker that carries something over from one match to the next.
-        let reversed = (0..jobs.len()).rev().filter(|&nth| probes[nth].is_some());
-        let (order, all): (Vec<usize>, _) = (reversed.collect(), matches(&requests));
-        let again: Vec<Match> = order.iter().map(|&nth| all[nth]).collect();
-        let outcomes = in_parallel(&again, 2, context, |share| {
-            let mut client = Client::fresh(&self.program);
-            let outcomes = play(&mut client, share, &check)?;
-            client.close().map(|_| outcomes)
-        })?;
-        let mut differing = order
-            .iter()
-            .zip(self.fingerprints(&outcomes))
-            .filter(|(nth, second)| second.is_some() && *second != probes[**nth]);
-        let difference = differing.next_back().map(|(&nth, _)| (jobs[nth].point, jobs[nth].seeds.start));
+        let (all, threads) = (matches(&requests), context.threads());
+        // To show a program that carries something over, a match must follow another in one process and not in the
+        // other. A worker that has played before sees to that. Otherwise a fresh process plays at least two, backwards.
+        let uses_old_worker =
+            self.program.batch_size().is_none() && all.iter().any(|&it| self.early_outcome(it).is_none());
+        let play_again = || {
+            let has_not_failed = |nth: &usize| self.early_outcome(all[*nth]).is_none_or(|outcome| outcome.is_ok());
+            let order: Vec<usize> = (0..all.len()).rev().filter(has_not_failed).collect();
+            let share = order.len().div_ceil(threads.div_ceil(2)).max(if uses_old_worker { 1 } else { 2 });
+            let outcomes = in_parallel(&order, share, context, |share| {
+                let mut client = Client::fresh(&self.program);
+                let outcomes = play(&mut client, &share.iter().map(|&nth| all[nth]).collect::<Vec<_>>(), &check)?;
+                client.close().map(|_| outcomes)
+            })?;
+            Ok::<Vec<_>, Error>(order.into_iter().zip(self.fingerprints(&outcomes)).collect())
+        };
+        let play_first = || self.play_early(&requests, (threads / 2).max(1), context, &check);
+        let (first, again) = context.install(|| rayon::join(play_first, play_again));
+        let probes = self.fingerprints(&first?);
+        let differs = |(nth, second): &(usize, Option<u64>)| probes[*nth].zip(*second).is_some_and(|(a, b)| a != b);
+        let difference = again?.into_iter().rfind(differs).map(|(nth, _)| (jobs[nth].point, jobs[nth].seeds.start));
         Ok(RepeatTest { difference, probes })
     }
 

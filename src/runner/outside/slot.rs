@@ -13,11 +13,13 @@ use crate::model::engine::ModelInstance;
 use crate::runner::plan::Plan;
 use crate::runner::selection::Selection;
 use crate::runner::worker::Rows;
-use crate::runner::{Failure, Job, MatchStore, Stored};
+use crate::runner::{BLOCK_TIME, Failure, Job, MatchStore, Stored};
 use crate::stats::Series;
 
 /// Replies that took this long are written to disk at once, so that `kill -9` cannot lose them.
 const SLOW: Duration = Duration::from_millis(2);
+/// The most matches that are asked for at once on the strength of the pace at other parameters, which may be far quicker.
+const MOST_UNPACED_MATCHES: u64 = 16;
 
 pub(in crate::runner) struct ProgramSlot<'a> {
     plan: &'a Plan,
@@ -29,8 +31,18 @@ pub(in crate::runner) struct ProgramSlot<'a> {
     reader: ReplyReader<'a>,
     /// Matches that have been fetched and not yet passed, the next ones first.
     fetched: VecDeque<Fetched>,
+    pace: Pace,
     /// Stored matches were found to come from another version of the game.
     has_changed: bool,
+}
+
+/// How fast the program played when it was last asked.
+#[derive(Default)]
+struct Pace {
+    /// The parameters of the last match.
+    key: u128,
+    /// How many such matches it can be expected to play in [`BLOCK_TIME`].
+    matches: u64,
 }
 
 /// Consecutive matches of one job.
@@ -70,18 +82,50 @@ impl<'a> ProgramSlot<'a> {
             client: Client::new(&game.program),
             reader: ReplyReader::new(&game.program, &game.columns),
             fetched: VecDeque::new(),
+            pace: Pace::default(),
             has_changed: false,
         }
     }
 
-    /// Gets ready for a block's jobs. If the program plays batches, it plays them all now, and this returns true.
-    pub fn start_block(&mut self, jobs: &VecDeque<(usize, Job)>) -> Result<bool> {
+    pub fn start_block(&mut self) {
         self.fetched.clear();
-        let is_batch = self.game.program.batch_size().is_some();
-        if is_batch {
-            self.fetch_all(jobs.iter().map(|(index, job)| (*index, job, job.seeds.clone())))?;
+    }
+
+    /// Whether this match of a job, or any later one of the block, has been fetched.
+    pub fn has_fetched(&self, index: usize, seed: u64) -> bool {
+        self.fetched.back().is_some_and(|last| (last.index, last.seeds.end) > (index, seed))
+    }
+
+    /// The first of the job's seeds that is not stored.
+    pub fn first_missing(&mut self, job: &Job) -> Result<u64> {
+        let key = self.request_for(job)?.key;
+        Ok(self.plan.store().map_or(job.seeds.start, |store| store.first_missing(key, job.seeds.clone())))
+    }
+
+    /// Asks for many of a block's next matches at once, since waking a program costs more than a quick match does. A
+    /// batch takes them all. Otherwise it takes as many as the program's last pace allows.
+    pub fn fetch_ahead(&mut self, jobs: &VecDeque<(usize, Job)>) -> Result<()> {
+        let (index, first) = &jobs[0];
+        if self.has_fetched(*index, first.seeds.start) {
+            return Ok(());
         }
-        Ok(is_batch)
+        let is_batch = self.game.program.batch_size().is_some();
+        let is_paced = self.request_for(first)?.key == self.pace.key;
+        let mut room = self.pace.matches;
+        let mut wanted = Vec::new();
+        for (nth, (index, job)) in jobs.iter().enumerate() {
+            if nth > 0 || !is_paced {
+                room = room.min(MOST_UNPACED_MATCHES);
+            }
+            let count = (job.seeds.end - job.seeds.start).min(if is_batch { u64::MAX } else { room });
+            if count == 0 {
+                break;
+            }
+            wanted.push((*index, job, job.seeds.start..job.seeds.start + count));
+            room = room.saturating_sub(count);
+        }
+        self.fetched.clear();
+        self.fetch_all(wanted.into_iter())
     }
 
     /// Gets some of `seeds`, from the first, ready for [`Self::copy_rows`]. Returns the seed after them, and its failure
@@ -136,7 +180,12 @@ impl<'a> ProgramSlot<'a> {
             }
         }
         intake.asked = owners;
+        let started = Instant::now();
         let played = self.client.play(&unplayed, &mut intake);
+        if let Some(last) = unplayed.last() {
+            let matches = (unplayed.len() as f64 * BLOCK_TIME.div_duration_f64(started.elapsed()).min(8.0)) as u64;
+            self.pace = Pace { key: last.request.key, matches };
+        }
         intake.store_pending(false).and(played)
     }
 

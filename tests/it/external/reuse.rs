@@ -67,6 +67,18 @@ fn a_changed_sweep_costs_only_its_new_matches_and_a_spot_check_of_each_point() {
 }
 
 #[test]
+fn the_new_matches_after_stored_ones_are_shared_among_all_workers() {
+    // No new match ends until four workers have one in hand.
+    let sandbox = game(
+        "if seed > 500: open('busy', 'a').write(f'{os.getpid()}\\n')\n    \
+         while seed > 500 and len(set(open('busy'))) < 4: time.sleep(0.01)",
+    );
+    sandbox.write("s.toml", "[run]\nwatch = ['game.py']\n[external]");
+    run(&sandbox, "--out o --seeds 500").exits(0);
+    run(&sandbox, "--out o --seeds 504 --threads 4").exits(0).says("500 stored");
+}
+
+#[test]
 fn a_scenario_inside_a_results_folder_runs_although_its_original_watches_files() {
     let sandbox = heroes(true);
     run(&sandbox, "--out o").exits(0);
