@@ -1,4 +1,4 @@
-//! The size of a change, as a designer reads it: in percent of a mean, or in points of a share.
+//! The size of a change, as a designer reads it: in percent of a mean, or in percentage points of a share.
 
 use std::fmt::{self, Display};
 

@@ -30,12 +30,12 @@ pub(crate) struct Findings {
     pub matchups: Option<Matchups>,
     /// What a designer should know before trusting the tables.
     pub notes: Vec<Note>,
-    /// Gaps in metrics that are no headline, which most runs have.
+    /// Lesser notes: missing values in metrics that are not headlines, which most runs have.
     pub asides: Vec<Note>,
 }
 
-/// Something to know about a sweep. Axes and metrics are indices into the `Sweep`'s, which also holds the details
-/// of the notes that have none of their own.
+/// Something to know about a sweep. `axis` and `metric` are indices into the [`Sweep`]'s lists. The `Sweep` also holds
+/// the details of the variants that have no fields.
 #[derive(Debug, PartialEq)]
 pub(crate) enum Note {
     /// The run is unfinished, and the tables have only this many points.
@@ -192,6 +192,7 @@ impl Fingerprints {
     fn add(&mut self, row: &Row) {
         if let Some(fingerprint) = self.0.get_mut(row.point() as usize) {
             let add_cell = |hash, cell: &str| xxh3_64_with_seed(cell.as_bytes(), hash);
+            // The lowest bit is set, so that a played point is never 0.
             *fingerprint = row.own_cells().fold(u64::from(*fingerprint), add_cell) as u32 | 1;
         }
     }

@@ -9,7 +9,7 @@ use super::naming::{level_name, name_on_axes};
 use super::ties::{Comparer, PointStats};
 use crate::error::Result;
 use crate::model::Better;
-use crate::results::{Results, Sweep, Table};
+use crate::results::{AxisInfo, Results, Sweep, Table};
 use crate::scenario::axis::AxisKind;
 use crate::stats::difference::Confidence;
 
@@ -87,7 +87,7 @@ pub(crate) fn matrices(results: &Results, comparer: &mut Comparer, most_points: 
     for (nth, &metric) in metrics.iter().enumerate() {
         let [row_axis, column_axis] = choose_axes(sweep, metric, &points);
         let other_axes: Vec<usize> =
-            causes(sweep, metric).filter(|axis| ![row_axis, column_axis].contains(axis)).collect();
+            relevant_axes(sweep, metric).filter(|axis| ![row_axis, column_axis].contains(axis)).collect();
         let layout = sweep.layout();
         let mut groups: BTreeMap<Vec<u32>, Vec<&Point>> = BTreeMap::new();
         for point in &points {
@@ -108,15 +108,18 @@ pub(crate) fn matrices(results: &Results, comparer: &mut Comparer, most_points: 
 }
 
 /// The axes that vary and can change a metric.
-fn causes(sweep: &Sweep, metric: usize) -> impl Iterator<Item = usize> {
-    (0..sweep.axes.len()).filter(move |&axis| {
-        sweep.axes[axis].levels > 1 && !sweep.axes[axis].spares.iter().any(|spared| spared.contains(&metric))
-    })
+fn relevant_axes(sweep: &Sweep, metric: usize) -> impl Iterator<Item = usize> {
+    (0..sweep.axes.len()).filter(move |&axis| sweep.axes[axis].levels > 1 && can_change(&sweep.axes[axis], metric))
 }
 
-/// Those of [`causes`] that can be a side of a matrix. The levels of a sample have no meaning of their own.
+/// Whether an axis can change a metric. It cannot if it sets only the parameters of other models.
+pub(crate) fn can_change(axis: &AxisInfo, metric: usize) -> bool {
+    !axis.spares.iter().any(|metrics| metrics.contains(&metric))
+}
+
+/// Those of [`relevant_axes`] that can be a side of a matrix. The levels of a sample have no meaning of their own.
 fn crossable_axes(sweep: &Sweep, metric: usize) -> Vec<usize> {
-    causes(sweep, metric).filter(|axis| sweep.axes[*axis].kind != AxisKind::Sample).collect()
+    relevant_axes(sweep, metric).filter(|axis| sweep.axes[*axis].kind != AxisKind::Sample).collect()
 }
 
 /// The axes of the rows and the columns: the last two. Axes of names count as later than axes of numbers, since names
@@ -129,7 +132,7 @@ fn choose_axes(sweep: &Sweep, metric: usize, points: &[Point]) -> [usize; 2] {
     [axes[axes.len() - 2], axes[axes.len() - 1]]
 }
 
-/// Whether a level is neither a number nor a factor.
+/// Whether a level is neither a number nor a factor such as `x0.5`.
 fn is_name(level: &str) -> bool {
     level.trim_start_matches('x').parse::<f64>().is_err()
 }
@@ -161,7 +164,7 @@ impl Matrix {
         self.cells.iter().flatten().flatten()
     }
 
-    /// Lays out the `nth` of what some points measured. Levels at which none was played are left out.
+    /// Lays out the `nth` of the metrics that `points` hold. Levels at which no point was played are left out.
     fn arrange(
         sweep: &Sweep,
         [row_axis, column_axis]: [usize; 2],
@@ -221,7 +224,10 @@ impl Matrix {
     }
 }
 
-/// Names each dominated level of an axis once, under as few dominating levels as is easy. Each has a line of cells.
+/// The dominated levels of an axis. `lines` has each level's row or column of cells.
+///
+/// A level that several others dominate is listed once: under one that surely does if there is one, and among those
+/// under the one that is at least as good as the most levels. That keeps the groups few.
 fn dominated_among(
     axis: usize,
     names: &[String],
@@ -232,7 +238,7 @@ fn dominated_among(
     if lines.len() > MOST_OPTIONS {
         return Ok(Vec::new());
     }
-    // Any option may be set against any other in any cell.
+    // The Bonferroni correction, for comparing every two options in every cell.
     let confidence = Confidence::among((lines.len() * (lines.len() - 1) / 2 * lines[0].len()) as u64);
     let mut leaders: Vec<usize> = (0..lines.len()).collect();
     leaders.sort_by_cached_key(|&leader| {

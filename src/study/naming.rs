@@ -16,7 +16,8 @@ const FACTOR_UNIT: &str = "times";
 const LONGEST_CELL: usize = 40;
 /// A row of a table, or of a sample, whose cells take more characters than this is named by its number.
 const LONGEST_ROW: usize = 70;
-const LONGEST_NAME: usize = 100;
+/// The most characters of a point's whole name.
+pub(super) const LONGEST_NAME: usize = 100;
 
 /// A point's name, as in `scout, depot = forward, economy.capacity = x0.5`. It is empty if there is no axis.
 ///

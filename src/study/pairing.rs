@@ -35,7 +35,7 @@ impl Labels {
         Ok(labels)
     }
 
-    /// Those of two runs together. A label that is repeated in either is of use in neither.
+    /// The labels of two runs together. One that is repeated in either run counts as repeated in both.
     pub fn and(mut self, other: &Self) -> Self {
         for (&label, &row) in &other.rows {
             self.rows.entry(label).or_insert(row).take_if(|_| row.is_none());
@@ -73,12 +73,13 @@ pub(crate) struct Namer {
 }
 
 impl Namer {
-    /// For the columns that `counts`. A row that has one of the `labels` to itself is named by that alone.
-    pub fn new(sweep: &Sweep, counts: impl Fn(&str) -> bool, labels: Labels) -> Self {
-        let columns = sweep.columns().zip(0..).filter(|(name, _)| counts(name));
+    /// Names points by the columns for which `is_included` is true. A table's row whose label is unique among `labels`
+    /// is named by that label in place of its other cells.
+    pub fn new(sweep: &Sweep, is_included: impl Fn(&str) -> bool, labels: Labels) -> Self {
+        let columns = sweep.columns().zip(0..).filter(|(name, _)| is_included(name));
         let mut columns: Vec<_> = columns.map(|(name, place)| (one_line(name).into_owned(), place)).collect();
         columns.sort();
-        Self { columns, table: LabelledTable::of(sweep).filter(|_| counts(naming::LABEL)), labels }
+        Self { columns, table: LabelledTable::of(sweep).filter(|_| is_included(naming::LABEL)), labels }
     }
 
     /// As in `depot = forward, economy.capacity = 200`; empty if there is no axis.
@@ -94,10 +95,11 @@ impl Namer {
     }
 }
 
-/// Points that wait for one of the same name, each with a number that finds it again. Only a name's hash is kept.
+/// One grid's points that are not yet paired, by name. Each has a number of the caller's, such as an offset in a file.
 #[derive(Default)]
-pub(crate) struct Waiting(BTreeSet<(Key, u64)>);
+pub(crate) struct UnpairedPoints(BTreeSet<(Key, u64)>);
 
+/// The hash of a point's name, which is kept in place of the name.
 pub(crate) type Key = [u64; 2];
 
 pub(crate) fn key(name: &str) -> Key {
@@ -105,7 +107,7 @@ pub(crate) fn key(name: &str) -> Key {
     [(hash >> 64) as u64, hash as u64]
 }
 
-impl Waiting {
+impl UnpairedPoints {
     pub fn new(points: Vec<(Key, u64)>) -> Self {
         Self(points.into_iter().collect())
     }
@@ -115,8 +117,8 @@ impl Waiting {
         self.0.extract_if((key, 0)..=(key, u64::MAX), |_| true).next().map(|(_, number)| number)
     }
 
-    /// The numbers of those that nobody took, in order.
-    pub fn left(self) -> Vec<u64> {
+    /// The numbers of the points that were never taken, in order.
+    pub fn into_remaining(self) -> Vec<u64> {
         let mut left: Vec<u64> = self.0.into_iter().map(|(_, number)| number).collect();
         left.sort_unstable();
         left

@@ -16,6 +16,8 @@ use crate::text::one_line;
 
 /// A longer value, such as a drawn map, is listed as its hash.
 const LONGEST_VALUE: usize = 120;
+/// An array of up to this many tables is listed key by key, as in `expect.2.min`. A longer one is one value.
+const MOST_TABLES_LISTED: usize = 100;
 
 /// Values as TOML writes them, by path. A file that the scenario reads is listed by a hash of its text.
 #[derive(Default)]
@@ -35,7 +37,9 @@ impl Parameters {
     fn add(&mut self, path: &str, node: &Node) {
         match &node.kind {
             Kind::Table(entries) => entries.iter().for_each(|entry| self.add(&join(path, &entry.key), &entry.node)),
-            Kind::List(items) if items.len() <= 100 && items.iter().any(|item| !item.entries().is_empty()) => {
+            Kind::List(items)
+                if items.len() <= MOST_TABLES_LISTED && items.iter().any(|item| !item.entries().is_empty()) =>
+            {
                 items.iter().zip(1..).for_each(|(item, nth)| self.add(&format!("{path}.{nth}"), item));
             }
             _ => {
@@ -74,8 +78,9 @@ impl ParameterChange {
     /// default. That is how a newer version of a model differs from an older one, and it is no change of the user's.
     pub(crate) fn is_new_default(&self, scenario: &Scenario) -> bool {
         let mut keys = self.path.split('.').peekable();
-        let is_of_model =
-            |model: &&str| *model != external::NAME && scenario.sections.iter().any(|it| it.about.name == *model);
+        let is_of_model = |model: &&str| {
+            *model != external::NAME && scenario.sections.iter().any(|section| section.about.name == *model)
+        };
         if self.was.is_some() || !keys.peek().is_some_and(is_of_model) {
             return false;
         }

@@ -4,7 +4,7 @@ use crate::model::Metric;
 use crate::stats::Stats;
 use crate::stats::difference::Sample;
 
-/// A metric's mean or its missing share. Either is the mean of one number a match.
+/// A metric's mean or its missing share. Either is the mean of one number from each match.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(crate) struct Quantity {
     /// The metric's column.

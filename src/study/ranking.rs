@@ -74,7 +74,7 @@ impl Ranking {
 
     pub(super) fn add(&mut self, metric: &Metric, row: &Row) {
         let (mean, missing) = (row.metric(self.metric), row.missing_share(self.metric));
-        // A time that never came still ranks, but a point whose matches all failed says nothing.
+        // A time that is missing in every match ranks as the longest. Any other point with no mean is not ranked.
         if row.count() == 0 || (mean.is_nan() && !metric.is_time()) {
             return;
         }
@@ -84,6 +84,7 @@ impl Ranking {
         }
         self.ends.entry(key).or_default().add(row.point());
         if self.ends.len() > 2 * MOST_COMPARED {
+            // Drop the middle value, and remember its neighbours so that later values between them are skipped.
             let keys: Vec<Key> = self.ends.keys().skip(MOST_COMPARED - 1).take(3).copied().collect();
             self.ends.remove(&keys[1]);
             self.middle = Some([keys[0], keys[2]]);
@@ -131,7 +132,10 @@ impl Ranking {
     }
 }
 
-/// What to sort means by. A time that often never comes ranks after all that do, so a lost fight cannot look quick.
+/// The key by which a metric's means are sorted.
+///
+/// A time that is often missing, such as `ttk_s` where fights are lost, sorts by its missing share first. So it counts
+/// as longer than any time that is not, and a point that wins only its quickest fights cannot look quick.
 pub(crate) fn rank(metric: &Metric, mean: f64, missing: f64) -> [f64; 2] {
     [if metric.is_time() && missing > MOST_MISSING { missing } else { 0.0 }, mean]
 }

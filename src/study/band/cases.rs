@@ -30,7 +30,7 @@ pub(crate) struct Case {
 /// `offset` plus the sum of some points' statistics, each times a weight.
 #[derive(Debug, Clone)]
 pub(super) struct Average {
-    /// A point that has the levels which the others share. It names the average.
+    /// The point that names the average: it has the levels that the terms share, and level 0 of each averaged axis.
     anchor: u32,
     pub terms: Vec<(u32, f64)>,
     pub offset: f64,
@@ -59,7 +59,7 @@ impl Case {
 
 /// How a band's points are grouped into cases.
 #[derive(Debug, Clone)]
-pub(super) struct Layout {
+pub(super) struct Grouping {
     pub selection: Selection,
     /// The axes that are averaged over.
     over: Vec<usize>,
@@ -68,7 +68,7 @@ pub(super) struct Layout {
     stat: Stat,
 }
 
-impl Layout {
+impl Grouping {
     pub fn new(band: &WrittenBand, plan: &Plan) -> Result<Self> {
         let (scenario, stat) = (&plan.scenario, band.keys.stat);
         refuse_unless_score(band, plan)?;
@@ -92,9 +92,9 @@ impl Layout {
         }
         over.sort_unstable();
         over.dedup();
-        let layout = Self { selection: Selection(conditions), over, versus, stat };
-        layout.refuse_if_unusable(band, plan)?;
-        Ok(layout)
+        let grouping = Self { selection: Selection(conditions), over, versus, stat };
+        grouping.refuse_if_unusable(band, plan)?;
+        Ok(grouping)
     }
 
     fn refuse_if_unusable(&self, band: &WrittenBand, plan: &Plan) -> Result<()> {
@@ -122,7 +122,7 @@ impl Layout {
         self.over.is_empty() && self.versus.is_empty() && !self.stat.is_of_matchups()
     }
 
-    /// The points that `where` selects, of those that count.
+    /// The points that `where` selects, and that have a part in the statistic.
     fn selected<'a>(&'a self, plan: &'a Plan) -> impl Iterator<Item = u32> + 'a {
         plan.points.iter().copied().filter(move |&point| self.selection.has(point) && self.counts(plan, point))
     }
@@ -150,13 +150,13 @@ impl Layout {
         let over: Vec<_> = over.collect();
         let versus: Vec<_> = self.versus.iter().map(|levels| (levels.grid, levels.wanted().collect())).collect();
         anchors.flat_map(move |anchor| {
-            let mut points = vary(anchor, &over);
+            let mut points = with_each_level(anchor, &over);
             points.retain(|&point| self.selection.has(point));
             if versus.is_empty() {
                 points.retain(|&point| self.counts(plan, point));
                 return vec![Case { subject: self.average(plan, anchor, &points), reference: None }];
             }
-            let others = vary(anchor, &versus).into_iter().filter(|&other| other != anchor);
+            let others = with_each_level(anchor, &versus).into_iter().filter(|&other| other != anchor);
             others.filter_map(|other| self.compare(plan, [anchor, other], &points)).collect()
         })
     }
@@ -239,7 +239,7 @@ fn refuse_unless_score(band: &WrittenBand, plan: &Plan) -> Result<()> {
 }
 
 /// The points that differ from `point` only in having any of the listed levels on some axes.
-fn vary(point: u32, axes: &[(GridAxis, Vec<u32>)]) -> Vec<u32> {
+fn with_each_level(point: u32, axes: &[(GridAxis, Vec<u32>)]) -> Vec<u32> {
     axes.iter().fold(vec![point], |points, (axis, levels)| {
         points.iter().flat_map(|&point| levels.iter().map(move |&level| axis.with_level(point, level))).collect()
     })

@@ -93,10 +93,12 @@ impl Band {
             missing_share: missing.greatest,
             missing: missing.unexcused,
         };
-        // Only the metric of a model that draws no random number has an interval of zero width.
+        // In a scenario of several models, some may draw no random number. Only their metrics have zero-width
+        // intervals.
         if is_random && stats.ci_low != stats.ci_high { measured } else { measured.exact() }
     }
 
+    /// Measures a plain band at a point from its matches, which also give a percentile its interval.
     fn measure_point(&self, point: u32, is_random: bool, values: &Values) -> Measured {
         let mut tally = tally(values);
         let stats = tally.stats(self.kind);
@@ -111,7 +113,8 @@ impl Band {
         }
     }
 
-    /// Reads one point at a time, so that memory does not grow with the number of points.
+    /// An average's value and influences. It reads one point at a time, so that memory does not grow with the number of
+    /// points.
     fn linearise<'a>(
         &self,
         average: &Average,
@@ -144,6 +147,7 @@ impl Band {
         Ok(sum)
     }
 
+    /// Gives an estimate its interval, from the spread of its influences.
     fn measure_estimate(&self, estimate: &Linearised, missing: MissingShares) -> Measured {
         let (value, seeds) = (number::round(estimate.value), estimate.influences.len());
         // The estimate behaves as the mean of these pseudo-values would, one for each seed.
@@ -154,7 +158,8 @@ impl Band {
         if matches!(self.stat, Stat::Min | Stat::Max) {
             (evidence, standard_error) = (Evidence::of_extreme(value, estimate.fewest_values), f64::NAN);
         }
-        // A share that never varied may yet do so, unless "never" or "always" is just what the band asks.
+        // A share that never varied on these seeds may still vary on others, so allow for a rare 0 or 1. A band of
+        // `max = 0` or `min = 1` is exempt, as it could then never be surely met.
         if self.is_share() && self.min < 1.0 && self.max > 0.0 {
             evidence = evidence.allowing_for([0.0, 1.0]);
         }
@@ -201,6 +206,7 @@ impl Linearised {
         self.influences.resize(self.influences.len().max(seeds), 0.0);
     }
 
+    /// The difference from `reference` or the ratio to it, with its influences by the chain rule.
     fn versus(mut self, reference: &Self, relation: Relation) -> Self {
         let (a, b) = (self.value, reference.value);
         // The value, and its derivatives by a and by b.
@@ -217,10 +223,10 @@ impl Linearised {
 }
 
 impl MissingShares {
-    fn add(&mut self, stats: &Stats, is_minded: bool) {
+    fn add(&mut self, stats: &Stats, is_unexcused: bool) {
         let share = Evidence::of_missing_share(stats);
         self.greatest = self.greatest.max(share.value);
-        if is_minded && self.unexcused.is_none_or(|worst| share.value > worst.value) {
+        if is_unexcused && self.unexcused.is_none_or(|worst| share.value > worst.value) {
             self.unexcused = Some(share);
         }
     }

@@ -12,7 +12,7 @@ mod selection;
 mod tests;
 
 pub(crate) use self::cases::Case;
-use self::cases::Layout;
+use self::cases::Grouping;
 pub(crate) use self::measure::Measured;
 use self::selection::Selection;
 use crate::error::{Diagnostic, Error, Result, both, gather};
@@ -41,8 +41,8 @@ pub(crate) struct Band {
     kind: ValueKind,
     /// Whether the metric can be missing at all.
     is_optional: bool,
-    layout: Layout,
-    /// Where some band caps this metric's missing share.
+    grouping: Grouping,
+    /// The points at which some band sets a `max` on this metric's missing share, so that missing values are allowed.
     excused: Vec<Selection>,
 }
 
@@ -69,11 +69,13 @@ fn find_metric(band: &WrittenBand, plan: &Plan) -> Result<usize> {
 }
 
 impl Band {
-    /// Finds each band's metric and points. A band that caps a missing share excuses the others of the list.
+    /// Finds each band's metric and points. Where one of the bands sets a `max` on a metric's missing share, the other
+    /// bands on that metric no longer fail for missing values.
     pub fn resolve_all<'a>(written: impl IntoIterator<Item = &'a WrittenBand>, plan: &Plan) -> Result<Vec<Self>> {
         let mut bands = gather(written.into_iter().map(|band| Self::resolve(band, plan)))?;
         let is_cap = |band: &&Self| band.stat == Stat::MissingShare && band.max.is_finite() && band.relation.is_none();
-        let caps: Vec<_> = bands.iter().filter(is_cap).map(|cap| (cap.metric, cap.layout.selection.clone())).collect();
+        let caps: Vec<_> =
+            bands.iter().filter(is_cap).map(|cap| (cap.metric, cap.grouping.selection.clone())).collect();
         for band in &mut bands {
             let own_caps = caps.iter().filter(|(metric, _)| *metric == band.metric);
             band.excused = own_caps.map(|(_, selection)| selection.clone()).collect();
@@ -83,7 +85,7 @@ impl Band {
 
     fn resolve(written: &WrittenBand, plan: &Plan) -> Result<Self> {
         let keys = &written.keys;
-        let (metric, layout) = both(find_metric(written, plan), Layout::new(written, plan))?;
+        let (metric, grouping) = both(find_metric(written, plan), Grouping::new(written, plan))?;
         let band = Self {
             path: written.path.clone(),
             metric,
@@ -95,7 +97,7 @@ impl Band {
             is_of_shares: keys.stat.is_share_of(&plan.metrics[metric]),
             kind: plan.metrics[metric].kind(),
             is_optional: plan.metrics[metric].optional,
-            layout,
+            grouping,
             excused: Vec::new(),
         };
         // `max = 5`, meant as 5%, would pass whatever happened.
@@ -115,19 +117,19 @@ impl Band {
         self.is_of_shares && self.relation.is_none()
     }
 
-    /// Whether its values are shares or differences of shares, which read as percentages.
+    /// Whether its values are shares or differences of shares, which read as percentage points.
     pub fn is_in_points(&self) -> bool {
         self.is_of_shares && self.relation != Some(Relation::Ratio)
     }
 
     /// Whether each case is one point on its own.
     pub fn is_plain(&self) -> bool {
-        self.layout.is_plain()
+        self.grouping.is_plain()
     }
 
     /// Whether the band's `where` selects a point.
     pub fn selects(&self, point: u32) -> bool {
-        self.layout.selection.has(point)
+        self.grouping.selection.has(point)
     }
 
     /// Whether the band fails if over [`MOST_MISSING`] of the matches at `point` have no value.
@@ -138,12 +140,12 @@ impl Band {
 
     /// Every number that is held to the band, in the order of the points.
     pub fn cases<'a>(&'a self, plan: &'a Plan) -> impl Iterator<Item = Case> + 'a {
-        self.layout.cases(plan)
+        self.grouping.cases(plan)
     }
 
     /// As in `point 3 (weapon = axe) versus weapon = bow`, or `orcs against elves`.
     pub fn describe_case(&self, case: &Case, plan: &Plan) -> String {
-        self.layout.describe(case, plan)
+        self.grouping.describe(case, plan)
     }
 
     pub fn judge(&self, measured: &Measured) -> Outcome {

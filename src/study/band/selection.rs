@@ -52,7 +52,8 @@ impl<'a> AxisNames<'a> {
     /// With `has_roles`, the last two axes are seats, and are called `contestant` and `opponent`.
     pub fn new(scenario: &'a Scenario, has_roles: bool) -> Self {
         let axes = scenario.axes.iter().enumerate();
-        let columns = axes.flat_map(|(index, axis)| axis.columns.iter().map(move |it| (&*it.name, index, it)));
+        let columns =
+            axes.flat_map(|(index, axis)| axis.columns.iter().map(move |column| (&*column.name, index, column)));
         let mut columns: Vec<_> = columns.collect();
         if has_roles {
             columns.iter_mut().rev().zip(ROLES.iter().rev()).for_each(|(column, role)| column.0 = role);
@@ -101,11 +102,11 @@ impl<'a> AxisNames<'a> {
                 is_wanted[level as usize] = true;
             }
         }
-        let Some(stray) = unseen.first() else { return Ok(AxisLevels { axis, grid, is_wanted: is_wanted.into() }) };
+        let Some(unknown) = unseen.first() else { return Ok(AxisLevels { axis, grid, is_wanted: is_wanted.into() }) };
         let cells = (0..grid.levels.min(MOST_LISTED)).filter_map(|level| Some(column.cell(level)?.to_string()));
         let more = if grid.levels > MOST_LISTED { ", ..." } else { "" };
         let help = format!("it takes {}{more}", cells.collect::<Vec<_>>().join(", "));
-        let message = format!("`{path}`: `{stray}` selects no point, as the axis never has that value");
+        let message = format!("`{path}`: `{unknown}` selects no point, as the axis never has that value");
         Err(Diagnostic::at(&entry.node.place, message).help(help).into())
     }
 }

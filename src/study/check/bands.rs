@@ -18,8 +18,8 @@ use crate::study::band::{Band, Case, Measured, Outcome};
 use crate::study::change::Change;
 use crate::study::seed_values::SeedIndex;
 
-/// How many cases of a band the threads share at once.
-const CASES_A_ROUND: usize = 4096;
+/// How many cases of a band are measured in parallel at a time, which bounds memory.
+const CASES_PER_ROUND: usize = 4096;
 
 /// The cases of one band that have been judged so far.
 struct Judged<'a> {
@@ -33,7 +33,7 @@ pub(super) fn judge(gate: &Gate, bands: &[Band]) -> Result<Vec<Check>> {
     let mut judged: Vec<_> = bands.iter().map(Judged::new).collect();
     // `stats.csv` has all that most bands need, and is far shorter than `matches.csv`.
     let needs_matches = |band: &Band| !band.is_plain() || band.stat.percentile().is_some();
-    let (from_matches, from_stats): (Vec<_>, Vec<_>) = judged.iter_mut().partition(|it| needs_matches(it.band));
+    let (from_matches, from_stats): (Vec<_>, Vec<_>) = judged.iter_mut().partition(|judged| needs_matches(judged.band));
     judge_from_stats(gate, from_stats)?;
     judge_from_matches(gate, from_matches)?;
     judged.into_iter().map(|judged| judged.into_check(gate)).collect()
@@ -70,9 +70,9 @@ fn judge_from_matches(gate: &Gate, bands: Vec<&mut Judged>) -> Result<()> {
             cases.iter().map(|case| band.measure(case, gate.is_random(), &mut values_at)).collect()
         };
         let mut cases = band.cases(gate.plan);
-        while let round @ [_, ..] = &cases.by_ref().take(CASES_A_ROUND).collect::<Vec<_>>()[..] {
-            let share = round.len().div_ceil(gate.context.threads());
-            let measured: Vec<_> = round.par_chunks(share).map(measure_all).collect::<Result<_>>()?;
+        while let round @ [_, ..] = &cases.by_ref().take(CASES_PER_ROUND).collect::<Vec<_>>()[..] {
+            let chunk_size = round.len().div_ceil(gate.context.threads());
+            let measured: Vec<_> = round.par_chunks(chunk_size).map(measure_all).collect::<Result<_>>()?;
             for (case, measured) in round.iter().zip(measured.into_iter().flatten()) {
                 judged.add(|| case.clone(), measured);
             }

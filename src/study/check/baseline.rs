@@ -19,7 +19,8 @@ use crate::error::{Diagnostic, Error, Result};
 use crate::results::{Results, Table};
 use crate::stats::Stats;
 use crate::stats::difference::Sample;
-use crate::study::pairing::{self, Labels, Namer, Waiting};
+use crate::study::naming;
+use crate::study::pairing::{self, Labels, Namer, UnpairedPoints};
 use crate::study::parameters::Parameters;
 use crate::text::{one_line, shorten};
 use crate::{cell, files, number};
@@ -74,17 +75,17 @@ pub(crate) struct Baseline {
     /// Every point has a row for each of these, in this order.
     pub(super) metrics: Vec<String>,
     format: Format,
-    /// Where the rows start of each point that has not been taken yet.
-    points: Waiting,
+    /// Each point that has not been taken yet, with the byte offset of its first row.
+    points: UnpairedPoints,
     path: PathBuf,
     csv: csv::Reader<File>,
 }
 
 /// A row of the file. Most say what a metric was at a point.
 #[derive(Clone, Default)]
-pub(super) struct Entry(StringRecord);
+pub(super) struct BaselineRow(StringRecord);
 
-impl Entry {
+impl BaselineRow {
     fn text(&self, column: Column) -> &str {
         cell::original(self.0.get(column as usize).unwrap_or_default())
     }
@@ -121,7 +122,7 @@ impl Entry {
         columns.into_iter().filter_map(|(value, seed)| Some((self.number(value), self.text(seed).parse().ok()?)))
     }
 
-    /// What [`Profile::deviations`] gave.
+    /// What [`Profile::deviations`] gave when the baseline was written. The cell is as [`write_deviations`] writes it.
     pub fn deviations(&self, of_missing: bool) -> Vec<f64> {
         let mut numbers = self.numbers(if of_missing { Column::MissingBatches } else { Column::Batches });
         let unit = numbers.next().unwrap_or_default();
@@ -158,7 +159,7 @@ impl Format {
             Ok(0) if path.is_file() => return Ok(None),
             read => read.map_err(Error::reading(path))?,
         };
-        let second = reader(&*head).into_records().nth(1).and_then(Result::ok).map(Entry);
+        let second = reader(&*head).into_records().nth(1).and_then(Result::ok).map(BaselineRow);
         let signature = second.filter(|row| row.text(Column::Name) == SIGNATURE);
         let why = match signature.as_ref().map(|row| row.text(Column::Value)) {
             Some("1") => return Ok(Some(Self::First)),
@@ -185,21 +186,21 @@ impl Baseline {
         let refuse = |message: String| Error::from(Diagnostic::new(message).help(remedy.to_owned()));
         let format = Format::of(path)?.ok_or_else(|| refuse(format!("there is no baseline at {}", path.display())))?;
         let mut csv = reader(File::open(path).map_err(Error::reading(path))?);
-        let (mut contents, mut entry, mut line) = (Contents::default(), Entry::default(), 0);
+        let (mut contents, mut row, mut line) = (Contents::default(), BaselineRow::default(), 0);
         let damaged =
             |line: u64, why: &str| refuse(format!("{}:{line}: the baseline is damaged: {why}", path.display()));
-        while csv.read_record(&mut entry.0).map_err(|why| Error::reading(path)(why.into()))? {
+        while csv.read_record(&mut row.0).map_err(|why| Error::reading(path)(why.into()))? {
             line += 1;
             // The first two rows are the header and the format.
             if line > 2 {
-                contents.add(&entry, format).map_err(|why| damaged(line, why))?;
+                contents.add(&row, format).map_err(|why| damaged(line, why))?;
             }
         }
         if contents.points.is_empty() || contents.rows_of_point != contents.metrics.len() {
             return Err(damaged(line, "it ends too soon"));
         }
         let Contents { parameters, metrics, points, .. } = contents;
-        Ok(Self { parameters, metrics, format, points: Waiting::new(points), path: path.into(), csv })
+        Ok(Self { parameters, metrics, format, points: UnpairedPoints::new(points), path: path.into(), csv })
     }
 
     /// Whether it holds enough to tell a change from seed noise.
@@ -214,28 +215,28 @@ impl Baseline {
     }
 
     /// The rows of the point that has this name, if there is one that has not been taken yet.
-    pub(super) fn take_point(&mut self, name: &str) -> Result<Option<Vec<Entry>>> {
+    pub(super) fn take_point(&mut self, name: &str) -> Result<Option<Vec<BaselineRow>>> {
         self.points.take(pairing::key(name)).map(|offset| self.read_at(offset)).transpose()
     }
 
     /// Adds the points that were never taken to those that went.
     pub(super) fn list_untaken(mut self, points: &mut Turnover) -> Result<()> {
-        for offset in std::mem::take(&mut self.points).left() {
-            let rows = points.has_room(false).then(|| self.read_at(offset)).transpose()?;
+        for offset in std::mem::take(&mut self.points).into_remaining() {
+            let rows = points.went.has_room().then(|| self.read_at(offset)).transpose()?;
             let name = rows.map(|rows| match rows[0].text(Column::Point) {
                 "" => "the one point of a scenario with no axis".into(),
-                name => shorten(&one_line(name), 100),
+                name => shorten(&one_line(name), naming::LONGEST_NAME),
             });
-            points.add(false, name);
+            points.went.add(name);
         }
         Ok(())
     }
 
-    fn read_at(&mut self, offset: u64) -> Result<Vec<Entry>> {
+    fn read_at(&mut self, offset: u64) -> Result<Vec<BaselineRow>> {
         let failed = |why: csv::Error| Error::reading(&self.path)(why.into());
         self.csv.seek(Position::new().set_byte(offset).clone()).map_err(failed)?;
         let rows = self.csv.records().take(self.metrics.len());
-        rows.map(|row| row.map(Entry).map_err(failed)).collect()
+        rows.map(|row| row.map(BaselineRow).map_err(failed)).collect()
     }
 
     /// Writes the baseline of `results` in one step, or leaves what was there.
@@ -269,7 +270,7 @@ impl Baseline {
     }
 }
 
-/// What has been read of a baseline while it is checked.
+/// What [`Baseline::open`] gathers as it checks the rows.
 #[derive(Default)]
 struct Contents {
     parameters: Parameters,
@@ -283,15 +284,15 @@ struct Contents {
 
 impl Contents {
     /// Takes the next row, or says what is wrong with it.
-    fn add(&mut self, entry: &Entry, format: Format) -> Result<(), &'static str> {
-        let (point, name) = (entry.text(Column::Point), entry.text(Column::Name));
-        let is_whole = entry.0.len() == format.columns();
-        match entry.text(Column::Kind) {
+    fn add(&mut self, row: &BaselineRow, format: Format) -> Result<(), &'static str> {
+        let (point, name) = (row.text(Column::Point), row.text(Column::Name));
+        let is_whole = row.0.len() == format.columns();
+        match row.text(Column::Kind) {
             "parameter" if is_whole && self.points.is_empty() => {
-                self.parameters.0.insert(one_line(name).into(), one_line(entry.text(Column::Value)).into());
+                self.parameters.0.insert(one_line(name).into(), one_line(row.text(Column::Value)).into());
                 return Ok(());
             }
-            "metric" if is_whole && entry.has_sound_numbers(format) => {}
+            "metric" if is_whole && row.has_sound_numbers(format) => {}
             "metric" => return Err("a cell is absent, or is not a number"),
             _ => return Err("this is not one of its rows; is a merge unfinished?"),
         }
@@ -305,7 +306,7 @@ impl Contents {
         }
         if self.rows_of_point == 0 {
             point.clone_into(&mut self.point);
-            self.points.push((pairing::key(point), entry.0.position().map_or(0, Position::byte)));
+            self.points.push((pairing::key(point), row.0.position().map_or(0, Position::byte)));
         }
         if point != self.point || name != self.metrics[self.rows_of_point] {
             return Err("its points do not all have the same metrics");
@@ -339,7 +340,8 @@ fn write_cells(out: &mut Vec<u8>, stats: &Stats, profile: &Profile) {
     out.push(b'\n');
 }
 
-/// Appends a unit, and then each deviation as a whole multiple of it with at most three digits.
+/// Appends a unit, and then each deviation as a whole multiple of it with at most three digits. For example, 1.234 and
+/// -0.5 are `0.01 123 -50`.
 fn write_deviations(out: &mut Vec<u8>, deviations: &[f64]) {
     if deviations.is_empty() {
         return;

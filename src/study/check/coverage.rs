@@ -1,7 +1,7 @@
 //! Finds the points and metrics that came or went since the baseline was written.
 
 use super::Gate;
-use super::baseline::Entry;
+use super::baseline::BaselineRow;
 use super::verdict::{Check, CheckKind, Finding, FindingDetail, Findings};
 use super::worst::MOST_KEPT;
 use crate::model::Declaration;
@@ -11,31 +11,52 @@ use crate::stats::noise::Noise;
 use crate::study::quantity::Quantity;
 use crate::text::one_line;
 
-/// Those that came and those that went, of which the first few of each are named.
+/// The points or metrics that came, and those that went.
 #[derive(Default)]
 pub(super) struct Turnover {
-    came: (u64, Vec<Finding>),
-    went: (u64, Vec<Finding>),
+    /// Those that are not in the baseline.
+    pub came: NameList,
+    /// Those that are only in the baseline.
+    pub went: NameList,
+}
+
+/// A count of points or metrics, with the names of the first few.
+#[derive(Default)]
+pub(super) struct NameList {
+    count: u64,
+    names: Vec<String>,
+}
+
+impl NameList {
+    /// Whether the next one would be named.
+    pub fn has_room(&self) -> bool {
+        self.names.len() < MOST_KEPT
+    }
+
+    /// Counts one more. It needs a `name` only if [`Self::has_room`].
+    pub fn add(&mut self, name: Option<String>) {
+        self.count += 1;
+        if self.has_room() {
+            self.names.extend(name);
+        }
+    }
+
+    fn into_findings(self, detail: FindingDetail) -> impl Iterator<Item = Finding> {
+        let finding =
+            move |subject| Finding { subject, point: None, failed_matches: 0, detail: detail.clone(), replay: None };
+        self.names.into_iter().map(finding)
+    }
 }
 
 impl Turnover {
-    /// Whether the next that came, or the next that went, would be named.
-    pub fn has_room(&self, came: bool) -> bool {
-        if came { self.came.1.len() < MOST_KEPT } else { self.went.1.len() < MOST_KEPT }
-    }
-
-    /// Counts one more. It needs a `subject` only if there is room to name it.
-    pub fn add(&mut self, came: bool, subject: Option<String>) {
-        let subject = subject.filter(|_| self.has_room(came));
-        let (detail, (count, named)) =
-            if came { (FindingDetail::Came, &mut self.came) } else { (FindingDetail::Went, &mut self.went) };
-        *count += 1;
-        named.extend(subject.map(|subject| Finding { subject, point: None, failed_matches: 0, detail, replay: None }));
-    }
-
     pub fn into_findings(self) -> Findings {
         let Self { came, went } = self;
-        Findings { count: came.0 + went.0, worst: [came.1, went.1].concat(), severity: 0.0, came: came.0 }
+        Findings {
+            count: came.count + went.count,
+            came: came.count,
+            severity: 0.0,
+            worst: came.into_findings(FindingDetail::Came).chain(went.into_findings(FindingDetail::Went)).collect(),
+        }
     }
 }
 
@@ -74,8 +95,9 @@ impl LoneMetrics {
     }
 
     /// Judges them at a point that both runs have.
-    pub fn judge_at(&mut self, was: &[Entry], now: &[Stats], confidence: &Confidence) {
+    pub fn judge_at(&mut self, was: &[BaselineRow], now: &[Stats], confidence: &Confidence) {
         for lone in self.0.iter_mut().filter(|lone| !lone.has_failed) {
+            // Where no reply has the metric, its mean is its default. If it has no default, its missing share is 1.
             let quantity = Quantity { metric: lone.place, of_missing: lone.default.is_none() };
             let seen =
                 if lone.came { quantity.sample(&now[lone.place]) } else { was[lone.place].sample(quantity.of_missing) };
@@ -89,8 +111,9 @@ impl LoneMetrics {
     pub fn into_check(self, metrics: u64) -> Check {
         let (mut failed, mut by_luck) = (Turnover::default(), Turnover::default());
         for lone in self.0 {
-            let list = if lone.has_failed { &mut failed } else { &mut by_luck };
-            list.add(lone.came, Some(lone.name));
+            let turnover = if lone.has_failed { &mut failed } else { &mut by_luck };
+            let list = if lone.came { &mut turnover.came } else { &mut turnover.went };
+            list.add(Some(lone.name));
         }
         let findings = [failed, by_luck].map(Turnover::into_findings);
         Check::new(CheckKind::Metrics, "the same metrics as the baseline".into(), metrics, findings)

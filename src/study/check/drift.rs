@@ -6,7 +6,7 @@
 use rayon::prelude::*;
 
 use super::Gate;
-use super::baseline::{Baseline, Entry};
+use super::baseline::{Baseline, BaselineRow};
 use super::coverage::{LoneMetrics, Turnover};
 use super::profile::{self, Profile};
 use super::tolerance::Tolerance;
@@ -31,12 +31,13 @@ const FALSE_ALARM_CHANCE: f64 = 0.01;
 /// With fewer seeds than this, nearly any change would be within noise, so the tolerance alone decides.
 const FEWEST_SEEDS: u32 = 16;
 /// About how many rows of the baseline are held at once.
-const ROWS_A_ROUND: usize = 1 << 13;
+const ROWS_PER_ROUND: usize = 1 << 13;
 /// Where a metric is missing in more matches than this, its mean has no part in the detectable change.
 const MOSTLY_MISSING: f64 = 0.5;
 
+/// The parts of a verdict that come from the baseline.
 #[derive(Default)]
-pub(super) struct Drifted {
+pub(super) struct DriftVerdict {
     pub checks: Vec<Check>,
     pub rule: Option<DriftRule>,
     pub detectable: Vec<Detectable>,
@@ -45,15 +46,16 @@ pub(super) struct Drifted {
 /// What is fixed while the points are judged.
 struct Judge<'a> {
     gate: &'a Gate<'a>,
-    /// Each number that both runs have.
-    tracked: Vec<Tracked<'a>>,
+    /// Each mean and missing share that both runs have.
+    tracked: Vec<TrackedQuantity<'a>>,
     rule: DriftRule,
     /// Whether the baseline holds enough, and the game is random enough, to speak of noise at all.
     knows_noise: bool,
     confidence: Confidence,
 }
 
-struct Tracked<'a> {
+/// A mean or a missing share that both runs have.
+struct TrackedQuantity<'a> {
     tolerance: &'a Tolerance,
     /// Its metric's place among the baseline's.
     place: usize,
@@ -64,18 +66,19 @@ struct Tracked<'a> {
 /// One point, as the baseline has it and as it is today.
 struct SharedPoint {
     point: u32,
-    was: Vec<Entry>,
+    was: Vec<BaselineRow>,
     now: Vec<Stats>,
 }
 
-/// What was found of one number at one point.
+/// What was found of one quantity at one point.
 #[derive(Default)]
 struct Observation {
     over_tolerance: Option<Move>,
-    /// The two sizes of a [`Detectable`].
+    /// [`Detectable::in_this_run`] and [`Detectable::if_reshuffled`].
     detectable: Option<[f64; 2]>,
 }
 
+/// A quantity that moved by more than its tolerance at one point.
 struct Move {
     point: u32,
     fails: bool,
@@ -84,7 +87,7 @@ struct Move {
     replay: Option<Replay>,
 }
 
-/// What was found of one number over all the points so far.
+/// What was found of one quantity over all the points so far.
 #[derive(Default)]
 struct Summary {
     failures: Worst<Move>,
@@ -92,7 +95,8 @@ struct Summary {
     detectable: Option<[f64; 2]>,
 }
 
-pub(super) fn judge(gate: &Gate, mut baseline: Baseline, tolerances: &[Tolerance]) -> Result<Drifted> {
+/// Checks that the points and the metrics are those of the baseline, and that no quantity has drifted.
+pub(super) fn judge(gate: &Gate, mut baseline: Baseline, tolerances: &[Tolerance]) -> Result<DriftVerdict> {
     let (results, sweep) = (gate.results, &gate.results.sweep);
     let judge = Judge::new(gate, &baseline, tolerances);
     let allows_noise = judge.rule == DriftRule::BeyondNoise && !tolerances.iter().all(Tolerance::is_zero);
@@ -110,9 +114,9 @@ pub(super) fn judge(gate: &Gate, mut baseline: Baseline, tolerances: &[Tolerance
             shared_points += 1;
         } else {
             let describe = || naming::describe_point(sweep, row.point(), &row.cells().collect::<Vec<_>>());
-            lone_points.add(true, lone_points.has_room(true).then(describe));
+            lone_points.came.add(lone_points.came.has_room().then(describe));
         }
-        if round.len() * sweep.metrics.len() >= ROWS_A_ROUND {
+        if round.len() * sweep.metrics.len() >= ROWS_PER_ROUND {
             judge.judge_round(&std::mem::take(&mut round), &mut index, &mut summaries)?;
         }
     }
@@ -123,12 +127,12 @@ pub(super) fn judge(gate: &Gate, mut baseline: Baseline, tolerances: &[Tolerance
     let points =
         Check::new(CheckKind::Points, name, sweep.points.into(), [lone_points.into_findings(), Findings::default()]);
     let checks = vec![points, lone_metrics.into_check(sweep.metrics.len() as u64)];
-    let mut drifted = Drifted { checks, rule: Some(judge.rule), detectable: Vec::new() };
+    let mut verdict = DriftVerdict { checks, rule: Some(judge.rule), detectable: Vec::new() };
     for (tracked, summary) in judge.tracked.iter().zip(summaries) {
-        drifted.detectable.extend(summary.detectable(tracked.tolerance));
-        drifted.checks.push(summary.into_check(gate, tracked.tolerance, shared_points)?);
+        verdict.detectable.extend(summary.detectable(tracked.tolerance));
+        verdict.checks.push(summary.into_check(gate, tracked.tolerance, shared_points)?);
     }
-    Ok(drifted)
+    Ok(verdict)
 }
 
 impl<'a> Judge<'a> {
@@ -152,7 +156,7 @@ impl<'a> Judge<'a> {
             let name = one_line(&sweep.metrics[quantity.metric].name);
             let place = baseline.metrics.iter().position(|recorded| *recorded == name)?;
             let is_headline = !quantity.of_missing && !tolerance.is_zero() && headlines.contains(&quantity.metric);
-            Some(Tracked { tolerance, place, is_headline })
+            Some(TrackedQuantity { tolerance, place, is_headline })
         };
         let tracked = tolerances.iter().filter_map(track).collect();
         Self { gate, tracked, rule, knows_noise: gate.is_random() && baseline.holds_noise(), confidence }
@@ -173,16 +177,17 @@ impl<'a> Judge<'a> {
             let mut matches = index.map(|index| index.reader().map(|rows| (index, rows))).transpose()?;
             points.iter().map(|point| self.observe_point(point, matches.as_mut())).collect()
         };
-        let share = round.len().div_ceil(self.gate.context.threads()).max(1);
-        let observed: Vec<_> = round.par_chunks(share).map(observe_all).collect::<Result<_>>()?;
+        let chunk_size = round.len().div_ceil(self.gate.context.threads()).max(1);
+        let observed: Vec<_> = round.par_chunks(chunk_size).map(observe_all).collect::<Result<_>>()?;
         for observations in observed.into_iter().flatten() {
             summaries.iter_mut().zip(observations).for_each(|(summary, observation)| summary.add(observation));
         }
         Ok(())
     }
 
+    /// Whether a point's matches must be read: to pair a move by seed, or to find a headline's detectable change.
     fn needs_matches(&self, point: &SharedPoint) -> bool {
-        let has_moved = |tracked: &Tracked| {
+        let has_moved = |tracked: &TrackedQuantity| {
             let change = tracked.change(point);
             !tracked.tolerance.allows(change) || tracked.is_headline && (change.to - change.from).abs() > 0.0
         };
@@ -201,7 +206,7 @@ impl<'a> Judge<'a> {
             index.seek(rows, point.point)?;
             Profile::read(rows, &self.gate.results.sweep, point.matches(), &mut profiles)?;
         }
-        let observe = |tracked: &Tracked| {
+        let observe = |tracked: &TrackedQuantity| {
             let profile = profiles.get(tracked.tolerance.quantity.metric);
             Observation {
                 over_tolerance: self.observe_move(tracked, point, profile),
@@ -211,14 +216,15 @@ impl<'a> Judge<'a> {
         Ok(self.tracked.iter().map(observe).collect())
     }
 
-    fn observe_move(&self, tracked: &Tracked, point: &SharedPoint, profile: Option<&Profile>) -> Option<Move> {
+    /// `None` if the quantity is within its tolerance.
+    fn observe_move(&self, tracked: &TrackedQuantity, point: &SharedPoint, profile: Option<&Profile>) -> Option<Move> {
         let (tolerance, change) = (tracked.tolerance, tracked.change(point));
         if tolerance.allows(change) {
             return None;
         }
         let (was, now) = tracked.sides(point);
         let missing_shares = [was.missing_share(), number::round(now.missing_share())];
-        // A mean gains or loses its last value by luck if its missing share moved by luck.
+        // If one side has no mean, as no match had a value, the noise is judged on the missing share instead.
         let has_both_values = !change.from.is_nan() && !change.to.is_nan();
         let of_missing = tolerance.quantity.of_missing || !has_both_values;
         let gap = if of_missing { missing_shares[1] - missing_shares[0] } else { change.to - change.from };
@@ -227,7 +233,7 @@ impl<'a> Judge<'a> {
         let fails = self.rule != DriftRule::BeyondNoise || tolerance.is_zero() || beyond_noise == Some(true);
 
         let is_sometimes_missing = !tolerance.quantity.of_missing && missing_shares[0] + missing_shares[1] > 0.0;
-        // The mean of a few survivors swings widely, and should not hide what most matches felt.
+        // The mean of a metric that is mostly missing swings widely, so it ranks below a move that most matches show.
         let weight = if is_sometimes_missing { 1.0 - missing_shares[0].min(missing_shares[1]) } else { 1.0 };
         let detail = FindingDetail::Drift(DriftFinding {
             was: present(change.from),
@@ -240,10 +246,16 @@ impl<'a> Judge<'a> {
         Some(Move { point: point.point, fails, severity: change.size() * weight, detail, replay })
     }
 
-    fn detectable(&self, tracked: &Tracked, point: &SharedPoint, profile: Option<&Profile>) -> Option<[f64; 2]> {
+    /// The smallest change in a mean that would fail at this point, as in [`Observation::detectable`].
+    fn detectable(
+        &self,
+        tracked: &TrackedQuantity,
+        point: &SharedPoint,
+        profile: Option<&Profile>,
+    ) -> Option<[f64; 2]> {
         let (tolerance, (was, now)) = (tracked.tolerance, tracked.sides(point));
         let scale = if tolerance.is_share { 1.0 } else { was.mean().abs() };
-        let is_telling = scale > 0.0 && was.missing_share().max(now.missing_share()) <= MOSTLY_MISSING;
+        let is_meaningful = scale > 0.0 && was.missing_share().max(now.missing_share()) <= MOSTLY_MISSING;
         let reshuffled = tracked.noise(point, false, None);
         let in_this_run = match profile {
             // The matches were not read, as the mean is the very same.
@@ -251,7 +263,7 @@ impl<'a> Judge<'a> {
             _ => tracked.noise(point, false, profile),
         };
         let size = |noise: Noise| noise.detectable(&self.confidence).max(tolerance.size(was.mean())) / scale;
-        is_telling.then(|| [in_this_run, reshuffled].map(size))
+        is_meaningful.then(|| [in_this_run, reshuffled].map(size))
     }
 }
 
@@ -262,8 +274,8 @@ impl SharedPoint {
     }
 }
 
-impl Tracked<'_> {
-    fn sides<'p>(&self, point: &'p SharedPoint) -> (&'p Entry, &'p Stats) {
+impl TrackedQuantity<'_> {
+    fn sides<'p>(&self, point: &'p SharedPoint) -> (&'p BaselineRow, &'p Stats) {
         (&point.was[self.place], &point.now[self.tolerance.quantity.metric])
     }
 
@@ -291,27 +303,30 @@ impl Tracked<'_> {
         }
     }
 
-    /// Of the matches that the baseline holds, the one that went furthest the way of the whole; or else the match
-    /// that now lies furthest that way.
+    /// A match that shows a move. The baseline holds the values of a few matches: its first ones, and its extremes.
+    ///
+    /// 1. Of those, the one that moved furthest in the same direction as the quantity.
+    /// 2. If none did, and values went missing, today's first match with no value.
+    /// 3. Otherwise today's highest match, or its lowest if a mean fell.
     fn replay(&self, point: &SharedPoint, profile: &Profile, first_seed: u64) -> Option<Replay> {
-        let (change, entry) = (self.change(point), self.sides(point).0);
+        let (change, row) = (self.change(point), self.sides(point).0);
         let extremes =
-            entry.extremes().zip(&profile.watched).filter_map(|((was, seed), (_, now))| Some((seed, was, (*now)?)));
+            row.extremes().zip(&profile.watched).filter_map(|((was, seed), (_, now))| Some((seed, was, (*now)?)));
         // The baseline has the first values to four digits, so today's are rounded alike.
         let today = profile.first_values.iter().map(|&value| number::brief(value).parse().unwrap_or(f64::NAN));
-        let first = (first_seed..).zip(entry.first_values().zip(today)).map(|(seed, (was, now))| (seed, was, now));
+        let first = (first_seed..).zip(row.first_values().zip(today)).map(|(seed, (was, now))| (seed, was, now));
 
         let (of_missing, rose) = (self.tolerance.quantity.of_missing, change.to > change.from);
         let lost_values = change.to.is_nan() || of_missing && rose;
-        let lead = |&(_, was, now): &(u64, f64, f64)| match () {
+        let movement = |&(_, was, now): &(u64, f64, f64)| match () {
             () if lost_values => f64::from(now.is_nan() && !was.is_nan()),
             () if of_missing => f64::from(was.is_nan() && !now.is_nan()),
             () if rose => now - was,
             () => was - now,
         };
         // A tie keeps the first.
-        let leader = extremes.chain(first).filter(|known| lead(known) > 0.0).min_by(|a, b| lead(b).total_cmp(&lead(a)));
-        match leader {
+        let moved = extremes.chain(first).filter(|known| movement(known) > 0.0);
+        match moved.min_by(|a, b| movement(b).total_cmp(&movement(a))) {
             Some((seed, was, now)) => {
                 Some(profile::replay(point.point, seed, ReplayReason::ChangedFrom(present(was)), now))
             }

@@ -22,8 +22,8 @@ use self::tolerance::Tolerance;
 use self::verdict::{Check, CheckKind, Finding, FindingDetail, Verdict};
 use self::worst::Worst;
 use super::band::Band;
-use super::naming;
 use super::parameters::Parameters;
+use super::{depends_on_seed, naming};
 use crate::context::Context;
 use crate::error::{Diagnostic, Result, both};
 use crate::results::Results;
@@ -40,7 +40,7 @@ pub(crate) struct Gate<'a> {
 
 /// Refuses the mistakes in a scenario's bands and tolerances that can be found before anything is played.
 ///
-/// An outside program may first give a metric late in a run, so until then a name that it has not given may be right.
+/// An outside program may first give a metric late in a run, so its unknown metric names are not refused yet.
 pub(crate) fn refuse_mistakes(plan: &Plan) -> Result<()> {
     let is_outside = plan.scenario.program().is_some();
     let bands = plan.scenario.gate.bands.iter().filter(|band| !is_outside || plan.metric(&band.keys.metric).is_ok());
@@ -107,7 +107,7 @@ impl<'a> Gate<'a> {
         })
     }
 
-    /// The check of `run.allow_failures`, which only a game that can fail or did has.
+    /// The check of `run.allow_failures`. An outside program always has it, and a Rust model only if a match failed.
     fn check_failures(&self) -> Result<Option<Check>> {
         let sweep = &self.results.sweep;
         if !sweep.outside_program && self.failures.is_empty() {
@@ -126,7 +126,7 @@ impl<'a> Gate<'a> {
 
     /// Whether a statistic could have come out otherwise on other seeds.
     fn is_random(&self) -> bool {
-        self.results.sweep.random && !self.results.sweep.ignores_seed
+        depends_on_seed(&self.results.sweep)
     }
 
     fn finding_at(&self, point: u32, detail: FindingDetail) -> Result<Finding> {

@@ -11,7 +11,7 @@ use crate::stats::noise::Batches;
 /// A baseline holds this many first matches, among which a change will often show.
 const FIRST_MATCHES: u32 = 8;
 
-/// One metric at one point.
+/// A summary of one metric's matches at one point: their batches for judging noise, and a few that can be replayed.
 #[derive(Clone, Default)]
 pub(super) struct Profile {
     values: Batches,

@@ -17,6 +17,13 @@ pub(super) struct Tolerance {
 
 impl Tolerance {
     /// One for each mean and missing share of the plan; none if the scenario has no baseline.
+    ///
+    /// Its margin is the first that applies of:
+    ///
+    /// 1. its own entry in `check.tolerances`;
+    /// 2. for a missing share, its metric's entry there;
+    /// 3. `check.tolerance`;
+    /// 4. the default.
     pub fn all(plan: &Plan) -> Vec<Self> {
         let Some(drift) = &plan.scenario.gate.drift else { return Vec::new() };
         let tolerance = |quantity: Quantity| {
@@ -37,7 +44,7 @@ impl Tolerance {
         self.margin.of(if self.is_share { 1.0 } else { was })
     }
 
-    /// Whether it asks for the very same results, which noise does not excuse.
+    /// Whether it allows no change at all. Such a check fails on any change, even one within seed noise.
     pub fn is_zero(&self) -> bool {
         self.margin.of(1.0) == 0.0
     }

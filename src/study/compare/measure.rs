@@ -9,9 +9,9 @@ use crate::stats::difference::{Difference, Paired, Sample};
 use crate::study::quantity::Quantity;
 
 /// How many values of each run are held at once.
-const BLOCK_VALUES: usize = 1 << 16;
+const VALUES_PER_BLOCK: usize = 1 << 16;
 /// Fewer matches than this are not worth waking a second thread for.
-const FEWEST_SHARED: usize = 1000;
+const FEWEST_READ_IN_PARALLEL: usize = 1000;
 
 /// For each side, where its points are in the tables that some pair needs.
 pub(super) struct Indexes<'a> {
@@ -35,7 +35,7 @@ impl<'a> Indexes<'a> {
     }
 }
 
-/// A reader of one table, with its index.
+/// A reader of one table, with its index. `None` if no pair needs that table.
 type Cursor<'a> = Option<(&'a Index<'a>, Reader<'a>)>;
 
 /// Reads the points of one side.
@@ -84,6 +84,7 @@ impl Side<'_> {
                     let values = self.values[nth * width..].iter_mut();
                     values.zip(&self.columns).for_each(|(value, &column)| *value = row.metric(column));
                 }
+                // The row is of a seed before those that both sides played.
                 None => {}
             }
         }
@@ -122,7 +123,7 @@ pub(super) struct Measurer<'a> {
 }
 
 /// What was found at one pair of points.
-pub(super) struct Measured {
+pub(super) struct MeasuredPair {
     /// B's cells for the axes.
     pub cells: Vec<String>,
     pub is_paired: bool,
@@ -149,11 +150,11 @@ impl<'a> Measurer<'a> {
     }
 
     /// Measures some `quantities` of the shared metrics, each with whether it is a share.
-    pub fn measure(&mut self, pair: &Pair, quantities: &[(Quantity, bool)]) -> Result<Measured> {
+    pub fn measure(&mut self, pair: &Pair, quantities: &[(Quantity, bool)]) -> Result<MeasuredPair> {
         let is_paired = !self.shared.seeds(pair).is_empty();
         let differences = if is_paired { self.paired(pair, quantities)? } else { self.unpaired(pair, quantities)? };
         let cells = self.sides[1].cells(pair.0[1], is_paired && self.shared.constant_side() != Some(1))?;
-        Ok(Measured { cells, is_paired, differences })
+        Ok(MeasuredPair { cells, is_paired, differences })
     }
 
     fn paired(&mut self, pair: &Pair, quantities: &[(Quantity, bool)]) -> Result<Vec<Difference>> {
@@ -166,7 +167,7 @@ impl<'a> Measurer<'a> {
             }
         }
         let (width, seeds) = (self.shared.metrics.len(), self.shared.seeds(pair));
-        let (block, mut sums) = (BLOCK_VALUES / width, vec![Paired::default(); quantities.len()]);
+        let (block, mut sums) = (VALUES_PER_BLOCK / width, vec![Paired::default(); quantities.len()]);
         let [a, b] = &mut self.sides;
         for first_seed in seeds.clone().step_by(block) {
             let count = block.min((seeds.end - first_seed) as usize);
@@ -177,7 +178,7 @@ impl<'a> Measurer<'a> {
                 }
                 None => side.read_block(first_seed, count),
             };
-            let (first, second) = if count < FEWEST_SHARED {
+            let (first, second) = if count < FEWEST_READ_IN_PARALLEL {
                 (read(a, 0), read(b, 1))
             } else {
                 rayon::join(|| read(a, 0), || read(b, 1))

@@ -13,13 +13,13 @@ use std::collections::hash_map::Entry;
 
 use rayon::prelude::*;
 
-use self::measure::{Indexes, Measured, Measurer};
+use self::measure::{Indexes, MeasuredPair, Measurer};
+use self::pairs::Pair;
 pub(crate) use self::pairs::Shared;
-use self::pairs::{Pair, is_constant};
 use self::result::{ComparedMetric, ComparedPoint, Comparison, ComparisonNote, Direction};
 use super::change::Change;
-use super::naming;
 use super::quantity::Quantity;
+use super::{depends_on_seed, naming};
 use crate::cell;
 use crate::error::Result;
 use crate::number::{self, present};
@@ -43,11 +43,13 @@ const COLUMNS: [&str; 13] = [
 /// The last columns, if any match failed.
 const FAILURE_COLUMNS: [&str; 2] = ["failed_a", "failed_b"];
 /// About how many values a thread takes on at once.
-const TASK_VALUES: usize = 1 << 17;
+const VALUES_PER_TASK: usize = 1 << 17;
+/// How many tasks each thread does before their rows are written, which bounds the rows held in memory.
+const TASKS_PER_THREAD: usize = 16;
 /// How many of each quantity's largest changes the result keeps.
 pub(crate) const MOST_KEPT: usize = 60;
 
-/// One quantity at one pair of points.
+/// One line of `compare.csv`: one quantity at one pair of points.
 #[derive(Debug, Clone, Copy)]
 struct Line {
     pair: Pair,
@@ -83,7 +85,8 @@ impl<'a> Comparer<'a> {
             metric.optional |= a.metrics[in_a].optional;
             metrics.push(metric);
         }
-        let quantities: Vec<_> = Quantity::all(&metrics).map(|it| (it, it.is_share(&metrics))).collect();
+        let quantities: Vec<_> =
+            Quantity::all(&metrics).map(|quantity| (quantity, quantity.is_share(&metrics))).collect();
         let describe = |&(quantity, is_share): &(Quantity, bool)| ComparedMetric {
             name: quantity.name(&metrics),
             is_share,
@@ -99,7 +102,7 @@ impl<'a> Comparer<'a> {
             metrics: quantities.iter().map(describe).collect(),
             confidence: Confidence::among((shared.pairs.len() * quantities.len()) as u64),
             quantities,
-            is_exact: is_constant(a) && is_constant(b),
+            is_exact: !depends_on_seed(a) && !depends_on_seed(b),
             has_failures: a.failed_matches + b.failed_matches > 0,
         })
     }
@@ -111,9 +114,11 @@ impl<'a> Comparer<'a> {
         write(&cell::row(["point"].into_iter().chain(b.sweep.columns()).chain(COLUMNS).chain(failure_columns)))?;
         let (mut metrics, mut largest) = (self.metrics.clone(), vec![Vec::new(); self.metrics.len()]);
         // Writing a line costs about as much as reading ten matches' values.
-        let task = (TASK_VALUES / metrics.len() / (a.sweep.seeds.max(b.sweep.seeds) as usize + 10)).max(1);
-        for round in self.shared.pairs.chunks(task * 16 * rayon::current_num_threads()) {
-            for (csv, lines) in round.par_chunks(task).map(|pairs| self.measure(pairs)).collect::<Result<Vec<_>>>()? {
+        let values_per_line = a.sweep.seeds.max(b.sweep.seeds) as usize + 10;
+        let pairs_per_task = (VALUES_PER_TASK / metrics.len() / values_per_line).max(1);
+        for round in self.shared.pairs.chunks(pairs_per_task * TASKS_PER_THREAD * rayon::current_num_threads()) {
+            let tasks = round.par_chunks(pairs_per_task).map(|pairs| self.measure(pairs));
+            for (csv, lines) in tasks.collect::<Result<Vec<_>>>()? {
                 write(&csv)?;
                 for line in lines {
                     metrics[line.quantity].up += u64::from(line.verdict == Direction::Up);
@@ -132,7 +137,7 @@ impl<'a> Comparer<'a> {
             versus: None,
             csv: Default::default(),
             parameter_changes: Vec::new(),
-            axes: (0..b.sweep.axes.len()).map(|axis| axis_heading(&b.sweep.axes[axis])).collect(),
+            axes: b.sweep.axes.iter().map(axis_heading).collect(),
             points: self.shared.pairs.len() as u64,
             exact: self.is_exact,
             metrics,
@@ -151,7 +156,7 @@ impl<'a> Comparer<'a> {
         let (mut measurer, mut csv, mut lines) = (Measurer::new(self.shared, &self.indexes)?, Vec::new(), Vec::new());
         let names: Vec<_> = self.metrics.iter().map(|metric| cell::opening([&metric.name])).collect();
         for &pair in pairs {
-            let Measured { cells, is_paired, differences } = measurer.measure(&pair, &self.quantities)?;
+            let MeasuredPair { cells, is_paired, differences } = measurer.measure(&pair, &self.quantities)?;
             let [a, b] = pair.0;
             let opening = cell::opening([&(b.point + 1).to_string()].into_iter().chain(&cells));
             let failures = if self.has_failures { format!(",{},{}", a.failed, b.failed) } else { String::new() };
@@ -175,7 +180,7 @@ impl<'a> Comparer<'a> {
         Ok((csv, lines))
     }
 
-    /// A difference's line, and its interval taken alone.
+    /// A difference's line, and its own 95% interval, which does not allow for the number of comparisons.
     fn judge(&self, pair: Pair, quantity: usize, difference: &Difference) -> (Line, [f64; 2]) {
         let intervals = if self.is_exact {
             [[difference.change; 2]; 2]
@@ -197,7 +202,7 @@ impl<'a> Comparer<'a> {
         (Line { pair, quantity, change: Change { from, to, is_share }, interval: joint, verdict }, alone)
     }
 
-    /// `levels` remembers what each point of B is called on its axes.
+    /// A line as the result gives it. `levels` is a cache of what each point of B is called on its axes.
     fn describe(&self, line: &Line, levels: &mut HashMap<u32, Vec<String>>) -> Result<ComparedPoint> {
         let (run, point) = (self.shared.runs[1], line.pair.0[1].point);
         if let Entry::Vacant(entry) = levels.entry(point) {

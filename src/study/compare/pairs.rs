@@ -6,9 +6,9 @@ use std::ops::Range;
 use super::result::ComparisonNote;
 use crate::error::{Diagnostic, Error, Result, suggest};
 use crate::results::read::Row;
-use crate::results::{Results, Sweep, Table};
-use crate::study::naming;
-use crate::study::pairing::{self, Key, Labels, Namer, Waiting};
+use crate::results::{Results, Table};
+use crate::study::pairing::{self, Key, Labels, Namer, UnpairedPoints};
+use crate::study::{depends_on_seed, naming};
 
 /// How many of the points, or the metrics, that only one run has are named.
 const MOST_POINTS_NAMED: usize = 5;
@@ -39,11 +39,6 @@ pub(crate) struct Shared<'a> {
     pub notes: Vec<ComparisonNote>,
 }
 
-/// Whether a run's matches are the same on every seed.
-pub(super) fn is_constant(sweep: &Sweep) -> bool {
-    !sweep.random || sweep.ignores_seed
-}
-
 impl<'a> Shared<'a> {
     /// Pairs each point of one run with the same point of another.
     pub fn between(runs: [&'a Results; 2]) -> Result<Self> {
@@ -70,14 +65,14 @@ impl<'a> Shared<'a> {
         Ok(Self { runs: [run; 2], pairs, metrics, notes }.with_notes_on_seeds())
     }
 
-    /// What they have none of in common, if there is nothing to compare: `metric` or `point`.
+    /// If there is nothing to compare, the kind of thing that the sides do not share: `metric` or `point`.
     pub fn lacks(&self) -> Option<&'static str> {
         if self.metrics.is_empty() { Some("metric") } else { self.pairs.is_empty().then_some("point") }
     }
 
     /// The side that is the same on every seed, if the other is not. Its one match is paired with each of the other's.
     pub(super) fn constant_side(&self) -> Option<usize> {
-        let [a, b] = self.runs.map(|run| is_constant(&run.sweep));
+        let [a, b] = self.runs.map(|run| !depends_on_seed(&run.sweep));
         (a != b).then_some(usize::from(b))
     }
 
@@ -129,11 +124,11 @@ impl<'a> Shared<'a> {
         let mut notes = Vec::new();
         notes.extend((!apart.is_empty()).then_some(ComparisonNote::NoCommonSeeds { points: apart.len() as u64 }));
         for side in self.varying_sides() {
-            let spare = |pair: &&Pair| {
+            let unpaired_matches = |pair: &&Pair| {
                 let (played, seeds) = (pair.0[side], self.seeds(pair));
                 u64::from(played.matches + played.failed) - (seeds.end - seeds.start)
             };
-            let (run, matches) = (self.runs[side].dir.clone(), paired.iter().map(spare).sum());
+            let (run, matches) = (self.runs[side].dir.clone(), paired.iter().map(unpaired_matches).sum());
             notes.extend((matches > 0).then_some(ComparisonNote::UnpairedMatches { run, matches }));
         }
         notes
@@ -154,15 +149,16 @@ fn pair_metrics(runs: [&Results; 2], notes: &mut Vec<ComparisonNote>) -> Vec<[us
 }
 
 fn pair_points(runs: [&Results; 2], notes: &mut Vec<ComparisonNote>) -> Result<Vec<Pair>> {
-    // A column that never varies, and that the other run lacks, is as any other parameter that differs.
-    let counts = |name: &str| {
+    // A column helps to identify a point if it varies in either run, or is in both. One that has a single value, and is
+    // in only one run, is treated as a parameter that differs between the runs.
+    let identifies_point = |name: &str| {
         let mut varied = runs.iter().flat_map(|run| &run.sweep.axes).filter(|axis| axis.levels > 1);
         varied.any(|axis| axis.columns.iter().any(|(column, _)| column == name))
             || runs.iter().all(|run| run.sweep.columns().any(|column| column == name))
     };
     let labels = Labels::of(runs[0])?.and(&Labels::of(runs[1])?);
     let list = |run: &Results| -> Result<Vec<(PlayedPoint, Key)>> {
-        let namer = Namer::new(&run.sweep, counts, labels.clone());
+        let namer = Namer::new(&run.sweep, identifies_point, labels.clone());
         list_points(run, |row| pairing::key(&namer.name(row)))
     };
     let (a, b) = rayon::join(|| list(runs[0]), || list(runs[1]));
@@ -171,15 +167,15 @@ fn pair_points(runs: [&Results; 2], notes: &mut Vec<ComparisonNote>) -> Result<V
     // Most often the grids are the same, and need no search.
     let alike = a.iter().zip(&b).take_while(|(a, b)| a.1 == b.1);
     let mut pairs: Vec<Pair> = alike.map(|(a, b)| Pair([a.0, b.0])).collect();
-    let mut waiting = Waiting::new(a.iter().map(|&(_, key)| key).zip(0..).skip(pairs.len()).collect());
+    let mut unpaired = UnpairedPoints::new(a.iter().map(|&(_, key)| key).zip(0..).skip(pairs.len()).collect());
     let mut only_in_b = Vec::new();
     for &(played, key) in &b[pairs.len()..] {
-        match waiting.take(key) {
+        match unpaired.take(key) {
             Some(nth) => pairs.push(Pair([a[nth as usize].0, played])),
             None => only_in_b.push(played.point),
         }
     }
-    let only_in_a = waiting.left().into_iter().map(|nth| a[nth as usize].0.point).collect();
+    let only_in_a = unpaired.into_remaining().into_iter().map(|nth| a[nth as usize].0.point).collect();
     for (run, lone) in runs.into_iter().zip([only_in_a, only_in_b]).filter(|(_, lone)| !lone.is_empty()) {
         let describe = |&point: &u32| Ok(naming::describe_point(&run.sweep, point, &run.cells_at(point)?));
         let names = lone.iter().take(MOST_POINTS_NAMED).map(describe).collect::<Result<_>>()?;

@@ -18,7 +18,7 @@ pub(crate) fn find_cycle(count: usize, margin: impl Fn(usize, usize) -> Option<f
     best.map(|(cycle, _)| cycle)
 }
 
-/// By breadth-first search, with the narrowest margin in the cycle.
+/// A shortest cycle through `start`, found by breadth-first search, and the narrowest margin in it.
 fn shortest_cycle_from(start: usize, wins: &[Vec<(usize, f64)>]) -> Option<(Vec<usize>, f64)> {
     let mut beaten_by = vec![None; wins.len()];
     let mut queue = VecDeque::from([(start, f64::INFINITY)]);

@@ -10,11 +10,11 @@ use super::scores::{Score, ScoreTable};
 use crate::stats::algebra::{Cholesky, dot};
 
 /// 400 points are odds of ten to one.
-const POINTS_A_LOG_ODDS: f64 = 400.0 / LN_10;
+const POINTS_PER_LOG_ODDS: f64 = 400.0 / LN_10;
 const MOST_STEPS: usize = 100;
 /// The fit ends once a step changes no log odds by this much.
 const SMALLEST_STEP: f64 = 1e-10;
-/// A variance of a strength below this is rounding, in matches that all agree.
+/// A variance of a strength below this is rounding error, and means that the scores never varied.
 const LEAST_VARIANCE: f64 = 1e-20;
 
 /// A rating. The ratings of a table have a mean of 0.
@@ -33,20 +33,18 @@ struct Pairing<'a> {
 }
 
 /// The parameters of the model are a strength for each contestant, and then the first seat's advantage.
-struct Model<'a> {
+struct BradleyTerry<'a> {
     contestants: usize,
     pairings: Vec<Pairing<'a>>,
 }
 
 /// Rates the contestants from the first seat's scores. `None` unless a chain of opponents links every two of them.
 pub(super) fn rate(first_seat: &ScoreTable) -> Option<Vec<Elo>> {
-    // A pair that played only one way round cannot tell strength from seat.
-    let played_both_ways = first_seat.iter().filter(|([first, second], _)| first_seat.get(*second, *first).is_some());
-    let pairings = played_both_ways.map(|(seats, score)| {
+    let pairings = first_seat.played_both_ways().map(|(seats, score)| {
         let matches = score.matches as f64;
         Pairing { seats, score, matches, wins: score.mean * matches }
     });
-    let mut model = Model { contestants: first_seat.contestants, pairings: pairings.collect() };
+    let mut model = BradleyTerry { contestants: first_seat.contestants, pairings: pairings.collect() };
     if model.contestants < 2 || !model.reaches_all(model.pairings.iter().map(|pairing| pairing.seats)) {
         return None;
     }
@@ -58,13 +56,13 @@ pub(super) fn rate(first_seat: &ScoreTable) -> Option<Vec<Elo>> {
     let variances = model.variances(&parameters, needs_draws);
     let mean = parameters[..model.contestants].iter().sum::<f64>() / model.contestants as f64;
     let ratings = parameters.iter().zip(variances).map(|(strength, variance)| Elo {
-        points: (strength - mean) * POINTS_A_LOG_ODDS,
-        standard_error: variance.sqrt() * POINTS_A_LOG_ODDS,
+        points: (strength - mean) * POINTS_PER_LOG_ODDS,
+        standard_error: variance.sqrt() * POINTS_PER_LOG_ODDS,
     });
     Some(ratings.collect())
 }
 
-impl Model<'_> {
+impl BradleyTerry<'_> {
     /// Whether a chain of `links`, each from one contestant to another, leads from the first contestant to every one.
     fn reaches_all(&self, links: impl Iterator<Item = [usize; 2]>) -> bool {
         let mut linked = vec![Vec::new(); self.contestants];
@@ -91,7 +89,8 @@ impl Model<'_> {
         // Strengths alone cannot run off if each contestant took from every other, at least through third parties.
         let strengths_are_held = self.reaches_all(results.iter().map(|(pair, _)| *pair))
             && self.reaches_all(results.iter().map(|([winner, loser], _)| [*loser, *winner]));
-        // The seat's term can run off if some strengths then explain every result. Bellman-Ford looks for them.
+        // The seat's advantage can run off if some strengths satisfy `loser <= winner + seat * direction` for every
+        // result. These are difference constraints, which have a solution if the Bellman-Ford iteration settles.
         let seat_runs_off = |direction: i64| {
             let mut strengths = vec![0; self.contestants];
             (0..=self.contestants).any(|_| {
@@ -130,7 +129,8 @@ impl Model<'_> {
             let mut step = self.information(&parameters).solve(gradient.clone());
             let moved = |step: &[f64]| -> Vec<f64> { parameters.iter().zip(step).map(|(at, by)| at + by).collect() };
             let is_tiny = |step: &[f64]| step.iter().all(|change| change.abs() < SMALLEST_STEP);
-            // Halve a step that ends far down the other side of the hill.
+            // Backtrack: halve a step that overshoots the maximum, so that the likelihood is falling steeply at its
+            // end.
             while !is_tiny(&step) && dot(&self.gradient(&moved(&step)), &step) < -0.5 * dot(&gradient, &step) {
                 step.iter_mut().for_each(|change| *change /= 2.0);
             }
@@ -191,9 +191,10 @@ impl Model<'_> {
                 errors.iter_mut().zip(residuals).for_each(|(error, residual)| *error += weight * residual);
             }
             let sandwich = dot(&errors, &errors);
-            // Results that never vary leave no residual, so there the model's own variance is the honest one.
-            let is_blind = has_imaginary_draws || sandwich < LEAST_VARIANCE;
-            if is_blind { sandwich.max(dot(&contrast, &influence)) } else { sandwich }
+            // Scores that never vary leave no residual, and the sandwich estimate would claim certainty. The variance
+            // from Fisher's information is then its floor.
+            let may_understate = has_imaginary_draws || sandwich < LEAST_VARIANCE;
+            if may_understate { sandwich.max(dot(&contrast, &influence)) } else { sandwich }
         };
         (0..self.contestants).map(variance_of).collect()
     }

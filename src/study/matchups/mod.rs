@@ -21,7 +21,7 @@ use rayon::prelude::*;
 
 pub(crate) use self::cycle::find_cycle;
 use self::scores::{Score, ScoreTable};
-use self::standings::Luck;
+use self::standings::Randomness;
 pub use self::standings::Verdict;
 pub(crate) use self::standings::{Estimate, Standings};
 use super::naming::{describe_point, name_on_axes};
@@ -30,11 +30,13 @@ use crate::error::{Diagnostic, Result};
 use crate::number;
 use crate::results::{Results, Sweep, Table};
 
-/// A table keeps about this many residuals at most. It deals its seeds into as many blocks as that allows.
+/// The most residuals that a table keeps in memory: one for each point and block of seeds. See [`scores`].
 const MOST_RESIDUALS: usize = 1 << 22;
+/// The most blocks that a point's seeds are grouped into.
 const MOST_BLOCKS: usize = 2000;
-/// How many resamples the equilibrium is the mean of, in a sweep of up to [`MOST_POINTS_OF_SMALL_SWEEP`] and past that.
+/// The equilibrium is a mean over this many resamples, in a sweep of up to [`MOST_POINTS_OF_SMALL_SWEEP`] points.
 const RESAMPLES_IF_SMALL: u64 = 1000;
+/// The number of resamples in a larger sweep.
 const RESAMPLES_IF_LARGE: u64 = 200;
 const MOST_POINTS_OF_SMALL_SWEEP: u32 = 2500;
 
@@ -57,7 +59,7 @@ pub(crate) struct MatchupTable {
     pub standings: Standings,
 }
 
-/// Where a table's points are, as the summary gives them.
+/// One table's first point and contestants, as `summary.csv` gives them.
 struct Entrants {
     first_point: u32,
     /// The cells of the first of its points that was played.
@@ -90,6 +92,7 @@ fn contestant_count(sweep: &Sweep) -> u32 {
     sweep.axes.last().map_or(1, |seat| seat.levels)
 }
 
+/// The entrants of each table at which anything was played, in order.
 fn read_entrants(results: &Results) -> Result<Vec<Entrants>> {
     let count = contestant_count(&results.sweep);
     let first_seat_column = results.sweep.columns().count() - 2;
@@ -110,6 +113,7 @@ fn read_entrants(results: &Results) -> Result<Vec<Entrants>> {
         }
         let Some(table) = tables.last_mut() else { continue };
         let mut levels = vec![(point / count % count) as usize, (point % count) as usize];
+        // A contestant that plays itself has its failures counted once.
         levels.dedup();
         for (seat, level) in levels.into_iter().enumerate() {
             table.names[level].get_or_insert_with(|| row.cell(first_seat_column + seat).into());
@@ -142,20 +146,20 @@ impl MatchupTable {
             setting,
             contestants: names.into_iter().flatten().collect(),
             failures: levels.iter().map(|level| failures[*level as usize]).collect(),
-            standings: Standings::of(&first_seat, luck(sweep)),
+            standings: Standings::of(&first_seat, randomness(sweep)),
         })
     }
 }
 
-fn luck(sweep: &Sweep) -> Luck {
+fn randomness(sweep: &Sweep) -> Randomness {
     if sweep.ignores_seed {
-        Luck::SeedIgnored
+        Randomness::SeedIgnored
     } else if !sweep.random {
-        Luck::None
+        Randomness::Deterministic
     } else if sweep.points <= MOST_POINTS_OF_SMALL_SWEEP {
-        Luck::Sampled { resamples: RESAMPLES_IF_SMALL }
+        Randomness::Sampled { resamples: RESAMPLES_IF_SMALL }
     } else {
-        Luck::Sampled { resamples: RESAMPLES_IF_LARGE }
+        Randomness::Sampled { resamples: RESAMPLES_IF_LARGE }
     }
 }
 

@@ -6,12 +6,12 @@
 //! It stays right when pairings have different seeds, as with failed matches and `run.precision`, and when the game
 //! does not repeat.
 //!
-//! To bound memory, a long run deals its seeds into a fixed number of blocks, which then stand in for them.
+//! To bound memory, a run of many seeds groups them into a fixed number of blocks, and keeps a residual for each block.
 
 use crate::stats::algebra::dot;
 use crate::stats::interval::wilson_of_effective;
 
-/// A standard error below this is rounding, in matches that all agree.
+/// A standard error below this is rounding error, and means that every match gave the same score.
 const LEAST_STANDARD_ERROR: f64 = 1e-12;
 
 /// A mean score, from 0 to 1.
@@ -22,7 +22,7 @@ pub(super) struct Score {
     pub matches: u64,
     /// The fewest seeds that any of its parts rests on.
     pub seeds: u64,
-    /// The same in blocks of seeds.
+    /// The fewest blocks of seeds that any of its parts rests on.
     pub blocks: u64,
     /// What each block adds to the error of the mean.
     pub residuals: Vec<f64>,
@@ -79,7 +79,8 @@ impl Score {
         let t = t_for(self.blocks - 1);
         let variance = dot(&self.residuals, &self.residuals);
         if variance.sqrt() < LEAST_STANDARD_ERROR {
-            // Every seed gave the same, but so large a share of other seeds may give anything.
+            // Every seed gave the same score. Wilson's upper bound for 0 in `seeds` trials is the share of other seeds
+            // that might yet differ, and those may score anything from 0 to 1.
             let [_, unseen_share] = wilson_of_effective(0.0, self.seeds as f64, t);
             return [self.mean * (1.0 - unseen_share), self.mean + (1.0 - self.mean) * unseen_share];
         }
@@ -110,7 +111,13 @@ impl ScoreTable {
         scores.filter_map(|(at, score)| Some(([at / self.contestants, at % self.contestants], score.as_ref()?)))
     }
 
-    /// From the first seat's scores, each contestant's against each other, as the mean over both seats.
+    /// Those of [`Self::iter`] whose pair also has a score with the seats swapped. A pair that played only one way
+    /// round cannot tell a contestant's strength from the seat's advantage.
+    pub fn played_both_ways(&self) -> impl Iterator<Item = ([usize; 2], &Score)> {
+        self.iter().filter(|([first, second], _)| self.get(*second, *first).is_some())
+    }
+
+    /// Turns the first seat's scores into each contestant's score against each other, as the mean over both seats.
     pub fn over_both_seats(&self) -> Self {
         Self::new(self.contestants, |contestant, opponent| {
             let seated_second = self.get(opponent, contestant).filter(|_| contestant != opponent)?.opposite();

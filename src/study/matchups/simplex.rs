@@ -9,7 +9,7 @@ pub(super) const TOLERANCE: f64 = 1e-9;
 /// The smallest coefficient to pivot on. A smaller one would magnify rounding errors past [`TOLERANCE`].
 const SMALLEST_PIVOT: f64 = 1e-7;
 /// A search that takes more pivots than this for each row is going in circles, through rounding.
-const MOST_PIVOTS_A_ROW: usize = 200;
+const MOST_PIVOTS_PER_ROW: usize = 200;
 
 /// A polytope of variables that are all at least 0, seen from one vertex.
 ///
@@ -66,7 +66,7 @@ impl Tableau {
         }
         let mut squared_lengths = vec![1.0; self.columns.len()];
         let mut stalled_pivots = 0;
-        for _ in 0..MOST_PIVOTS_A_ROW * self.rows.len() {
+        for _ in 0..MOST_PIVOTS_PER_ROW * self.rows.len() {
             // Bland's rule, which always takes the lowest variable, is slow but cannot cycle.
             let uses_bland = stalled_pivots > self.rows.len();
             let Some(column) = self.entering_column(&squared_lengths, uses_bland) else { return Some(()) };
@@ -77,7 +77,7 @@ impl Tableau {
         None
     }
 
-    /// The steepest edge that rises.
+    /// The column that enters the basis, by the steepest-edge rule. `None` at the optimum, where no edge rises.
     fn entering_column(&self, squared_lengths: &[f64], uses_bland: bool) -> Option<usize> {
         let rising = self.columns.iter().enumerate().filter(|(_, column)| column.gain > TOLERANCE);
         if uses_bland {
@@ -87,7 +87,8 @@ impl Tableau {
         slopes.max_by(|a, b| a.1.total_cmp(&b.1)).map(|(index, _)| index)
     }
 
-    /// The row that first reaches 0 as a column rises. Of those that tie, the largest pivot is the most accurate.
+    /// The ratio test: the row that first reaches 0 as a column rises. Of those that tie, the largest pivot is the most
+    /// accurate.
     fn leaving_row(&self, column: usize, uses_bland: bool) -> Option<usize> {
         let falling = || self.rows.iter().enumerate().filter(|(_, row)| row.coefficients[column] > SMALLEST_PIVOT);
         let reach = |row: &Row, margin: f64| (row.value.max(0.0) + margin) / row.coefficients[column];

@@ -1,11 +1,11 @@
 //! Plays many small tournaments whose truth is known, to count how often intervals cover it and verdicts are false.
 
 use super::scores::{Score, ScoreTable};
-use super::standings::{Estimate, Luck, Standings};
+use super::standings::{Estimate, Randomness, Standings};
 use crate::model::Stream;
 
 /// With few resamples it is easier to be in none of their equilibria, so false verdicts are overcounted, if anything.
-const FEW_RESAMPLES: Luck = Luck::Sampled { resamples: 10 };
+const FEW_RESAMPLES: Randomness = Randomness::Sampled { resamples: 10 };
 const SEAT_ADVANTAGE: f64 = 0.3;
 
 /// What the pairings of one seed have in common.
@@ -59,7 +59,7 @@ fn intervals_cover_the_truth_although_pairings_share_seeds() {
         let mut covered = [("field", 0.0), ("elo", 0.0), ("score", 0.0), ("first_seat", 0.0)];
         for _ in 0..TOURNAMENTS {
             let table = play(&strengths, 60, sharing, failure, &mut stream);
-            let standings = Standings::of(&table, Luck::Sampled { resamples: 0 });
+            let standings = Standings::of(&table, Randomness::Sampled { resamples: 0 });
             for (one, rating) in standings.ratings.iter().enumerate() {
                 let other = (one + 1) % 4;
                 covered[0].1 += covers(rating.field, field(one));

@@ -12,11 +12,11 @@ use crate::stats::difference::Confidence;
 use crate::stats::interval::t_95;
 
 /// Resamples are made in groups of this many, so that a large table's residuals are read from memory once for each.
-const RESAMPLES_A_GROUP: u64 = 10;
-/// An advantage below this is rounding, in a game that has no luck.
+const RESAMPLES_PER_GROUP: u64 = 10;
+/// In a deterministic game, an advantage below this is taken to be rounding error.
 const LEAST_ADVANTAGE: f64 = 1e-9;
 
-/// A figure with its 95% interval. NaN is what is not known.
+/// A figure with its 95% interval. A number that is not known is NaN.
 #[derive(Debug, Clone, Copy)]
 pub(crate) struct Estimate {
     pub value: f64,
@@ -82,11 +82,11 @@ impl Verdict {
 
 /// What the seeds do to the scores.
 #[derive(Debug, Clone, Copy, PartialEq)]
-pub(super) enum Luck {
+pub(super) enum Randomness {
     /// The scores are a sample, and the equilibrium is a mean over this many resamples of its seeds.
     Sampled { resamples: u64 },
     /// The model draws no random number, so each figure is its own interval.
-    None,
+    Deterministic,
     /// No seed changed a reply. The scores are taken as they are, and nothing has an interval.
     SeedIgnored,
 }
@@ -94,7 +94,7 @@ pub(super) enum Luck {
 /// Contestants are numbered as in the `ScoreTable` that it was made from.
 pub(crate) struct Standings {
     pub ratings: Vec<Rating>,
-    /// For each contestant, against each opponent. That against itself is unknown.
+    /// For each contestant, against each opponent. A contestant's score against itself is unknown.
     pub matchups: Vec<Vec<Matchup>>,
     /// The first seat's mean score over all pairings, mirrors included.
     pub first_seat: Estimate,
@@ -103,38 +103,37 @@ pub(crate) struct Standings {
 }
 
 impl Standings {
-    pub(super) fn of(first_seat: &ScoreTable, luck: Luck) -> Self {
+    pub(super) fn of(first_seat: &ScoreTable, randomness: Randomness) -> Self {
         let pairs = first_seat.over_both_seats();
         let count = pairs.contestants;
         // A contestant with no score against anyone is left unrated, so that it spoils no other rating.
         let rated: Vec<usize> =
             (0..count).filter(|&one| (0..count).any(|other| pairs.get(one, other).is_some())).collect();
-        let field = Field { first_seat, pairs: &pairs, rated: &rated, luck };
+        let rater = Rater { first_seat, pairs: &pairs, rated: &rated, randomness };
         let mut ratings = vec![Rating::UNKNOWN; count];
-        rated.iter().zip(field.ratings()).for_each(|(&contestant, rating)| ratings[contestant] = rating);
+        rated.iter().zip(rater.ratings()).for_each(|(&contestant, rating)| ratings[contestant] = rating);
 
         let matches = |first, second| first_seat.get(first, second).map_or(0, |score| score.matches);
         let matchup = |one, other| Matchup {
             matches: matches(one, other) + matches(other, one),
-            score: luck.estimate(pairs.get(one, other)),
+            score: randomness.estimate(pairs.get(one, other)),
         };
-        // One seat's results alone would take a contestant's strength for the seat's.
-        let balanced = first_seat.iter().filter(|([first, second], _)| first_seat.get(*second, *first).is_some());
+        let seat_scores = first_seat.played_both_ways().map(|(_, score)| Some(score));
         Self {
             ratings,
             matchups: (0..count).map(|one| (0..count).map(|other| matchup(one, other)).collect()).collect(),
-            first_seat: luck.estimate(Score::mean_of(balanced.map(|(_, score)| Some(score))).as_ref()),
-            cycle: field.cycle(),
+            first_seat: randomness.estimate(Score::mean_of(seat_scores).as_ref()),
+            cycle: rater.cycle(),
         }
     }
 }
 
-impl Luck {
+impl Randomness {
     /// A figure with the interval that `sampled` gives, if the scores are a sample.
     fn with_interval(self, value: f64, sampled: impl FnOnce() -> [f64; 2]) -> Estimate {
         let [low, high] = match self {
             Self::Sampled { .. } => sampled(),
-            Self::None => [value; 2],
+            Self::Deterministic => [value; 2],
             Self::SeedIgnored => [f64::NAN; 2],
         };
         Estimate { value, low, high }
@@ -144,25 +143,26 @@ impl Luck {
         score.map_or(Estimate::UNKNOWN, |score| self.with_interval(score.mean, || score.interval(t_95)))
     }
 
-    /// The least that a score's advantage over an even 0.5 may truly be. NaN if that is not known.
+    /// The lower confidence bound of a score's advantage over an even 0.5. NaN if that is not known.
     fn least_advantage(self, score: Option<&Score>, confidence: &Confidence) -> f64 {
         let least = |score: &Score| match self {
             Self::Sampled { .. } => score.interval(|freedom| confidence.t(freedom))[0],
-            Self::None | Self::SeedIgnored => score.mean - LEAST_ADVANTAGE,
+            Self::Deterministic | Self::SeedIgnored => score.mean - LEAST_ADVANTAGE,
         };
         score.map_or(f64::NAN, least) - 0.5
     }
 }
 
-/// The contestants that have a score against some other. Its methods number them by their place in `rated`.
-struct Field<'a> {
+/// Rates the contestants that have a score against some other. Its methods number them by their place in `rated`.
+struct Rater<'a> {
     first_seat: &'a ScoreTable,
+    /// Each contestant's score against each other, over both seats.
     pairs: &'a ScoreTable,
     rated: &'a [usize],
-    luck: Luck,
+    randomness: Randomness,
 }
 
-impl Field<'_> {
+impl Rater<'_> {
     fn count(&self) -> usize {
         self.rated.len()
     }
@@ -175,7 +175,8 @@ impl Field<'_> {
         (0..self.count()).filter(move |other| *other != one)
     }
 
-    /// For a claim that may rest on any of the pairs. It leaves half of the 5% of false verdicts to dominance.
+    /// The Bonferroni correction for a claim that may rest on any pair, such as a cycle. Counting each pair twice
+    /// spends half of the 5% chance of a false verdict, and leaves the other half to the test of dominance.
     fn confidence_among_pairs(&self) -> Confidence {
         Confidence::among((self.count() * self.count().saturating_sub(1)) as u64)
     }
@@ -185,7 +186,7 @@ impl Field<'_> {
         let fields: Vec<Option<Score>> = (0..self.count()).map(field_of).collect();
         let mut ratings = vec![Rating::UNKNOWN; self.count()];
         for ((rating, field), is_tied) in ratings.iter_mut().zip(&fields).zip(self.ties_with_best(&fields)) {
-            rating.field = self.luck.estimate(field.as_ref());
+            rating.field = self.randomness.estimate(field.as_ref());
             rating.is_tied_with_best = is_tied;
         }
         ratings.iter_mut().zip(self.elo_ratings()).for_each(|(rating, elo)| rating.elo = elo);
@@ -198,7 +199,7 @@ impl Field<'_> {
         let among_contestants = Confidence::among(self.count() as u64);
         let among_pairs = self.confidence_among_pairs();
         for (one, rating) in ratings.iter_mut().enumerate() {
-            let beats = |other| self.luck.least_advantage(self.pair(one, other), &among_contestants) > 0.0;
+            let beats = |other| self.randomness.least_advantage(self.pair(one, other), &among_contestants) > 0.0;
             if self.others(one).all(beats) {
                 rating.verdict = Some(Verdict::Dominant);
             } else if mean_mix[one] == 0.0 && self.loses_to_mix(one, &mean_mix, &among_pairs) {
@@ -208,11 +209,11 @@ impl Field<'_> {
         ratings
     }
 
-    /// Whether a contestant that no equilibrium picked loses to their mean, with all its matchups as good as they may
-    /// truly be. That it was not picked is too little alone: among equals, luck leaves many out of every resample.
+    /// Whether a contestant loses to `mix`, the mean equilibrium, even with each of its scores at its upper confidence
+    /// bound. Being in no equilibrium is not evidence enough: among equal contestants, chance leaves many out of all.
     fn loses_to_mix(&self, one: usize, mix: &[f64], confidence: &Confidence) -> bool {
-        let weighted = |other: usize| mix[other] * self.luck.least_advantage(self.pair(other, one), confidence);
-        !matches!(self.luck, Luck::Sampled { .. }) || self.others(one).map(weighted).sum::<f64>() > 0.0
+        let weighted = |other: usize| mix[other] * self.randomness.least_advantage(self.pair(other, one), confidence);
+        !matches!(self.randomness, Randomness::Sampled { .. }) || self.others(one).map(weighted).sum::<f64>() > 0.0
     }
 
     fn ties_with_best(&self, fields: &[Option<Score>]) -> Vec<bool> {
@@ -220,30 +221,32 @@ impl Field<'_> {
         // The best was chosen by these same matches, so any pair might have been the one compared.
         let confidence = Confidence::among((self.count() * (self.count() - 1) / 2) as u64);
         let is_tied = |field: &Score| {
-            // This is above 0.5 by half of the best's lead.
+            // (best + (1 - field)) / 2 = 0.5 + (best - field) / 2, so this score has an advantage if the best leads.
             let lead = Score::mean_of([Some(best), Some(&field.opposite())]);
-            let least_lead = self.luck.least_advantage(lead.as_ref(), &confidence);
+            let least_lead = self.randomness.least_advantage(lead.as_ref(), &confidence);
             least_lead.is_nan() || least_lead <= 0.0
         };
         fields.iter().map(|field| field.as_ref().is_some_and(is_tied)).collect()
     }
 
-    /// None at all if the contestants fall into groups that never met.
+    /// The list is empty if the contestants fall into groups that never met.
     fn elo_ratings(&self) -> Vec<Estimate> {
         let seated = |first: usize, second: usize| self.first_seat.get(self.rated[first], self.rated[second]).cloned();
         let blocks = self.pairs.iter().map(|(_, score)| score.blocks).min().unwrap_or_default();
         let t = if blocks < 2 { f64::NAN } else { t_95(blocks - 1) };
         let ratings = elo::rate(&ScoreTable::new(self.count(), seated)).unwrap_or_default();
         let estimate = |elo: &elo::Elo| {
-            self.luck.with_interval(elo.points, || [-t, t].map(|reach| elo.points + reach * elo.standard_error))
+            self.randomness
+                .with_interval(elo.points, || [-t, t].map(|multiple| elo.points + multiple * elo.standard_error))
         };
         ratings.iter().map(estimate).collect()
     }
 
-    /// The equilibrium of each resample of the seeds, or else just that of the scores.
+    /// The equilibrium of each bootstrap resample of the seeds. If there is nothing to resample, just that of the
+    /// scores.
     fn equilibria(&self) -> Vec<Vec<f64>> {
         let blocks = self.pairs.iter().next().map_or(0, |(_, score)| score.residuals.len());
-        let (Luck::Sampled { resamples }, 2..) = (self.luck, blocks) else {
+        let (Randomness::Sampled { resamples }, 2..) = (self.randomness, blocks) else {
             return self.equilibria_of(&[vec![0.0; blocks]]);
         };
         // How many times each block of seeds is drawn. The residuals sum to 0, so drawing each once changes nothing.
@@ -253,13 +256,14 @@ impl Field<'_> {
             (0..blocks).for_each(|_| draws[stream.below(blocks as u32) as usize] += 1.0);
             draws
         };
-        let groups = (0..resamples / RESAMPLES_A_GROUP).into_par_iter().flat_map_iter(|group| {
-            let first = group * RESAMPLES_A_GROUP;
-            self.equilibria_of(&(first..first + RESAMPLES_A_GROUP).map(draw).collect::<Vec<_>>())
+        let groups = (0..resamples / RESAMPLES_PER_GROUP).into_par_iter().flat_map_iter(|group| {
+            let first = group * RESAMPLES_PER_GROUP;
+            self.equilibria_of(&(first..first + RESAMPLES_PER_GROUP).map(draw).collect::<Vec<_>>())
         });
         groups.collect()
     }
 
+    /// Each resample says how many times it draws each block of seeds. The list is empty if some pair has no score.
     fn equilibria_of(&self, resamples: &[Vec<f64>]) -> Vec<Vec<f64>> {
         let mut tables = vec![vec![vec![0.0; self.count()]; self.count()]; resamples.len()];
         for (one, other) in (0..self.count()).flat_map(|one| (0..one).map(move |other| (one, other))) {
@@ -278,18 +282,19 @@ impl Field<'_> {
         let mut shares: Vec<f64> = mixes.iter().map(|mix| mix[contestant]).collect();
         shares.sort_by(f64::total_cmp);
         let mean = shares.iter().sum::<f64>() / shares.len() as f64;
+        // 2.5% at each end.
         let tail = shares.len() / 40;
-        self.luck.with_interval(mean, || match shares.len() {
+        self.randomness.with_interval(mean, || match shares.len() {
             1 => [f64::NAN; 2],
             // A few far resamples can carry the mean outside the middle 95%.
             length => [shares[tail].min(mean), shares[length - 1 - tail].max(mean)],
         })
     }
 
-    /// By the contestants' numbers in the table.
+    /// A cycle of clear wins. Unlike the other methods, it numbers the contestants as the whole table does.
     fn cycle(&self) -> Option<Vec<usize>> {
         let confidence = self.confidence_among_pairs();
-        let advantage = |one, other| self.luck.least_advantage(self.pairs.get(one, other), &confidence);
+        let advantage = |one, other| self.randomness.least_advantage(self.pairs.get(one, other), &confidence);
         find_cycle(self.pairs.contestants, |one, other| Some(advantage(one, other)).filter(|least| *least > 0.0))
     }
 }

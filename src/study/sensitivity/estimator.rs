@@ -48,8 +48,9 @@ pub(super) struct Position {
 #[derive(Clone, Copy, Default)]
 struct Slice {
     count: f64,
+    /// The sum of the parameter's values.
     parameter: f64,
-    /// Of the metric, less what it is with the parameter drawn afresh.
+    /// The sum of the metric's differences from the paired setting, which differs only in this parameter.
     excess: f64,
 }
 
@@ -79,8 +80,7 @@ impl Estimator {
     }
 
     /// Adds a row: A, B and then each blend. `positions` has, for each parameter with an order, its position in A
-    /// and in B.
-    /// A blend counts only if it, A and B all have values.
+    /// and in B. A blend counts only if it, A and B all have values.
     pub fn add(&mut self, row: u32, settings: &[Halves], positions: &[Option<[Position; 2]>]) {
         let (a, b, centre) = (settings[0], settings[1], self.centre.unwrap_or_default());
         for ((sums, c), positions) in self.parameters.iter_mut().zip(&settings[2..]).zip(positions) {

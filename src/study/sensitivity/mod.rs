@@ -25,10 +25,15 @@ const LEAST_SAMPLES: u32 = 8 * SCRAMBLES;
 const MOST_SAMPLES: u32 = SCRAMBLES << 16;
 /// The default number of samples, which is halved while it would take over `DEFAULT_MATCHES`.
 const DEFAULT_SAMPLES: u32 = 256 * SCRAMBLES;
+/// The default is halved no further than this.
+const LEAST_DEFAULT_SAMPLES: u32 = 4 * LEAST_SAMPLES;
 const DEFAULT_MATCHES: u64 = 1_000_000;
 const DEFAULT_SEEDS: u32 = 4;
 /// The most metric values in the rows that are played at once. It bounds their results' memory.
 const MOST_VALUES_AT_ONCE: usize = 1 << 22;
+/// The most metric values in one row, which is always played whole. It limits `--seeds`.
+const MOST_VALUES_PER_ROW: usize = 8 * MOST_VALUES_AT_ONCE;
+const MOST_ROWS_AT_ONCE: usize = 256;
 /// The most parameter settings in the rows that are played at once. It bounds their jobs' memory.
 const MOST_SETTINGS_AT_ONCE: usize = 1 << 16;
 /// A real parameter is rounded so that it takes about this many values.
@@ -36,7 +41,7 @@ const DISTINCT_VALUES: u32 = 100_000;
 /// With no metric asked for, a model with at most this many has them all featured.
 const FEW_METRICS: usize = 8;
 
-/// What to play.
+/// Saltelli's sampling design: which settings of the parameters to play, and on which seeds.
 pub(crate) struct Design<'a> {
     plan: &'a Plan,
     ranges: &'a [ParamRange],
@@ -47,12 +52,14 @@ pub(crate) struct Design<'a> {
 }
 
 /// Two independent settings of all the parameters, at one point of the scenario.
-struct Row {
+struct DesignRow {
     /// For each parameter, its value in A and in B.
     values: Vec<[Value; 2]>,
     point: u32,
     seeds: Range<u64>,
 }
+
+type RowPositions = Vec<Option<[Position; 2]>>;
 
 /// What has been gathered of one metric, or of its missing share.
 struct Series {
@@ -78,47 +85,48 @@ impl<'a> Design<'a> {
         let seeds = if is_random { seeds.unwrap_or(DEFAULT_SEEDS).max(2) } else { 1 };
         let mut design =
             Self { plan, ranges, samples: samples.unwrap_or(DEFAULT_SAMPLES).next_multiple_of(SCRAMBLES), seeds };
-        let most_seeds = 8 * MOST_VALUES_AT_ONCE / design.values_a_seed();
+        let most_seeds = MOST_VALUES_PER_ROW / design.values_per_seed();
         if seeds as usize > most_seeds {
             let message = format!("--seeds {seeds} is over the limit of {most_seeds} for this scenario");
             return Err(Diagnostic::new(message).into());
         }
-        while samples.is_none() && design.matches() > DEFAULT_MATCHES && design.samples > 4 * LEAST_SAMPLES {
+        while samples.is_none() && design.matches() > DEFAULT_MATCHES && design.samples > LEAST_DEFAULT_SAMPLES {
             design.samples /= 2;
         }
         Ok(design)
     }
 
     pub fn matches(&self) -> u64 {
-        u64::from(self.samples) * self.settings_a_row() as u64 * u64::from(self.seeds)
+        u64::from(self.samples) * self.settings_per_row() as u64 * u64::from(self.seeds)
     }
 
     /// A, B, and a blend for each parameter.
-    fn settings_a_row(&self) -> usize {
+    fn settings_per_row(&self) -> usize {
         self.ranges.len() + 2
     }
 
     /// The metric values that each seed adds to a row.
-    fn values_a_seed(&self) -> usize {
-        self.settings_a_row() * self.plan.metrics.len().max(1)
+    fn values_per_seed(&self) -> usize {
+        self.settings_per_row() * self.plan.metrics.len().max(1)
     }
 
     fn rows_at_once(&self) -> usize {
         let targets: usize = self.ranges.iter().map(|range| range.selector.targets.len()).sum();
-        let by_jobs = MOST_SETTINGS_AT_ONCE / (self.settings_a_row() * targets);
-        let by_results = MOST_VALUES_AT_ONCE / (self.values_a_seed() * self.seeds as usize);
-        by_jobs.min(by_results).clamp(1, 256)
+        let by_jobs = MOST_SETTINGS_AT_ONCE / (self.settings_per_row() * targets);
+        let by_results = MOST_VALUES_AT_ONCE / (self.values_per_seed() * self.seeds as usize);
+        by_jobs.min(by_results).clamp(1, MOST_ROWS_AT_ONCE)
     }
 
-    /// With axes, a row is at one of their points, so that what is explained is the variance within points.
-    fn row(&self, row: u32) -> Row {
+    /// A row by its number. If the scenario has axes, all of a row's settings are played at one of its points, so the
+    /// indices explain the variance within a point and not that between points.
+    fn row(&self, row: u32) -> DesignRow {
         let (parameters, points) = (self.ranges.len(), &self.plan.points);
         let share = |dimension: usize| sobol(row / SCRAMBLES, dimension as u32, (row % SCRAMBLES) as u16);
         let values = self.ranges.iter().enumerate().map(|(nth, range)| {
             [nth, parameters + nth].map(|dimension| range.at_share(share(dimension), DISTINCT_VALUES))
         });
         let first_seed = self.plan.seeds.start + u64::from(row) * u64::from(self.seeds);
-        Row {
+        DesignRow {
             values: values.collect(),
             point: points[(share(2 * parameters) * points.len() as f64) as usize],
             seeds: first_seed..first_seed + u64::from(self.seeds),
@@ -126,8 +134,8 @@ impl<'a> Design<'a> {
     }
 
     /// A, B, and then each parameter's blend.
-    fn jobs(&self, row: &Row) -> impl Iterator<Item = Job> {
-        (0..self.settings_a_row()).map(move |setting| {
+    fn jobs(&self, row: &DesignRow) -> impl Iterator<Item = Job> {
+        (0..self.settings_per_row()).map(move |setting| {
             let values = self.ranges.iter().zip(&row.values).enumerate().map(|(nth, (range, [a, b]))| {
                 let is_from_b = setting == 1 || setting == nth + 2;
                 (range, if is_from_b { b.clone() } else { a.clone() })
@@ -157,20 +165,11 @@ impl<'a> Design<'a> {
         for first in (0..self.samples).step_by(self.rows_at_once()) {
             runner.context.check_cancelled()?;
             let numbers = first..self.samples.min(first + self.rows_at_once() as u32);
-            let rows: Vec<Row> = numbers.clone().map(|number| self.row(number)).collect();
+            let rows: Vec<DesignRow> = numbers.clone().map(|number| self.row(number)).collect();
             let played = self.play(runner, &rows, &mut ranking)?;
-            let positions_in =
-                |row: &Row| slicers.iter().zip(&row.values).map(|(it, values)| it.positions(values)).collect();
-            let positions: Vec<Vec<_>> = rows.iter().map(positions_in).collect();
+            let positions: Vec<_> = rows.iter().map(|row| row.positions(&slicers)).collect();
             for series in &mut all_series {
-                let halves: Vec<Halves> =
-                    played.iter().map(|job| series.halves(job, self.plan.metrics.len())).collect();
-                series.estimator.centre_on(&halves);
-                for ((number, halves), positions) in
-                    numbers.clone().zip(halves.chunks(self.settings_a_row())).zip(&positions)
-                {
-                    series.estimator.add(number, halves, positions);
-                }
+                series.add_rows(self, first, &played, &positions);
             }
             progress.set(self.matches() / u64::from(self.samples) * u64::from(numbers.end));
         }
@@ -195,7 +194,7 @@ impl<'a> Design<'a> {
     }
 
     /// The matches of each setting of these rows, or none for one that cannot be played. It counts them in `ranking`.
-    fn play(&self, runner: &Runner, rows: &[Row], ranking: &mut Ranking) -> Result<Vec<JobResult>> {
+    fn play(&self, runner: &Runner, rows: &[DesignRow], ranking: &mut Ranking) -> Result<Vec<JobResult>> {
         let jobs: Vec<Job> = rows.iter().flat_map(|row| self.jobs(row)).collect();
         let candidates: Vec<_> =
             jobs.iter().map(|job| (job.point, job.overrides.as_deref().unwrap_or_default())).collect();
@@ -246,23 +245,39 @@ impl Slicer {
     fn new(range: &ParamRange) -> Self {
         let shares = (0..64).map(|nth| (f64::from(nth) + 0.5) / 64.0);
         let mut values: Vec<f64> =
-            shares.filter_map(|share| Self::rank(&range.at_share(share, DISTINCT_VALUES))).collect();
+            shares.filter_map(|share| Self::sort_key(&range.at_share(share, DISTINCT_VALUES))).collect();
         values.sort_by(f64::total_cmp);
         Self { edges: (1..SLICES).filter_map(|slice| values.get(slice * values.len() / SLICES).copied()).collect() }
     }
 
     /// A number that puts a value in order, if it has an order.
-    fn rank(value: &Value) -> Option<f64> {
+    fn sort_key(value: &Value) -> Option<f64> {
         if let Value::Flag(flag) = value { Some(f64::from(*flag)) } else { value.number() }
     }
 
     fn positions(&self, [a, b]: &[Value; 2]) -> Option<[Position; 2]> {
         let position = |value| Position { slice: self.edges.partition_point(|&edge| edge <= value), value };
-        Some([Self::rank(a)?, Self::rank(b)?].map(position))
+        Some([Self::sort_key(a)?, Self::sort_key(b)?].map(position))
+    }
+}
+
+impl DesignRow {
+    /// For each parameter that has an order, where its values in A and in B lie in its range.
+    fn positions(&self, slicers: &[Slicer]) -> RowPositions {
+        slicers.iter().zip(&self.values).map(|(slicer, values)| slicer.positions(values)).collect()
     }
 }
 
 impl Series {
+    /// Adds consecutive rows from number `first_row`. `played` has the matches of each of their settings in turn.
+    fn add_rows(&mut self, design: &Design, first_row: u32, played: &[JobResult], positions: &[RowPositions]) {
+        let halves: Vec<Halves> = played.iter().map(|job| self.halves(job, design.plan.metrics.len())).collect();
+        self.estimator.centre_on(&halves);
+        for ((row, settings), positions) in (first_row..).zip(halves.chunks(design.settings_per_row())).zip(positions) {
+            self.estimator.add(row, settings, positions);
+        }
+    }
+
     /// The means over each half of one setting's seeds. A lone match is both halves, as it has no noise.
     fn halves(&mut self, job: &JobResult, width: usize) -> Halves {
         let column = || job.values.chunks_exact(width).map(|row| row[self.quantity.metric]);
