@@ -65,7 +65,7 @@ fn largest_lines(comparison: &Comparison) -> String {
     table(&header.concat(), &lines.iter().map(row).collect::<Vec<_>>())
 }
 
-/// That nothing was missing on either side goes without saying.
+/// Whether a line is worth showing. That of a missing share is not, if nothing was missing on either side.
 pub(super) fn says_something(metric: &ComparedMetric, point: &ComparedPoint) -> bool {
     !metric.of_missing || [point.mean_a, point.mean_b].into_iter().flatten().any(|share| share > 0.0)
 }

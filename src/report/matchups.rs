@@ -1,6 +1,6 @@
 //! Matchups as text, and the sentences that the terminal and the report share about them.
 
-use super::notes::{at, joined};
+use super::notes::{at_setting, joined};
 use super::overview::{WIDEST_LINE, show_interval, show_mean};
 use super::table::{table, wrapped, wrapped_table};
 use crate::number::{count, percent};
@@ -25,7 +25,7 @@ pub(super) fn text(sweep: &Sweep, matchups: &Matchups) -> String {
         } else {
             paragraphs.push(format!(
                 "Highest and lowest against the field{}\n{}",
-                at(&table.setting),
+                at_setting(&table.setting),
                 ratings(sweep, table)
             ));
         }
@@ -41,12 +41,13 @@ pub(super) fn text(sweep: &Sweep, matchups: &Matchups) -> String {
 /// The title of a table's matrix.
 pub(crate) fn title(sweep: &Sweep, score: usize, table: &MatchupTable) -> String {
     let score = one_line(&sweep.metrics[score].name);
-    format!("Each row's score against each column, from {score} over both seats{}", at(&table.setting))
+    format!("Each row's score against each column, from {score} over both seats{}", at_setting(&table.setting))
 }
 
 /// The contestants from the highest score against the field to the lowest, with those that have none last.
 pub(crate) fn ranked(table: &MatchupTable) -> Vec<usize> {
     let rating = |contestant: usize| &table.standings.ratings[contestant];
+    // `max` turns NaN into the least number.
     let key =
         |contestant| [rating(contestant).field.value, rating(contestant).elo.value].map(|value| value.max(f64::MIN));
     let mut order: Vec<usize> = (0..table.contestants.len()).collect();

@@ -1,6 +1,6 @@
 //! Matrices as text, and the words that the terminal, the report and the workbook share about them.
 
-use super::notes::{at, joined};
+use super::notes::{at_setting, joined};
 use super::overview::{WIDEST_LINE, is_share, show_mean};
 use super::table::{wrapped, wrapped_table};
 use crate::number::percent;
@@ -18,7 +18,7 @@ const ROWS_AROUND_A_MATRIX: usize = 3;
 /// As in `ttk_s by monster (rows) and weapon (columns), at map = lakes`.
 pub(crate) fn title(sweep: &Sweep, matrix: &Matrix) -> String {
     let [rows, columns] = [matrix.row_axis, matrix.column_axis].map(|axis| &sweep.axes[axis].name);
-    let setting = at(&matrix.setting);
+    let setting = at_setting(&matrix.setting);
     one_line(&format!("{} by {rows} (rows) and {columns} (columns){setting}", sweep.metrics[matrix.metric].name)).into()
 }
 

@@ -1,4 +1,9 @@
-//! Results in forms that people look at.
+//! Results in forms that people look at. The facts come from `study`, and nothing here prints.
+//!
+//! - [`overview`], [`comparison`], [`gate`], [`tune`], [`sensitivity`] and [`apply`] make what those commands print.
+//! - [`html`] gathers the data of a [`page`], and [`replay`] and [`picture`] draw one match.
+//! - [`export`] writes a folder's tables for spreadsheets.
+//! - [`mod@reference`] and [`schema`] describe the parameters of a scenario.
 
 pub(crate) mod apply;
 pub(crate) mod comparison;

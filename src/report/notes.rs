@@ -61,7 +61,7 @@ pub(crate) fn sentence(sweep: &Sweep, note: &Note) -> String {
     }
 }
 
-/// What marks the results of an unfinished run, whose tables have only so many points.
+/// The warning on the results of an unfinished run, whose tables have only `points` points.
 pub(crate) fn partial(sweep: &Sweep, points: u32) -> String {
     format!(
         "These results are partial: the run is unfinished, and has {} of its {}.",
@@ -112,8 +112,8 @@ fn places(points: &PointSet) -> String {
     if points.count == 1 { format!("point {}", points.first[0] + 1) } else { list(points) }
 }
 
-/// What ends the title of something that holds at one setting of the other axes, if there are any.
-pub(super) fn at(setting: &str) -> String {
+/// The end of a title, as in `, at map = lakes`. It is empty if `setting` is.
+pub(super) fn at_setting(setting: &str) -> String {
     if setting.is_empty() { String::new() } else { format!(", at {setting}") }
 }
 

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use indicatif::HumanCount;
 
-use super::table::{table, wrapped};
+use super::table::{GAP, table, wrapped};
 use super::{matchups, matrix, notes};
 use crate::cell;
 use crate::error::Result;
@@ -14,6 +14,7 @@ use crate::results::{Results, Sweep, Table};
 use crate::scenario::axis::AxisKind;
 use crate::stats::Stats;
 use crate::study::findings::Findings;
+use crate::study::matrix::can_change;
 use crate::study::naming::{columns_of, describe_point, has_labels, level_name, show_cell};
 use crate::study::ranking::{Ranking, Ties};
 use crate::text::{one_line, shorten};
@@ -67,7 +68,7 @@ pub(super) fn show_interval(low: f64, high: f64, is_share: bool) -> String {
 /// The headlines among the categories, or else the first few.
 fn shown_categories(sweep: &Sweep) -> impl Iterator<Item = &Metric> {
     let has_headline = sweep.categories.iter().any(|category| category.headline);
-    // The matchups are what a tournament is for, so only a headline joins them.
+    // Beside the tables of `[matchups]`, only a category that is marked as a headline is shown.
     let shows_all = !has_headline && sweep.matchups.is_none();
     sweep.categories.iter().filter(move |category| category.headline || shows_all).take(MOST_CATEGORIES)
 }
@@ -84,7 +85,7 @@ impl Column {
         Self { heading: shorten(&one_line(heading), 60), cells: cells.collect() }
     }
 
-    /// It is left out if it has nothing to say.
+    /// `None` if every cell is empty.
     fn unless_blank(self) -> Option<Self> {
         self.cells.iter().any(|cell| !cell.is_empty()).then_some(self)
     }
@@ -101,7 +102,7 @@ fn lay_out(columns: &[Column], gap: Option<usize>) -> String {
 
 fn width(columns: &[Column]) -> usize {
     let width = |column: &Column| column.cells.iter().chain([&column.heading]).map(|cell| cell.chars().count()).max();
-    columns.iter().filter_map(width).map(|width| width + 2).sum()
+    columns.iter().filter_map(width).map(|width| width + usize::from(GAP)).sum()
 }
 
 struct Overview<'a> {
@@ -110,8 +111,8 @@ struct Overview<'a> {
 }
 
 impl Overview<'_> {
-    /// The rankings of all points, but for metrics whose matrices mark the best of each row. A weapon's time against
-    /// an imp and another's against a boss are not worth ranking together.
+    /// The headlines' rankings, except those of metrics whose matrices mark the best of each row. A weapon's time
+    /// against an imp and another's against a boss are not worth ranking together.
     fn rankings(&self) -> impl Iterator<Item = &Ranking> {
         let marked = matrix::shown(self.findings).iter().map(|matrix| matrix.metric);
         let marked: Vec<usize> = marked.filter(|metric| self.results.sweep.metrics[*metric].better.is_some()).collect();
@@ -143,6 +144,7 @@ impl Overview<'_> {
         Ok(parts)
     }
 
+    /// The first [`MOST_LISTED`] points that were played.
     fn first_points(&self) -> Result<Vec<u32>> {
         let mut points = Vec::new();
         let mut rows = self.results.rows(Table::Summary)?;
@@ -162,9 +164,7 @@ impl Overview<'_> {
         }
         let points: Vec<u32> = places.iter().map(|place| place.first[0]).collect();
         let stats = points.iter().map(|point| self.results.stats_at(*point)).collect::<Result<Vec<_>>>()?;
-        let can_change_it =
-            |axis: usize| !sweep.axes[axis].spares.iter().any(|spared| spared.contains(&ranking.metric));
-        let mut columns = self.naming_columns(&points, can_change_it)?;
+        let mut columns = self.naming_columns(&points, |axis| can_change(&sweep.axes[axis], ranking.metric))?;
         columns.extend(self.metric_columns(ranking.metric, &stats));
         let equal = places
             .iter()
@@ -236,6 +236,7 @@ impl Overview<'_> {
         let mut shares: BTreeMap<String, BTreeMap<u32, f64>> = BTreeMap::new();
         let mut rows = self.results.rows(Table::Shares)?;
         while let Some(row) = rows.next()?.filter(|row| points.contains(&row.point())) {
+            // After the axes, the columns are the category, its value, the count and the share.
             if cell::original(row.text(0)) == category.name {
                 let value = Some(cell::original(row.text(1))).filter(|value| !value.is_empty()).unwrap_or("(none)");
                 shares.entry(value.into()).or_default().insert(row.point(), row.number(3));

@@ -3,7 +3,7 @@
 use comfy_table::{CellAlignment, Table};
 
 /// The spaces after each column.
-const GAP: u16 = 2;
+pub(super) const GAP: u16 = 2;
 
 /// Aligned columns under a header, with those of numbers to the right.
 pub(crate) fn table(header: &[String], rows: &[Vec<String>]) -> String {
@@ -52,7 +52,7 @@ pub(crate) fn wrapped(sentence: &str, width: usize) -> String {
     lines.join("\n") + "\n"
 }
 
-/// Whether a cell is a number, perhaps with a remark in brackets before it or a mark after it, or stands for none.
+/// Whether a cell belongs in a column of numbers, as `4.2`, `<0.1%`, `x0.5`, `(3 failed) 12*`, `-` and `...` do.
 fn is_figure(cell: &str) -> bool {
     let figure = cell.rsplit(") ").next().unwrap_or(cell).trim_end_matches(['%', '*', '~', ' ']);
     ["", "-", "..."].contains(&figure) || figure.trim_start_matches(['<', '>', 'x']).parse::<f64>().is_ok()

@@ -14,7 +14,7 @@ use crate::study::matchups::{MatchupTable, Matchups};
 use crate::study::matrix::{Cell, Mark, Matrix, matrices};
 use crate::study::ties::Comparer;
 
-/// A grid of more points than this has no matrices in the workbook. The limit of `[matchups]` is just within it.
+/// A grid of more points than this has no matrices in the workbook. The largest table of `[matchups]` has fewer.
 const MOST_POINTS: u64 = 70_000;
 /// With the column of names, this is all that a sheet has room for.
 const MOST_COLUMNS: usize = 16_383;
@@ -57,7 +57,7 @@ impl<'a> Matrices<'a> {
     }
 }
 
-/// Writes down the sheet.
+/// Writes the sheet from top to bottom.
 struct Writer<'a> {
     sheet: &'a mut Worksheet,
     /// The next free row.
@@ -142,7 +142,7 @@ impl Writer<'_> {
         remarks.extend(matrix::dominated(matrix));
         self.remarks(&remarks)?;
 
-        // A mean never stands without the matches that it leaves out.
+        // A mean leaves out missing values and failed matches, so show how many there were.
         let missing = |cell: Cell| Some(cell.measured.stats.missing_share()).filter(|share| *share > 0.0);
         let failed = |cell: Cell| failures.get(&cell.measured.point).map(|failed| *failed as f64);
         self.companion(matrix, "Share of the matches above that have no value", "0.0%", missing)?;

@@ -4,7 +4,7 @@ use std::fs::File;
 use std::io::{self, BufWriter, Write};
 use std::path::PathBuf;
 
-use super::tables::{Cell, ListedTable, Tables};
+use super::tables::{ListedTable, Tables, TypedCell};
 use crate::cell;
 use crate::error::Result;
 use crate::results::Folder;
@@ -31,9 +31,9 @@ fn convert(tables: &Tables, table: &ListedTable, file: &File) -> io::Result<()> 
         row.clear();
         for cell in line.cells() {
             match cell {
-                Cell::Empty => {}
-                Cell::Number(text) => row.extend(text.bytes().map(|byte| if byte == b'.' { b',' } else { byte })),
-                Cell::Text(text) => cell::write_text(&mut row, text),
+                TypedCell::Empty => {}
+                TypedCell::Number(text) => row.extend(text.bytes().map(|byte| if byte == b'.' { b',' } else { byte })),
+                TypedCell::Text(text) => cell::write_text(&mut row, text),
             }
             row.push(b';');
         }

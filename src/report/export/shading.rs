@@ -11,7 +11,7 @@ use crate::results::Sweep;
 const MOSTLY_MISSING: f64 = 0.5;
 
 /// The summary's columns of a metric's mean, and of its missing share if it has one.
-pub(super) fn columns_of(sweep: &Sweep, metric: usize) -> (u16, Option<u16>) {
+pub(super) fn summary_columns(sweep: &Sweep, metric: usize) -> (u16, Option<u16>) {
     // Before the metrics come `point`, the axes and `matches`.
     let first = sweep.columns().count() + 2;
     let earlier = || sweep.metrics[..metric].iter().filter(|earlier| earlier.optional).count();
@@ -22,11 +22,12 @@ pub(super) fn columns_of(sweep: &Sweep, metric: usize) -> (u16, Option<u16>) {
 pub(super) fn shade(sheet: &mut Worksheet, sweep: &Sweep, last_row: u32) -> Result<(), XlsxError> {
     let scale = |colour| ConditionalFormat2ColorScale::new().set_minimum_color("#ffffff").set_maximum_color(colour);
     let grey = Format::new().set_background_color("#d5dae0").set_font_color("#56606b").set_italic();
-    for (mean, missing) in (0..sweep.metrics.len()).map(|metric| columns_of(sweep, metric)) {
+    for (mean, missing) in (0..sweep.metrics.len()).map(|metric| summary_columns(sweep, metric)) {
         if let Some(missing) = missing {
             let rule = format!("={}>{MOSTLY_MISSING}", row_col_to_cell(1, missing));
-            let lost = ConditionalFormatFormula::new().set_rule(&*rule).set_format(&grey).set_stop_if_true(true);
-            sheet.add_conditional_format(1, mean, last_row, mean, &lost)?;
+            let mostly_missing =
+                ConditionalFormatFormula::new().set_rule(&*rule).set_format(&grey).set_stop_if_true(true);
+            sheet.add_conditional_format(1, mean, last_row, mean, &mostly_missing)?;
             let number = ConditionalFormatType::Number;
             let shares = scale("#e69f00").set_minimum(number, 0).set_maximum(number, 1);
             sheet.add_conditional_format(1, missing, last_row, missing, &shares)?;

@@ -34,7 +34,7 @@ pub(super) struct ListedTable {
     checksum: Option<Checksum>,
 }
 
-pub(super) enum Cell<'a> {
+pub(super) enum TypedCell<'a> {
     Empty,
     /// A plain decimal.
     Number(&'a str),
@@ -43,7 +43,7 @@ pub(super) enum Cell<'a> {
 }
 
 /// A row of a table, which may be its header.
-pub(super) struct Line<'a> {
+pub(super) struct TableRow<'a> {
     /// The header's is 0.
     pub number: u64,
     pub record: &'a StringRecord,
@@ -121,7 +121,7 @@ impl Tables {
     }
 
     /// Calls `take` with each line of a table.
-    pub(super) fn read(&self, file: &ListedTable, mut take: impl FnMut(&Line) -> io::Result<()>) -> io::Result<()> {
+    pub(super) fn read(&self, file: &ListedTable, mut take: impl FnMut(&TableRow) -> io::Result<()>) -> io::Result<()> {
         let table = self.open(file).map_err(io::Error::other)?;
         let mut reader = csv::ReaderBuilder::new().has_headers(false).buffer_capacity(1 << 16).from_reader(table);
         let mut record = StringRecord::new();
@@ -134,7 +134,7 @@ impl Tables {
                     record.iter().map(|heading| self.text_columns.iter().any(|name| name == cell::original(heading))),
                 );
             }
-            take(&Line { number, record: &record, is_text: &is_text })?;
+            take(&TableRow { number, record: &record, is_text: &is_text })?;
         }
         Ok(())
     }
@@ -147,12 +147,12 @@ impl ListedTable {
     }
 }
 
-impl Line<'_> {
-    pub fn cells(&self) -> impl Iterator<Item = Cell<'_>> {
+impl TableRow<'_> {
+    pub fn cells(&self) -> impl Iterator<Item = TypedCell<'_>> {
         self.record.iter().zip(self.is_text).map(|(text, is_text)| match text {
-            "" => Cell::Empty,
-            _ if self.number > 0 && !is_text && is_number(text) => Cell::Number(text),
-            _ => Cell::Text(cell::original(text)),
+            "" => TypedCell::Empty,
+            _ if self.number > 0 && !is_text && is_number(text) => TypedCell::Number(text),
+            _ => TypedCell::Text(cell::original(text)),
         })
     }
 }

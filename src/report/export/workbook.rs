@@ -10,7 +10,7 @@ use indicatif::HumanCount;
 use rust_xlsxwriter::{Format, Workbook, Worksheet, XlsxError};
 
 use super::matrices::Matrices;
-use super::tables::{Cell, Line, ListedTable, Tables};
+use super::tables::{ListedTable, TableRow, Tables, TypedCell};
 use super::{charts, shading};
 use crate::cell;
 use crate::error::{Error, Result};
@@ -26,9 +26,9 @@ const LONGEST_TEXT_UTF16: usize = 32_767;
 const MOST_CELLS: usize = 80_000_000;
 /// A sheet in memory takes about 200 bytes a cell, so a larger one goes by way of a temporary file.
 const MOST_CELLS_IN_MEMORY: usize = 200_000;
-/// Columns are as wide as the longest cell in this many rows, up to so many letters.
+/// A column is as wide as its longest cell in this many first rows.
 const ROWS_MEASURED: u64 = 200;
-const WIDEST_COLUMN: usize = 60;
+const WIDEST_COLUMN_CHARS: usize = 60;
 /// More frozen columns than this would fill the window.
 const MOST_FROZEN: usize = 4;
 
@@ -37,7 +37,7 @@ struct Contents<'a> {
     tables: &'a Tables,
     sheets: Vec<TableSheet<'a>>,
     matrices: Option<Matrices<'a>>,
-    /// A comparison has none.
+    /// The scenario's text. The folder of a comparison has none.
     scenario: Option<String>,
 }
 
@@ -72,9 +72,10 @@ fn sheet_name(file: &ListedTable) -> &str {
 }
 
 impl<'a> TableSheet<'a> {
-    /// A table that does not fit is left out whole, as part of it would pass for all of it.
+    /// A table that does not fit is left out whole, as a reader might take a part of it for all of it.
     fn plan(tables: &Tables, file: &'a ListedTable) -> Result<Self> {
-        let [rows, columns] = measure(tables.open(file)?).map_err(Error::reading(&tables.dir.join(&file.name)))?;
+        let [rows, columns] =
+            count_rows_and_columns(tables.open(file)?).map_err(Error::reading(&tables.dir.join(&file.name)))?;
         let [most_rows, most_columns, most_cells] =
             [MOST_ROWS, MOST_COLUMNS, MOST_CELLS].map(|most| HumanCount(most as u64));
         let reason = if rows > MOST_ROWS || columns > MOST_COLUMNS {
@@ -88,8 +89,9 @@ impl<'a> TableSheet<'a> {
     }
 }
 
-/// A table's rows, counted no further than is too many, and its columns. No cell holds a line break.
-fn measure(table: impl Read) -> io::Result<[usize; 2]> {
+/// How many rows and columns a table has. Counting stops once there are more than [`MOST_ROWS`]. No cell holds a line
+/// break, so each line is a row.
+fn count_rows_and_columns(table: impl Read) -> io::Result<[usize; 2]> {
     let mut reader = BufReader::new(table);
     let mut header = Vec::new();
     reader.read_until(b'\n', &mut header)?;
@@ -185,13 +187,13 @@ fn fit_to_cell(text: &str) -> Cow<'_, str> {
 
 struct TableWriter<'a> {
     sheet: &'a mut Worksheet,
-    /// Of each column, in letters.
+    /// The width of each column, in characters.
     widths: Vec<usize>,
     last_row: u32,
 }
 
 impl TableWriter<'_> {
-    fn add(&mut self, line: &Line) -> Result<(), XlsxError> {
+    fn add(&mut self, line: &TableRow) -> Result<(), XlsxError> {
         let row = line.number as u32;
         self.last_row = row;
         if line.number < ROWS_MEASURED {
@@ -202,12 +204,14 @@ impl TableWriter<'_> {
         }
         for (column, cell) in (0..).zip(line.cells()) {
             match cell {
-                Cell::Empty => {}
-                Cell::Number(text) => {
+                TypedCell::Empty => {}
+                TypedCell::Number(text) => {
                     self.sheet.write_number(row, column, text.parse().unwrap_or(f64::NAN))?;
                 }
-                Cell::Text(text) if row == 0 => write_text(self.sheet, row, column, text, Some(&heading_format()))?,
-                Cell::Text(text) => {
+                TypedCell::Text(text) if row == 0 => {
+                    write_text(self.sheet, row, column, text, Some(&heading_format()))?
+                }
+                TypedCell::Text(text) => {
                     // The prefix keeps what looks like a formula as text, even once its cell has been edited.
                     let format = (cell::harmless(text) != text).then(|| Format::new().set_quote_prefix());
                     write_text(self.sheet, row, column, text, format.as_ref())?;
@@ -220,7 +224,7 @@ impl TableWriter<'_> {
     /// Sets the widths and the filter, and freezes the header and the first `naming_columns`.
     fn finish(self, naming_columns: usize) -> Result<(), XlsxError> {
         for (column, width) in (0..).zip(&self.widths) {
-            self.sheet.set_column_width(column, (*width).min(WIDEST_COLUMN) as f64)?;
+            self.sheet.set_column_width(column, (*width).min(WIDEST_COLUMN_CHARS) as f64)?;
         }
         self.sheet.set_freeze_panes(1, if naming_columns <= MOST_FROZEN { naming_columns as u16 } else { 1 })?;
         self.sheet.autofilter(0, 0, self.last_row, self.widths.len().saturating_sub(1) as u16).map(drop)

@@ -1,6 +1,6 @@
 //! The gate's verdict as Markdown, for a pull request's comment or a job's summary.
 
-use super::{NO_VERDICT, Part, Section, TO_BLESS, has_left_baseline, parts, summary};
+use super::{NO_VERDICT, Part, Section, TO_BLESS, differs_from_baseline, parts, summary};
 use crate::study::check::verdict::Verdict;
 use crate::text::shorten;
 
@@ -10,8 +10,8 @@ const HEADING: &str = "## Balance check";
 
 pub(crate) fn of_verdict(verdict: &Verdict) -> String {
     let outcome = if verdict.passed() { "passed" } else { "failed" };
-    let mut report = format!("{HEADING} {outcome}\n\n{}.\n", text(&summary(verdict)));
-    let bless = has_left_baseline(verdict).then(|| format!("{TO_BLESS}\n\n{}", command(&verdict.bless_command)));
+    let mut report = format!("{HEADING} {outcome}\n\n{}.\n", escape(&summary(verdict)));
+    let bless = differs_from_baseline(verdict).then(|| format!("{TO_BLESS}\n\n{}", code_block(&verdict.bless_command)));
     for paragraph in parts(verdict).iter().map(paragraph).chain(bless) {
         if report.len() + paragraph.len() > MOST_BYTES {
             return report + "\nThe rest is in the job's log.\n";
@@ -38,24 +38,24 @@ pub(crate) fn is_own(head: &str) -> bool {
 
 fn paragraph(part: &Part) -> String {
     match part {
-        Part::Text(sentence, lines) if lines.is_empty() => text(sentence) + "\n",
+        Part::Text(sentence, lines) if lines.is_empty() => escape(sentence) + "\n",
         Part::Text(sentence, lines) => {
-            format!("{sentence}\n\n{}", lines.iter().map(|line| format!("- {}\n", text(line))).collect::<String>())
+            format!("{sentence}\n\n{}", lines.iter().map(|line| format!("- {}\n", escape(line))).collect::<String>())
         }
         Part::Findings(section) => findings(section),
     }
 }
 
 fn findings(section: &Section) -> String {
-    let mut table = format!("### {}\n\n| Where | What |\n| --- | --- |\n", text(&section.headline));
-    table.extend(section.rows().map(|(subject, found)| format!("| {} | {} |\n", text(subject), text(&found))));
+    let mut table = format!("### {}\n\n| Where | What |\n| --- | --- |\n", escape(&section.headline));
+    table.extend(section.rows().map(|(subject, found)| format!("| {} | {} |\n", escape(subject), escape(&found))));
     table.extend(section.rest().map(|rest| format!("| {rest} | |\n")));
-    table.extend(section.replay().map(|(sentence, replay)| format!("\n{sentence}\n\n{}", command(replay))));
+    table.extend(section.replay().map(|(sentence, replay)| format!("\n{sentence}\n\n{}", code_block(replay))));
     table
 }
 
-/// Words that hold a user's labels, so that none of them is read as markup, a link or a mention.
-fn text(words: &str) -> String {
+/// Escapes text that may hold a user's labels, so that GitHub reads none of it as markup, a link or a mention.
+fn escape(words: &str) -> String {
     let (characters, mut out) = (shorten(words, 500).chars().collect::<Vec<_>>(), String::new());
     for (at, &character) in characters.iter().enumerate() {
         let [before, after] = [at.wrapping_sub(1), at + 1].map(|at| characters.get(at).copied().unwrap_or(' '));
@@ -63,11 +63,14 @@ fn text(words: &str) -> String {
             '<' => out += "&lt;",
             '>' => out += "&gt;",
             '&' => out += "&amp;",
-            // These are found after the escapes are gone, so an invisible joiner has to break them.
+            // GitHub finds `@user` and `#123` after it has removed backslashes, so an invisible word joiner breaks
+            // them.
             '@' | '#' => out.extend(['\\', character, '\u{2060}']),
             // Inside a word an underscore is only itself, and metrics' names stay easy to search for.
             '_' if before.is_alphanumeric() && after.is_alphanumeric() => out.push('_'),
+            // A colon is escaped only where it may start an emoji's name or be part of a URL.
             ':' if after == ' ' => out.push(':'),
+            // `www.` would start a link.
             '.' if before == 'w' => out += "\\.",
             '\\' | '`' | '*' | '_' | '[' | ']' | '|' | '~' | '$' | ':' => out.extend(['\\', character]),
             _ => out.push(if character.is_control() { ' ' } else { character }),
@@ -77,7 +80,7 @@ fn text(words: &str) -> String {
 }
 
 /// A block of code, in a fence longer than any run of backticks inside it.
-fn command(command: &str) -> String {
+fn code_block(command: &str) -> String {
     let longest = command.split(|character| character != '`').map(str::len).max().unwrap_or(0);
     let fence = "`".repeat(longest.max(2) + 1);
     format!("{fence}sh\n{command}\n{fence}\n")

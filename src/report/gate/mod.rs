@@ -15,9 +15,11 @@ use crate::text::{one_line, shorten};
 const MOST_IN_FULL: usize = 3;
 /// After this many failed checks, the rest are only named.
 const MOST_FAILURES: usize = 15;
-/// After this many checks that pass unsurely, the rest are only named.
+/// After this many checks that pass with doubts, the rest are only named.
 const MOST_UNSURE: usize = 10;
+/// How many changed parameters are listed.
 const MOST_PARAMETERS: usize = 20;
+/// How many metrics have their smallest detectable change listed.
 const MOST_DETECTABLE: usize = 10;
 
 const NO_VERDICT: &str = "The check could not be made, or did not finish. The log of the command says why.";
@@ -45,7 +47,7 @@ impl Display for Verdict {
         for part in parts(self) {
             write!(f, "\n{}", part.plain())?;
         }
-        if has_left_baseline(self) {
+        if differs_from_baseline(self) {
             writeln!(f, "\n{TO_BLESS}\n  {}", self.bless_command)?;
         }
         Ok(())
@@ -70,8 +72,8 @@ fn summary(verdict: &Verdict) -> String {
     summary
 }
 
-/// Whether blessing would mend any failure.
-fn has_left_baseline(verdict: &Verdict) -> bool {
+/// Whether any check failed that a new baseline (`--bless`) would make pass.
+fn differs_from_baseline(verdict: &Verdict) -> bool {
     verdict.failures().any(|check| matches!(check.kind, CheckKind::Points | CheckKind::Metrics | CheckKind::Drift))
 }
 
@@ -101,7 +103,7 @@ fn parts(verdict: &Verdict) -> Vec<Part<'_>> {
 /// What differs from the baseline's scenario.
 fn cause(verdict: &Verdict) -> Option<Part<'static>> {
     let sentence = match verdict.parameter_changes.as_deref()? {
-        [] if !has_left_baseline(verdict) => return None,
+        [] if !differs_from_baseline(verdict) => return None,
         [] if verdict.outside_program => "No parameter differs from the baseline's, so the program has changed.",
         [] => "No parameter differs from the baseline's, so the code of the rules has changed.",
         changes => {
@@ -139,6 +141,7 @@ fn rule(verdict: &Verdict) -> Option<&'static str> {
     }
 }
 
+/// The line on one metric's smallest detectable change, which is rounded up to a tenth of a percent.
 fn detectable(detectable: &Detectable, is_paired: bool) -> String {
     let size = |size: Option<f64>| match size.map(|size| brief((size * 1000.0).ceil() / 10.0)) {
         None => "none, with so few values".into(),
@@ -176,7 +179,7 @@ impl<'a> Section<'a> {
 
     /// The subject of each finding that is shown, and what was found there.
     pub fn rows(&self) -> impl Iterator<Item = (&str, String)> {
-        self.findings.worst.iter().take(self.shown).map(|it| (&*it.subject, finding::sentence(self.check, it)))
+        self.findings.worst.iter().take(self.shown).map(|found| (&*found.subject, finding::sentence(self.check, found)))
     }
 
     /// What follows the rows, if there are more findings.
