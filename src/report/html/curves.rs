@@ -4,8 +4,8 @@ use std::collections::BTreeSet;
 
 use serde::Serialize;
 
-use super::packed::{Budget, Packed};
-use super::selection::{Kept, visit_rows};
+use super::packed::{ByteBudget, Packed};
+use super::selection::{KeptPoint, visit_rows};
 use crate::error::Result;
 use crate::number;
 use crate::results::{Results, Table};
@@ -39,15 +39,15 @@ struct Curve {
 /// The curves of the `notable` points and then of others, evenly spread.
 pub(super) fn curves(
     results: &Results,
-    kept: &[Kept],
+    kept: &[KeptPoint],
     notable: &BTreeSet<u32>,
-    budget: &mut Budget,
+    budget: &mut ByteBudget,
 ) -> Result<Vec<Quantity>> {
     let timelines: Vec<_> = results.sweep.timelines.iter().chain(&results.sweep.curves).collect();
     let mut rows_per_point = 0;
     visit_rows(results, Table::Timeline, &kept[..kept.len().min(1)], [usize::MAX, 0], |_, _| rows_per_point += 1)?;
     let affordable = (ROWS_READ / rows_per_point.max(1)).clamp(POINTS_READ[0], POINTS_READ[1]);
-    let mut chosen: Vec<Kept> =
+    let mut chosen: Vec<KeptPoint> =
         kept.iter().filter(|it| notable.contains(&it.point)).take(affordable).copied().collect();
     let spare = if kept.len() <= affordable { kept.len() } else { affordable - chosen.len() };
     chosen.extend((0..spare).map(|index| kept[index * kept.len() / spare]));

@@ -8,9 +8,9 @@ use super::curves::{Quantity, curves};
 use super::failures::{Failure, failures};
 use super::map::{Placement, placement};
 use super::matchups::{MatchupsData, matchups};
-use super::packed::Budget;
+use super::packed::ByteBudget;
 use super::points::{Points, RowSize, metric_order};
-use super::replays::{Embedded, replays};
+use super::replays::{EmbeddedReplay, replays};
 use super::selection::Selection;
 use super::{categories, statistics};
 use crate::error::Result;
@@ -34,7 +34,7 @@ pub(super) struct Data {
     failures: Vec<Failure>,
     map: Option<Placement>,
     matchups: Option<MatchupsData>,
-    pub replays: Vec<Embedded>,
+    pub replays: Vec<EmbeddedReplay>,
     trace_command: String,
     /// Says that points were left out, if any were.
     #[serde(skip)]
@@ -59,7 +59,7 @@ impl Data {
         scenario.inspect(|scenario| points.mark_own_values(scenario));
 
         // Each of these may take a tenth of the bytes, and leaves what it does not need to the points.
-        let mut shares = [(); 4].map(|()| Budget(bytes / 10));
+        let mut shares = [(); 4].map(|()| ByteBudget(bytes / 10));
         let [for_matchups, for_map, for_curves, for_failures] = &mut shares;
         let matchups = findings.matchups.as_ref().map(|tables| matchups(sweep, tables, for_matchups));
         let map = placement(results, scenario, &points.kept, for_map)?;
@@ -67,7 +67,7 @@ impl Data {
             if sweep.has(Table::Timeline) { curves(results, &points.kept, &notable, for_curves)? } else { Vec::new() };
         let failures =
             if sweep.has(Table::Failures) { failures(results, &points.kept, for_failures)? } else { Vec::new() };
-        let mut budget = Budget(bytes - shares.iter().map(|share| bytes / 10 - share.0).sum::<usize>());
+        let mut budget = ByteBudget(bytes - shares.iter().map(|share| bytes / 10 - share.0).sum::<usize>());
 
         let omissions = fill_points(results, &mut points, &notable, &mut budget)?;
         let replays = scenario.map_or(Vec::new(), |scenario| replays(scenario, findings, &points, &mut budget));
@@ -91,7 +91,7 @@ fn fill_points(
     results: &Results,
     points: &mut Points,
     notable: &BTreeSet<u32>,
-    budget: &mut Budget,
+    budget: &mut ByteBudget,
 ) -> Result<Vec<String>> {
     let (sweep, mut omissions) = (&results.sweep, Vec::new());
     let mut all_metrics = sweep.metrics.len();

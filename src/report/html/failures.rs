@@ -2,8 +2,8 @@
 
 use serde::Serialize;
 
-use super::packed::Budget;
-use super::selection::{Kept, visit_rows};
+use super::packed::ByteBudget;
+use super::selection::{KeptPoint, visit_rows};
 use crate::error::Result;
 use crate::results::{Results, Table};
 use crate::text::shorten;
@@ -21,7 +21,7 @@ pub(super) struct Failure {
     replay: String,
 }
 
-pub(super) fn failures(results: &Results, kept: &[Kept], budget: &mut Budget) -> Result<Vec<Failure>> {
+pub(super) fn failures(results: &Results, kept: &[KeptPoint], budget: &mut ByteBudget) -> Result<Vec<Failure>> {
     let mut failures = Vec::new();
     visit_rows(results, Table::Failures, kept, [MOST_PER_POINT, 0], |_, row| {
         let [cause, log, replay] = [1, 2, 3].map(|cell| crate::cell::original(row.text(cell)).to_owned());

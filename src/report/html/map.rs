@@ -2,9 +2,9 @@
 
 use serde::Serialize;
 
-use super::packed::Budget;
+use super::packed::ByteBudget;
 use super::prepared_instance;
-use super::selection::Kept;
+use super::selection::KeptPoint;
 use crate::error::Result;
 use crate::model::picture::{Mark, Picture};
 use crate::results::Results;
@@ -45,8 +45,8 @@ struct Landmark {
 pub(super) fn placement(
     results: &Results,
     scenario: Option<&Scenario>,
-    kept: &[Kept],
-    budget: &mut Budget,
+    kept: &[KeptPoint],
+    budget: &mut ByteBudget,
 ) -> Result<Option<Placement>> {
     let sweep = &results.sweep;
     let swept =

@@ -2,7 +2,7 @@
 
 use serde::Serialize;
 
-use super::packed::Budget;
+use super::packed::ByteBudget;
 use crate::number;
 use crate::report::matchups::{conclusions, ranked};
 use crate::results::Sweep;
@@ -42,7 +42,7 @@ struct Contestant {
     scores: Vec<[f64; 3]>,
 }
 
-pub(super) fn matchups(sweep: &Sweep, matchups: &Matchups, budget: &mut Budget) -> MatchupsData {
+pub(super) fn matchups(sweep: &Sweep, matchups: &Matchups, budget: &mut ByteBudget) -> MatchupsData {
     let tables: Vec<_> = matchups.tables.iter().map(table).take_while(|table| budget.spend_on(table)).collect();
     MatchupsData {
         score: sweep.metrics[matchups.score].name.to_string(),

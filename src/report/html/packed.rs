@@ -54,9 +54,9 @@ impl Serialize for Packed {
 }
 
 /// The bytes that the page's data may still take.
-pub(super) struct Budget(pub usize);
+pub(super) struct ByteBudget(pub usize);
 
-impl Budget {
+impl ByteBudget {
     /// Takes `bytes` if that many are left, and says whether it did.
     pub fn spend(&mut self, bytes: usize) -> bool {
         self.0.checked_sub(bytes).inspect(|left| self.0 = *left).is_some()

@@ -5,8 +5,8 @@ use std::collections::BTreeMap;
 use indexmap::IndexSet;
 use serde::Serialize;
 
-use super::packed::{Budget, Packed};
-use super::selection::{Kept, Selection};
+use super::packed::{ByteBudget, Packed};
+use super::selection::{KeptPoint, Selection};
 use super::ties::{Dominance, dominance, leaders, ties};
 use crate::error::Result;
 use crate::model::{Better, Metric};
@@ -28,7 +28,7 @@ const ROWS_MEASURED: usize = 32;
 #[serde(rename_all = "camelCase")]
 pub(super) struct Points {
     #[serde(skip)]
-    pub kept: Vec<Kept>,
+    pub kept: Vec<KeptPoint>,
     rows: usize,
     points: Packed,
     matches: Packed,
@@ -199,7 +199,7 @@ impl Points {
                 points.extra_rows.push(points.rows);
             }
             points.rows += 1;
-            points.kept.push(Kept { point, position });
+            points.kept.push(KeptPoint { point, position });
             points.points.push_whole(u64::from(point) + 1);
             points.matches.push(row.text(0));
             points.failed.push_whole(findings.failures.get(&point).copied().unwrap_or_default());
@@ -227,7 +227,7 @@ impl Points {
     }
 
     /// Charges the budget, and drops the metrics that it does not stretch to. The first is always kept.
-    pub fn fit(&mut self, budget: &mut Budget) {
+    pub fn fit(&mut self, budget: &mut ByteBudget) {
         if !budget.spend_on(&(&self.points, &self.matches, &self.failed, &self.axes)) {
             budget.0 = 0;
         }

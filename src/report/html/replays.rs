@@ -2,7 +2,7 @@
 
 use serde::Serialize;
 
-use super::packed::Budget;
+use super::packed::ByteBudget;
 use super::points::{MetricData, Points};
 use super::prepared_instance;
 use crate::model::Better;
@@ -17,7 +17,7 @@ const MOST_REPLAYS: usize = 6;
 const MATCHES_PER_REPLAY: u64 = 30;
 
 #[derive(Serialize)]
-pub(super) struct Embedded {
+pub(super) struct EmbeddedReplay {
     /// Numbered from 1.
     point: u32,
     seed: u64,
@@ -29,7 +29,7 @@ pub(super) struct Embedded {
 }
 
 /// A match that is worth watching for the sake of one metric.
-struct Candidate<'a> {
+struct NotableMatch<'a> {
     metric: &'a MetricData,
     row: usize,
     role: String,
@@ -38,19 +38,24 @@ struct Candidate<'a> {
 }
 
 /// As many notable matches as fit.
-pub(super) fn replays(scenario: &Scenario, findings: &Findings, points: &Points, budget: &mut Budget) -> Vec<Embedded> {
+pub(super) fn replays(
+    scenario: &Scenario,
+    findings: &Findings,
+    points: &Points,
+    budget: &mut ByteBudget,
+) -> Vec<EmbeddedReplay> {
     let most = MOST_REPLAYS.min(1 + (findings.matches / MATCHES_PER_REPLAY) as usize);
-    let mut embedded: Vec<Embedded> = Vec::new();
-    for Candidate { metric, row, role, statistics } in candidates(findings, points) {
+    let mut embedded: Vec<EmbeddedReplay> = Vec::new();
+    for NotableMatch { metric, row, role, statistics } in notable_matches(findings, points) {
         let [seed, value] = statistics.map(|name| metric.statistics.get(name).map_or(f64::NAN, |it| it.number(row)));
         let point = points.kept[row].point;
         let is_same =
-            |it: &Embedded| (it.point, it.seed) == (point + 1, seed as u64) && it.metrics.contains(&metric.name);
+            |it: &EmbeddedReplay| (it.point, it.seed) == (point + 1, seed as u64) && it.metrics.contains(&metric.name);
         if seed.is_nan() || embedded.iter().any(is_same) {
             continue;
         }
         let Some((metrics, replay)) = record(scenario, point, seed as u64, &metric.name, value) else { continue };
-        let next = Embedded { point: point + 1, seed: seed as u64, role, metrics, replay };
+        let next = EmbeddedReplay { point: point + 1, seed: seed as u64, role, metrics, replay };
         // The next would hardly fit either, and a match that is too large takes long to record.
         if !budget.spend_on(&next) {
             break;
@@ -64,7 +69,7 @@ pub(super) fn replays(scenario: &Scenario, findings: &Findings, points: &Points,
 }
 
 /// For each headline, a typical match at each end of its ranking; and after all those, its extreme matches.
-fn candidates<'a>(findings: &Findings, points: &'a Points) -> Vec<Candidate<'a>> {
+fn notable_matches<'a>(findings: &Findings, points: &'a Points) -> Vec<NotableMatch<'a>> {
     let (mut typical, mut extreme) = (Vec::new(), Vec::new());
     for metric in &points.metrics {
         let Some(ranking) = findings.headlines.iter().find(|it| Some(it.metric) == metric.index) else { continue };
@@ -82,9 +87,9 @@ fn candidates<'a>(findings: &Findings, points: &'a Points) -> Vec<Candidate<'a>>
             let Some(row) = point.and_then(|point| points.row_of(*point)) else { continue };
             let place = if ranked.len() > 1 { format!(" where {} is {end}", metric.name) } else { String::new() };
             let role = format!("A typical match{place}");
-            typical.push(Candidate { metric, row, role, statistics: ["typical_seed", "typical"] });
+            typical.push(NotableMatch { metric, row, role, statistics: ["typical_seed", "typical"] });
             let role = format!("The {end} match for {}", metric.name);
-            extreme.extend((!metric.is_share).then_some(Candidate { metric, row, role, statistics }));
+            extreme.extend((!metric.is_share).then_some(NotableMatch { metric, row, role, statistics }));
         }
     }
     typical.into_iter().chain(extreme).collect()

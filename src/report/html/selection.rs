@@ -83,7 +83,7 @@ fn spread_levels(kind: AxisKind, levels: u32, kept: u32) -> Vec<u32> {
 
 /// A point that the page holds.
 #[derive(Clone, Copy)]
-pub(super) struct Kept {
+pub(super) struct KeptPoint {
     /// Its number, from 0.
     pub point: u32,
     /// How many rows of the summary come before its own.
@@ -97,7 +97,7 @@ pub(super) struct Kept {
 pub(super) fn visit_rows(
     results: &Results,
     table: Table,
-    points: &[Kept],
+    points: &[KeptPoint],
     [most_rows, rows_per_point]: [usize; 2],
     mut visit: impl FnMut(usize, &Row),
 ) -> Result<()> {

@@ -2,9 +2,9 @@
 
 use std::collections::BTreeSet;
 
-use super::packed::{Budget, Packed};
+use super::packed::{ByteBudget, Packed};
 use super::points::{MetricData, Points};
-use super::selection::{Kept, visit_rows};
+use super::selection::{KeptPoint, visit_rows};
 use crate::error::Result;
 use crate::number;
 use crate::results::{Results, Table};
@@ -26,14 +26,14 @@ const MOST_CELLS_PARSED: usize = 20_000;
 const MOST_HISTOGRAM_MATCHES: usize = 5000;
 
 /// Adds intervals and spreads from `stats.csv`: the headlines' first, then the others' intervals, then their spreads.
-pub(super) fn add_statistics(results: &Results, points: &mut Points, budget: &mut Budget) -> Result<()> {
+pub(super) fn add_statistics(results: &Results, points: &mut Points, budget: &mut ByteBudget) -> Result<()> {
     let mut wanted: Vec<(usize, &[&str])> = Vec::new();
     for (is_headline, group) in [(true, INTERVAL), (true, SPREAD), (false, INTERVAL), (false, SPREAD)] {
         let metrics =
             points.metrics.iter().enumerate().filter(|(_, it)| it.is_headline == is_headline && it.index.is_some());
         wanted.extend(metrics.map(|(place, _)| (place, group)));
     }
-    let mut guess = Budget(budget.0);
+    let mut guess = ByteBudget(budget.0);
     wanted.retain(|(_, group)| guess.spend(points.kept.len() * group.len() * BYTES_PER_CELL));
 
     // For each of the sweep's metrics, the columns to copy: each one's name, and its place among a row's own cells.
@@ -63,7 +63,7 @@ pub(super) fn add_statistics(results: &Results, points: &mut Points, budget: &mu
 
 /// The search of one point's matches for one metric.
 #[derive(Clone, Copy)]
-struct Search {
+struct TypicalSearch {
     /// The median, or the mean if the median falls among the matches that have no value.
     centre: f64,
     /// The seed and value of the match nearest to it so far.
@@ -72,7 +72,7 @@ struct Search {
     missing_seed: Option<u64>,
 }
 
-impl Search {
+impl TypicalSearch {
     fn start(metric: &MetricData, rows: usize) -> Vec<Self> {
         let numbers = |name| {
             let cells = metric.statistics[name].as_str().split(',').cycle().take(rows);
@@ -98,20 +98,20 @@ pub(super) fn add_typical_seeds(
     results: &Results,
     points: &mut Points,
     notable: &BTreeSet<u32>,
-    budget: &mut Budget,
+    budget: &mut ByteBudget,
 ) -> Result<bool> {
     let (seeds, rows) = (results.sweep.seeds as usize, points.kept.len());
     let covers_all = rows * seeds.min(MATCHES_SEARCHED[0]) <= MOST_MATCHES_READ;
     let searched_rows: Vec<usize> =
         (0..rows).filter(|row| covers_all || notable.contains(&points.kept[*row].point)).collect();
-    let searched: Vec<Kept> = searched_rows.iter().map(|row| points.kept[*row]).collect();
+    let searched: Vec<KeptPoint> = searched_rows.iter().map(|row| points.kept[*row]).collect();
     let per_point = (MOST_MATCHES_READ / searched.len().max(1)).clamp(MATCHES_SEARCHED[0], MATCHES_SEARCHED[1]);
 
     let with_spread = points.metrics.iter_mut().filter(|metric| metric.statistics.contains_key("p50"));
     let affordable = MOST_CELLS_PARSED / (searched.len() * per_point.min(seeds)).max(1);
     let chosen = with_spread.enumerate().filter(|(place, metric)| metric.is_headline || *place < affordable);
     let mut searches: Vec<_> =
-        chosen.map(|(_, metric)| metric).map(|metric| (Search::start(metric, rows), metric)).collect();
+        chosen.map(|(_, metric)| metric).map(|metric| (TypicalSearch::start(metric, rows), metric)).collect();
     visit_rows(results, Table::Matches, &searched, [per_point, seeds], |index, row| {
         let seed = row.count();
         for (by_row, metric) in &mut searches {
@@ -137,7 +137,7 @@ pub(super) fn add_typical_seeds(
 }
 
 /// Adds the headlines' values in single matches, for the histograms of a sweep that has one point.
-pub(super) fn add_single_matches(results: &Results, points: &mut Points, budget: &mut Budget) -> Result<()> {
+pub(super) fn add_single_matches(results: &Results, points: &mut Points, budget: &mut ByteBudget) -> Result<()> {
     let headlines = points.metrics.iter_mut().filter(|metric| metric.is_headline && !metric.is_share);
     let mut columns: Vec<_> = headlines.filter_map(|metric| Some((metric.index?, metric, Packed::default()))).collect();
     visit_rows(results, Table::Matches, &points.kept, [MOST_HISTOGRAM_MATCHES, 0], |_, row| {

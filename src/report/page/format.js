@@ -8,7 +8,7 @@
 /**
  * A mean with its 95% interval, the share of matches that it leaves out, and how many matches failed.
  * NaN is a number that is not known.
- * @typedef {{ value: number, low: number, high: number, missing: number, failed: number }} Reading
+ * @typedef {{ value: number, low: number, high: number, missing: number, failed: number }} Estimate
  */
 
 /** Above this missing share, a mean is marked as incomplete. It equals `MOST_MISSING` in Rust. */
@@ -37,7 +37,7 @@ export function percent(share) {
 }
 
 /** @param {Measure} measure @param {number} value */
-export function show(measure, value) {
+export function formatValue(measure, value) {
   return measure.isShare ? percent(value) : brief(value);
 }
 
@@ -60,36 +60,38 @@ export function titleOf(measure, name = measure.name) {
   return name.toLowerCase().endsWith(unit.toLowerCase().replaceAll(" ", "_")) ? name : `${name} (${unit})`;
 }
 
-/** As in "11.5 to 12.5", or empty. @param {Measure} measure @param {{ low: number, high: number }} reading */
+/** As in "11.5 to 12.5", or empty. @param {Measure} measure @param {{ low: number, high: number }} estimate */
 export function intervalText(measure, { low, high }) {
-  return low < high ? `${show(measure, low)} to ${show(measure, high)}` : "";
+  return low < high ? `${formatValue(measure, low)} to ${formatValue(measure, high)}` : "";
 }
 
-/** The matches that a mean leaves out, as in "12% lost, 3 failed". @param {Measure} measure @param {Reading} reading */
-export function gapText(measure, { missing, failed }) {
+/** The matches that a mean leaves out, as in "12% lost, 3 failed". @param {Measure} measure @param {Estimate} estimate */
+export function leftOutText(measure, { missing, failed }) {
   const absent = measure.absent ?? "no value";
   const share = missing === 1 ? absent : `${percent(missing)} ${absent}`;
   return [missing > 0 && share, failed > 0 && `${wholeFormat.format(failed)} failed`].filter(Boolean).join(", ");
 }
 
-/** As in "12 (11.5 to 12.5), 3% lost". @param {Measure} measure @param {Reading} reading */
-export function readingText(measure, reading) {
-  const interval = intervalText(measure, reading);
-  const value = Number.isNaN(reading.value) ? "" : show(measure, reading.value) + (interval && ` (${interval})`);
-  return [value, gapText(measure, reading)].filter(Boolean).join(", ");
+/** As in "12 (11.5 to 12.5), 3% lost". @param {Measure} measure @param {Estimate} estimate */
+export function estimateText(measure, estimate) {
+  const interval = intervalText(measure, estimate);
+  const value = Number.isNaN(estimate.value)
+    ? ""
+    : formatValue(measure, estimate.value) + (interval && ` (${interval})`);
+  return [value, leftOutText(measure, estimate)].filter(Boolean).join(", ");
 }
 
-/** Whether a reading's mean stands for most of its matches. @param {Reading} reading */
-export function isTypical({ value, missing }) {
+/** Whether an estimate's mean stands for most of its matches. @param {Estimate} estimate */
+export function hasUsableMean({ value, missing }) {
   return !Number.isNaN(value) && !(missing > MOSTLY_MISSING);
 }
 
-/** Whether a reading's mean leaves out enough matches to be marked. @param {Reading} reading */
+/** Whether an estimate's mean leaves out enough matches to be marked. @param {Estimate} estimate */
 export function isIncomplete({ missing, failed }) {
   return missing > OFTEN_MISSING || failed > 0;
 }
 
-/** A reading with nothing missing. @param {number} value @returns {Reading} */
-export function estimate(value, low = Number.NaN, high = Number.NaN) {
+/** An estimate with nothing missing. @param {number} value @returns {Estimate} */
+export function completeEstimate(value, low = Number.NaN, high = Number.NaN) {
   return { value, low, high, missing: 0, failed: 0 };
 }

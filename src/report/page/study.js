@@ -6,7 +6,7 @@ import { seriesColour } from "./chart/colour.js";
 import { valueDomain } from "./chart/scale.js";
 import { xyChart } from "./chart/xy.js";
 import { drawToFit, html, readJson, refill } from "./dom.js";
-import { brief, estimate, readingText, titleOf } from "./format.js";
+import { brief, completeEstimate, estimateText, titleOf } from "./format.js";
 
 /**
  * @typedef {{ label: string, value: number | null, interval: number[] | null, text: string | null, tone: string }} Row
@@ -24,16 +24,16 @@ const describeAsText = { describe: (/** @type {string} */ text) => text };
 /** @param {RowsChart} chart @param {number} width */
 function drawRows({ measure, rows, band, reference }, width) {
   const bars = rows.map(({ label, value, interval, text, tone }) => {
-    const reading = estimate(value ?? Number.NaN, interval?.[0] ?? Number.NaN, interval?.[1] ?? Number.NaN);
-    const item = [label, readingText(measure, reading), text].filter(Boolean).join("\n");
-    return { label, reading, colour: TONES[tone], item, text: text ?? undefined };
+    const estimate = completeEstimate(value ?? Number.NaN, interval?.[0] ?? Number.NaN, interval?.[1] ?? Number.NaN);
+    const item = [label, estimateText(measure, estimate), text].filter(Boolean).join("\n");
+    return { label, estimate, colour: TONES[tone], item, text: text ?? undefined };
   });
   const marked = [...(band ?? []), reference].filter((value) => value !== null);
-  const values = [...marked, ...bars.map((bar) => bar.reading.value)];
+  const values = [...marked, ...bars.map((bar) => bar.estimate.value)];
   const domain = valueDomain(
     measure,
     values,
-    bars.flatMap(({ reading }) => [reading.low, reading.high]),
+    bars.flatMap(({ estimate }) => [estimate.low, estimate.high]),
     "linear",
   );
   const shaded = band ? [band[0] ?? domain.min, band[1] ?? domain.max] : undefined;
@@ -51,7 +51,7 @@ function drawCurves({ measure, curves }, width) {
   const charts = curves.map(({ parameter, points }) => {
     const dots = points.map(([x, value]) => {
       const item = `${parameter.name} near ${brief(x)}\n${measure.name}: ${brief(value)}`;
-      return { x, reading: estimate(value), colour: seriesColour(0), item };
+      return { x, estimate: completeEstimate(value), colour: seriesColour(0), item };
     });
     const x = valueDomain(
       parameter,

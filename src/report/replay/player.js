@@ -6,7 +6,7 @@
  *
  * @typedef {object} Mark
  * @property {MarkKind} k Its kind.
- * @property {number[]} p Its spots on the panel's grid, as x, y, x, y and so on, and then a circle's radius.
+ * @property {number[]} p Its coordinates on the panel's grid, as x, y, x, y and so on, and then a circle's radius.
  * @property {string} [s] A label's text.
  * @property {number} [f] The first tick in which it is shown.
  * @property {number} [u] The first tick in which it is no longer shown.
@@ -225,14 +225,18 @@ function drawMarks(marks, scale, tick) {
  * @returns {string}
  */
 function outline(kind, pixels) {
-  const [x, y, third, fourth] = pixels;
+  const [x, y, ...rest] = pixels;
   /** @param {number} r */
   const circle = (r) => `M${x - r} ${y}a${r} ${r} 0 0 1 ${2 * r} 0a${r} ${r} 0 0 1 ${-2 * r} 0`;
   switch (kind) {
-    case "area":
-      return `M${x} ${y}H${Math.max(third, x + 1)}V${Math.max(fourth, y + 1)}H${x}z`;
-    case "circle":
-      return circle(Math.max(third, 2));
+    case "area": {
+      const [right, bottom] = rest;
+      return `M${x} ${y}H${Math.max(right, x + 1)}V${Math.max(bottom, y + 1)}H${x}z`;
+    }
+    case "circle": {
+      const [radius] = rest;
+      return circle(Math.max(radius, 2));
+    }
     case "line":
     case "band":
       return pixels.length > 0 ? `M${pixels.join(" ")}` : "";
@@ -246,9 +250,9 @@ function outline(kind, pixels) {
 }
 
 /**
- * Lines of text, centred just above a spot.
+ * Lines of text, centred just above a position.
  * @param {string} text
- * @param {number[]} spot
+ * @param {number[]} position
  */
 function drawLabel(text, [x, y]) {
   const lines = text.split("\n");

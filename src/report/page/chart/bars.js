@@ -1,10 +1,10 @@
 // Charts with a row for each named thing: bars, estimates, ranges, box plots and stacked shares.
 
-/** @import { Measure, Reading } from "../format.js" */
+/** @import { Measure, Estimate } from "../format.js" */
 /** @import { Actions } from "./pointer.js" */
 /** @import { Domain } from "./scale.js" */
 import { svg } from "../dom.js";
-import { gapText, isIncomplete, isTypical, percent, show, titleOf } from "../format.js";
+import { formatValue, hasUsableMean, isIncomplete, leftOutText, percent, titleOf } from "../format.js";
 import {
   axisTitle,
   bottomLabels,
@@ -13,7 +13,7 @@ import {
   circlePath,
   fitText,
   PathBatch,
-  placer,
+  pixelScale,
   textWidth,
 } from "./plot.js";
 import { makeInteractive } from "./pointer.js";
@@ -37,7 +37,7 @@ function createRows({ width, measure, domain, reference, band }, labels, rightMa
   const left = isAbove ? 2 : Math.ceil(widest) + 10;
   const pitch = isAbove ? 36 : 22;
   const bottom = labels.length * pitch + 4;
-  const x = placer(domain, left, width - rightMargin);
+  const x = pixelScale(domain, left, width - rightMargin);
   const y = (/** @type {number} */ row) => (row + 1) * pitch - 10;
   const title = axisTitle(titleOf(measure), domain);
   const chart = chartCanvas(width, bottom + 38, title);
@@ -59,18 +59,18 @@ function createRows({ width, measure, domain, reference, band }, labels, rightMa
 
 /**
  * @template T
- * @typedef {{ label: string, reading: Reading, colour: string, item: T, text?: string }} Bar
+ * @typedef {{ label: string, estimate: Estimate, colour: string, item: T, text?: string }} Bar
  */
 
 /**
- * A row for each reading, with its interval and its number. It is a bar from 0 if the scale has a 0, and else a dot.
+ * A row for each estimate, with its interval and its number. It is a bar from 0 if the scale has a 0, and else a dot.
  * @template T
  * @param {RowFrame} frame @param {Bar<T>[]} bars @param {Actions<T>} actions
  */
 export function barChart(frame, bars, actions) {
   const { measure, domain, width } = frame;
-  const texts = bars.map(({ reading, text }) => {
-    const parts = [isTypical(reading) && show(measure, reading.value), gapText(measure, reading)];
+  const texts = bars.map(({ estimate, text }) => {
+    const parts = [hasUsableMean(estimate) && formatValue(measure, estimate.value), leftOutText(measure, estimate)];
     return fitText(text ?? parts.filter(Boolean).join(", "), width * 0.4);
   });
   const margin = texts.reduce((most, text) => Math.max(most, textWidth(text)), 0) + 14;
@@ -78,17 +78,17 @@ export function barChart(frame, bars, actions) {
   const { chart, x, y } = createRows(frame, labels, margin);
   const hasBars = !domain.isLog && domain.min <= 0 && domain.max >= 0 && !frame.band;
   const [behind, inFront] = [new PathBatch(), new PathBatch()];
-  const marks = bars.map(({ reading, colour, item }, row) => {
-    const hasValue = isTypical(reading);
-    const end = x(hasValue ? reading.value : domain.min);
+  const marks = bars.map(({ estimate, colour, item }, row) => {
+    const hasValue = hasUsableMean(estimate);
+    const end = x(hasValue ? estimate.value : domain.min);
     let textX = hasBars ? Math.max(end, x(0)) : end;
     if (hasValue && hasBars) {
-      behind.add(isIncomplete(reading) ? "area faint" : "area", colour, `M${x(0)} ${y(row) - 7}H${end}v14H${x(0)}z`);
+      behind.add(isIncomplete(estimate) ? "area faint" : "area", colour, `M${x(0)} ${y(row) - 7}H${end}v14H${x(0)}z`);
     } else if (hasValue) {
-      behind.add(isIncomplete(reading) ? "hollow" : "area", colour, circlePath(end, y(row), 5));
+      behind.add(isIncomplete(estimate) ? "hollow" : "area", colour, circlePath(end, y(row), 5));
     }
-    if (hasValue && reading.low < reading.high) {
-      const [low, high] = [x(reading.low), x(reading.high)];
+    if (hasValue && estimate.low < estimate.high) {
+      const [low, high] = [x(estimate.low), x(estimate.high)];
       inFront.add("whisker", "var(--ink)", `M${low} ${y(row) - 3}v6m0-3H${high}m0-3v6`);
       textX = Math.max(textX, high);
     }

@@ -3,8 +3,8 @@
 /** @import { Measure } from "../format.js" */
 /** @import { ScaleKind } from "./scale.js" */
 import { html } from "../dom.js";
-import { show } from "../format.js";
-import { extent, fraction, wantsLog } from "./scale.js";
+import { formatValue } from "../format.js";
+import { extent, fraction, usesLogScale } from "./scale.js";
 
 /** How many series have a colour of their own. */
 export const MOST_SERIES = 8;
@@ -34,7 +34,7 @@ export function orderedColour(place) {
  */
 export function shading(measure, values, kind, underText) {
   const [min, max] = measure.isShare ? [0, 1] : extent(values);
-  const domain = { min, max, isLog: !measure.isShare && wantsLog(values, kind) };
+  const domain = { min, max, isLog: !measure.isShare && usesLogScale(values, kind) };
   const tint = (/** @type {string} */ hue, /** @type {number} */ strength) => {
     const rounded = Math.round(strength * SHADE_STEPS) / SHADE_STEPS;
     return `color-mix(in oklab, var(${hue}) ${underText ? 4 + 54 * rounded : 6 + 94 * rounded}%, var(--surface))`;
@@ -54,7 +54,7 @@ export function shading(measure, values, kind, underText) {
 export function rampKey(measure, { min, max, isLog }, colourAt) {
   const stops = [0, 0.25, 0.5, 0.75, 1].map(colourAt).join(", ");
   const ramp = html("i", { class: "ramp", style: `background: linear-gradient(to right, ${stops})` });
-  return html("span", {}, show(measure, min), ramp, show(measure, max), isLog && " (log scale)");
+  return html("span", {}, formatValue(measure, min), ramp, formatValue(measure, max), isLog && " (log scale)");
 }
 
 /** A legend entry for one colour. @param {string} colour @param {string} meaning */

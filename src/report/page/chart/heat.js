@@ -1,10 +1,10 @@
 // A grid of coloured cells, for a matrix too large for numbers and for places on a map.
 
-/** @import { Reading } from "../format.js" */
+/** @import { Estimate } from "../format.js" */
 /** @import { Shading } from "./colour.js" */
 /** @import { Frame } from "./plot.js" */
 /** @import { Actions } from "./pointer.js" */
-import { isIncomplete, isTypical } from "../format.js";
+import { hasUsableMean, isIncomplete } from "../format.js";
 import { chartText, circlePath, createPlot, diamondPath, PathBatch } from "./plot.js";
 import { makeInteractive } from "./pointer.js";
 
@@ -18,7 +18,7 @@ import { makeInteractive } from "./pointer.js";
 
 /**
  * @template T
- * @typedef {{ x: number, y: number, reading: Reading, item: T, isOwn?: boolean, isBest?: boolean }} HeatCell
+ * @typedef {{ x: number, y: number, estimate: Estimate, item: T, isOwn?: boolean, isBest?: boolean }} HeatCell
  */
 
 /**
@@ -39,14 +39,14 @@ export function heatChart(frame, cells, shades, actions) {
       cell.x + halfWidth,
       cell.y + halfHeight,
     ];
-    const hasValue = isTypical(cell.reading);
+    const hasValue = hasUsableMean(cell.estimate);
     const mark = { x: x(cell.x), y: y(cell.y), item: cell.item };
     fills.add(
       "cell",
-      hasValue ? shades.colour(cell.reading.value) : "var(--absent)",
+      hasValue ? shades.colour(cell.estimate.value) : "var(--absent)",
       rectangle([left, top, right, bottom]),
     );
-    if (hasValue && isIncomplete(cell.reading)) {
+    if (hasValue && isIncomplete(cell.estimate)) {
       symbols.add("hatch", "var(--ink)", `M${x(left)} ${y(top)}L${x(right)} ${y(bottom)}`);
     }
     if (cell.isOwn || cell.isBest) {

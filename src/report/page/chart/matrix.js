@@ -1,15 +1,15 @@
 // A table of shaded cells that show their numbers.
 
-/** @import { Measure, Reading } from "../format.js" */
+/** @import { Measure, Estimate } from "../format.js" */
 /** @import { Shading } from "./colour.js" */
 /** @import { Actions } from "./pointer.js" */
 import { html } from "../dom.js";
-import { gapText, isTypical, OWN_MARK, show } from "../format.js";
-import { makeArrowable } from "./pointer.js";
+import { formatValue, hasUsableMean, leftOutText, OWN_MARK } from "../format.js";
+import { addArrowKeyNavigation } from "./pointer.js";
 
 /**
  * @template T
- * @typedef {{ reading: Reading, item: T, mark?: "best" | "tied", isOwn?: boolean }} MatrixCell
+ * @typedef {{ estimate: Estimate, item: T, mark?: "best" | "tied", isOwn?: boolean }} MatrixCell
  */
 
 /**
@@ -38,7 +38,7 @@ export function matrixTable({ rows, columns, cell }, measure, shades, actions) {
     return html("tr", {}, html("th", { scope: "row" }, label), cells);
   });
   const table = html("table", { class: "matrix" }, head, html("tbody", {}, body));
-  makeArrowable(table);
+  addArrowKeyNavigation(table);
   return html("div", { class: "scroll" }, table);
 }
 
@@ -48,16 +48,16 @@ export function matrixTable({ rows, columns, cell }, measure, shades, actions) {
  */
 function matrixCell(cell, measure, shades, { describe, pick }) {
   if (!cell) return html("td");
-  const { reading, item, mark, isOwn } = cell;
-  const gaps = gapText(measure, reading);
-  const hasValue = isTypical(reading);
+  const { estimate, item, mark, isOwn } = cell;
+  const leftOut = leftOutText(measure, estimate);
+  const hasValue = hasUsableMean(estimate);
   const button = html(
     "button",
     { type: "button", title: describe(item), click: () => pick?.(item) },
     isOwn && `${OWN_MARK} `,
-    hasValue && show(measure, reading.value),
-    gaps && html("small", {}, gaps),
+    hasValue && formatValue(measure, estimate.value),
+    leftOut && html("small", {}, leftOut),
   );
-  const style = hasValue && `background: ${shades.colour(reading.value)}`;
+  const style = hasValue && `background: ${shades.colour(estimate.value)}`;
   return html("td", { class: hasValue ? mark : "absent", style }, button);
 }

@@ -6,12 +6,12 @@
 import { svg } from "../dom.js";
 import { fraction } from "./scale.js";
 
-const ruler = /** @type {CanvasRenderingContext2D} */ (document.createElement("canvas").getContext("2d"));
-ruler.font = `12px ${getComputedStyle(document.body).fontFamily}`;
+const textMeasurer = /** @type {CanvasRenderingContext2D} */ (document.createElement("canvas").getContext("2d"));
+textMeasurer.font = `12px ${getComputedStyle(document.body).fontFamily}`;
 
 /** The width of a chart's text, in pixels. @param {string} text */
 export function textWidth(text) {
-  return ruler.measureText(text).width;
+  return textMeasurer.measureText(text).width;
 }
 
 /** Text cut to a width. @param {string} text @param {number} width */
@@ -33,8 +33,8 @@ export function chartCanvas(width, height, label) {
   return svg("svg", { class: "chart", width, height, viewBox, role: "img", "aria-label": label });
 }
 
-/** The place of a value between two pixels. @param {Domain} domain @param {number} from @param {number} to */
-export function placer(domain, from, to) {
+/** Maps a domain onto a range of pixels. @param {Domain} domain @param {number} from @param {number} to */
+export function pixelScale(domain, from, to) {
   return (/** @type {number} */ value) => {
     const along = domain.isLog && value <= 0 ? 0 : Math.max(0, Math.min(1, fraction(domain, value)));
     return Math.round((from + along * (to - from)) * 10) / 10;
@@ -84,8 +84,8 @@ export function createPlot(frame) {
   const aspect = (frame.y.max - frame.y.min) / (frame.x.max - frame.x.min);
   const right = Math.floor(frame.height ? frame.width - 8 : Math.min(frame.width - 8, left + 440 / aspect));
   const bottom = Math.round(frame.height ? frame.height - 40 : top + (right - left) * aspect);
-  const x = placer(frame.x, left, right);
-  const y = frame.height ? placer(frame.y, bottom, top) : placer(frame.y, top, bottom);
+  const x = pixelScale(frame.x, left, right);
+  const y = frame.height ? pixelScale(frame.y, bottom, top) : pixelScale(frame.y, top, bottom);
 
   const chart = chartCanvas(frame.width, bottom + 40, `${frame.yTitle} by ${frame.xTitle}`);
   let lastLabelY = Infinity;

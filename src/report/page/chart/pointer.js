@@ -80,7 +80,7 @@ export function makeInteractive(chart, marks, { describe, pick }, xWeight = 1) {
 }
 
 /** Makes the buttons of a table one tab stop, within which the arrow keys move. @param {HTMLTableElement} table */
-export function makeArrowable(table) {
+export function addArrowKeyNavigation(table) {
   const buttons = [...table.tBodies[0].querySelectorAll("button")];
   buttons.forEach((button, index) => {
     button.tabIndex = index === 0 ? 0 : -1;

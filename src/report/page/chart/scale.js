@@ -1,7 +1,7 @@
 // The range that an axis of a chart covers, and its ticks.
 
 /** @import { Measure } from "../format.js" */
-import { brief, show } from "../format.js";
+import { brief, formatValue } from "../format.js";
 
 /** @typedef {{ min: number, max: number, isLog: boolean, ticks: { value: number, label: string }[] }} Domain */
 /** @typedef {"auto" | "linear" | "log"} ScaleKind */
@@ -21,11 +21,11 @@ export function extent(values) {
 }
 
 /**
- * Whether to put values on a log scale. Left to itself, it does if they span decades and that scale has their median
- * nearer its middle, since a few small values would otherwise crowd all the rest together.
+ * Whether to put values on a log scale. With "auto", that needs values that span `LOG_RATIO`, and whose median is
+ * nearer the middle of a log scale than of a linear one. So a few tiny values do not crowd all the rest at the top.
  * @param {number[]} values @param {ScaleKind} kind
  */
-export function wantsLog(values, kind) {
+export function usesLogScale(values, kind) {
   const [min, max] = extent(values);
   if (!(min > 0 && max > min) || kind === "linear") return false;
   if (kind === "log") return true;
@@ -72,7 +72,7 @@ function logTicks(min, max) {
 export function valueDomain(measure, values, ends = [], kind = "auto") {
   let [min, max] = extent(values);
   if (min > max) [min, max] = [0, 1];
-  const isLog = wantsLog(values, measure.isShare && kind === "auto" ? "linear" : kind);
+  const isLog = usesLogScale(values, measure.isShare && kind === "auto" ? "linear" : kind);
   let ticks;
   if (isLog) {
     [min, max] = [min / 1.15, max * 1.15];
@@ -87,14 +87,14 @@ export function valueDomain(measure, values, ends = [], kind = "auto") {
     [min, max] = [min === 0 ? 0 : min - margin, max + margin];
     ticks = linearTicks(min, max);
   }
-  const areDistinct = new Set(ticks.map((tick) => show(measure, tick))).size === ticks.length;
-  const label = (/** @type {number} */ tick) => (areDistinct ? show(measure, tick) : String(tick));
+  const areDistinct = new Set(ticks.map((tick) => formatValue(measure, tick))).size === ticks.length;
+  const label = (/** @type {number} */ tick) => (areDistinct ? formatValue(measure, tick) : String(tick));
   return { min, max, isLog, ticks: ticks.map((value) => ({ value, label: label(value) })) };
 }
 
 /**
  * A domain for the rising levels of a numeric axis. Levels that grow by a factor, as 2, 4, 8, 16 do, get a
- * log scale. Others do not, as it would hide diminishing returns.
+ * log scale. Evenly spaced ones do not, as it would hide diminishing returns.
  * @param {{ value: number, label: string }[]} levels @returns {Domain}
  */
 export function levelDomain(levels) {

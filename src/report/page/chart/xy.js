@@ -1,16 +1,16 @@
 // Lines, curves, scatter plots and histograms.
 
-/** @import { Measure, Reading } from "../format.js" */
+/** @import { Measure, Estimate } from "../format.js" */
 /** @import { Frame } from "./plot.js" */
 /** @import { Actions } from "./pointer.js" */
-import { brief, count, isIncomplete, isTypical, titleOf } from "../format.js";
+import { brief, count, hasUsableMean, isIncomplete, titleOf } from "../format.js";
 import { circlePath, createPlot, diamondPath, PathBatch } from "./plot.js";
 import { makeInteractive } from "./pointer.js";
 import { extent, valueDomain } from "./scale.js";
 
 /**
  * @template T
- * @typedef {{ x: number, reading: Reading, colour: string, item: T, isOwn?: boolean, isBest?: boolean }} Dot
+ * @typedef {{ x: number, estimate: Estimate, colour: string, item: T, isOwn?: boolean, isBest?: boolean }} Dot
  */
 
 /** A line of more dots than this has a band in place of whiskers, and no dots. */
@@ -30,17 +30,17 @@ export function xyChart(frame, series, style, actions) {
   series.forEach((dots, index) => {
     const isDense = style === "bands" || dots.length > (style === "lines" ? MOST_WHISKERS : 400);
     if (style !== "dots") drawLine(behind, plot, dots, isDense);
-    for (const { x: value, reading, colour, item, isOwn, isBest } of dots) {
-      const hasValue = isTypical(reading);
+    for (const { x: value, estimate, colour, item, isOwn, isBest } of dots) {
+      const hasValue = hasUsableMean(estimate);
       // Crosses of different series stand side by side.
       const x = plot.x(value) + (hasValue ? 0 : (index - (series.length - 1) / 2) * 7);
-      const y = hasValue ? plot.y(reading.value) : plot.stripY;
+      const y = hasValue ? plot.y(estimate.value) : plot.stripY;
       marks.push({ x, y, item });
       if (!hasValue) inFront.add("cross", colour, `M${x - 3} ${y - 3}l6 6m0-6l-6 6`);
-      else if (isIncomplete(reading)) inFront.add("hollow", colour, circlePath(x, y, isDense ? 2 : 3.5));
+      else if (isIncomplete(estimate)) inFront.add("hollow", colour, circlePath(x, y, isDense ? 2 : 3.5));
       else if (!isDense || style === "dots") behind.add(isDense ? "dot small" : "dot", colour, `M${x} ${y}h0`);
-      if (hasValue && !isDense && reading.low < reading.high) {
-        behind.add("whisker", colour, `M${x} ${plot.y(reading.low)}V${plot.y(reading.high)}`);
+      if (hasValue && !isDense && estimate.low < estimate.high) {
+        behind.add("whisker", colour, `M${x} ${plot.y(estimate.low)}V${plot.y(estimate.high)}`);
       }
       if (isOwn) inFront.add("outline", "var(--ink)", diamondPath(x, y));
       if (isBest) inFront.add("outline", "var(--ink)", circlePath(x, y, 6.5));
@@ -61,11 +61,11 @@ function drawLine(batch, { x, y }, dots, hasBand) {
   /** @type {Dot<T>[][]} */
   const stretches = [[]];
   for (const dot of dots) {
-    if (isTypical(dot.reading)) stretches[stretches.length - 1].push(dot);
+    if (hasUsableMean(dot.estimate)) stretches[stretches.length - 1].push(dot);
     else stretches.push([]);
   }
   const along = (/** @type {Dot<T>[]} */ stretch, /** @type {"value" | "low" | "high"} */ end) =>
-    stretch.map(({ x: at, reading }) => `${x(at)} ${y(Number.isNaN(reading[end]) ? reading.value : reading[end])}`);
+    stretch.map(({ x: at, estimate }) => `${x(at)} ${y(Number.isNaN(estimate[end]) ? estimate.value : estimate[end])}`);
   for (const stretch of stretches.filter((stretch) => stretch.length > 0)) {
     const { colour } = stretch[0];
     if (hasBand)

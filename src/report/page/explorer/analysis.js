@@ -1,6 +1,6 @@
 // The arithmetic that must follow the filters. Each point's own statistics come from Rust.
 
-/** @import { Reading } from "../format.js" */
+/** @import { Estimate } from "../format.js" */
 /** @import { Axis, Column, Metric } from "./data.js" */
 import { extent } from "../chart/scale.js";
 import { groupBy } from "../dom.js";
@@ -37,7 +37,7 @@ function isDecidedBy({ values, missing }, among) {
   });
 }
 
-/** Remembers a function's result for each metric. @template T @param {(metric: Metric) => T} compute */
+/** Memoises a function of a metric. @template T @param {(metric: Metric) => T} compute */
 function oncePerMetric(compute) {
   /** @type {Map<Metric, T>} */
   const known = new Map();
@@ -49,23 +49,25 @@ function oncePerMetric(compute) {
 }
 
 /**
- * The axes that may change a metric. An axis is cleared if points that differ on it alone always agree; averages
- * could not tell, since leaving points out makes them differ along an axis that does nothing.
+ * The axes that may change a metric. An axis is irrelevant if points that differ on it alone always have the same
+ * result. Comparing averages would not do: where points are left out, averages differ along an axis that does nothing.
  */
-export const causesOf = oncePerMetric((metric) => {
-  let causes = varyingAxes(allRows, axes);
-  for (const axis of causes) {
-    const others = causes.filter((other) => other !== axis);
-    if (isDecidedBy(metric, others) && countSettings(others) < countSettings(causes)) causes = others;
+export const relevantAxes = oncePerMetric((metric) => {
+  let relevant = varyingAxes(allRows, axes);
+  for (const axis of relevant) {
+    const others = relevant.filter((other) => other !== axis);
+    if (isDecidedBy(metric, others) && countSettings(others) < countSettings(relevant)) relevant = others;
   }
-  return causes;
+  return relevant;
 });
 
-/** Whether one of a metric's causes never changes alone, as in mixes of equal cost. */
-export const causesMoveTogether = oncePerMetric((metric) => {
-  const causes = causesOf(metric);
-  const all = countSettings(causes);
-  return causes.length > 1 && causes.some((axis) => countSettings(causes.filter((other) => other !== axis)) === all);
+/** Whether one of a metric's relevant axes never changes alone, as in mixes of equal cost. */
+export const axesMoveTogether = oncePerMetric((metric) => {
+  const relevant = relevantAxes(metric);
+  const all = countSettings(relevant);
+  return (
+    relevant.length > 1 && relevant.some((axis) => countSettings(relevant.filter((other) => other !== axis)) === all)
+  );
 });
 
 /**
@@ -88,11 +90,12 @@ export function varyingAxes(rows, among) {
  * @param {Metric} metric
  */
 export function byMean({ values, missing, data }) {
-  const lateness = (/** @type {number} */ row) => (data.isTime && missing[row] > OFTEN_MISSING ? missing[row] : 0);
-  return (/** @type {number} */ a, /** @type {number} */ b) => lateness(a) - lateness(b) || values[a] - values[b] || 0;
+  const neverShare = (/** @type {number} */ row) => (data.isTime && missing[row] > OFTEN_MISSING ? missing[row] : 0);
+  return (/** @type {number} */ a, /** @type {number} */ b) =>
+    neverShare(a) - neverShare(b) || values[a] - values[b] || 0;
 }
 
-/** Whether a row has a place in a ranking. @param {Metric} metric @param {number} row */
+/** Whether a row can be ranked. A time that never comes ranks as the longest. @param {Metric} metric @param {number} row */
 function isRanked(metric, row) {
   return matchCounts[row] > 0 && (metric.data.isTime || !Number.isNaN(metric.values[row]));
 }
@@ -119,8 +122,8 @@ export function leaders(metric, rows) {
 }
 
 /**
- * Of two axes, the one whose levels compete with each other, and then the other. As in Rust's matrices, it is the
- * later of the named ones.
+ * Orders two axes so that the first is the options, whose levels compete with each other, such as weapons. As in
+ * Rust's matrices, an axis of names is preferred to one of numbers, and then the later axis to the earlier.
  * @param {Column} first @param {Column} second
  */
 export function optionsFirst(first, second) {
@@ -131,7 +134,7 @@ export function optionsFirst(first, second) {
 /**
  * The mean of some points' means. They played the same seeds, so their errors do not cancel; the mean of their
  * intervals is right if they move together, and too wide otherwise.
- * @param {Metric} metric @param {number[]} rows @returns {Reading}
+ * @param {Metric} metric @param {number[]} rows @returns {Estimate}
  */
 function average(metric, rows) {
   const sum = (/** @type {Float64Array} */ values) => rows.reduce((total, row) => total + values[row], 0);
@@ -141,12 +144,12 @@ function average(metric, rows) {
 }
 
 /**
- * @typedef {{ rows: number[], reading: Reading }} Group
+ * @typedef {{ rows: number[], estimate: Estimate }} Group
  * @typedef {object} Breakdown
  * @property {Group[]} groups one for each combination of the shown columns that is in view
  * @property {Axis[]} averaged the axes that change the metric and are not shown
  * @property {number} settings how many combinations of those are in view
- * @property {number} settingsHeld how many of them every group is averaged over; 0 if the groups share none
+ * @property {number} commonSettings how many of them every group is averaged over; 0 if the groups share none
  */
 
 /**
@@ -161,7 +164,7 @@ function average(metric, rows) {
 export function breakDown(metric, rows, shown, mostMissing = MOSTLY_MISSING) {
   const shownAxes = shown.map((column) => column.axis);
   const onGrid = extraRows.size > 0 ? rows.filter((row) => !extraRows.has(row)) : rows;
-  const averaged = varyingAxes(onGrid, causesOf(metric)).filter((axis) => !shownAxes.includes(axis));
+  const averaged = varyingAxes(onGrid, relevantAxes(metric)).filter((axis) => !shownAxes.includes(axis));
   const distinct = distinctRows(onGrid, [...shownAxes, ...averaged]);
   const settingOf = levelsKey(averaged);
   const { values, missing } = metric;
@@ -173,10 +176,10 @@ export function breakDown(metric, rows, shown, mostMissing = MOSTLY_MISSING) {
   const held = new Set([...bySetting.keys()].filter((key) => bySetting.get(key)?.length === withValues));
   const groups = members.map((group) => {
     const kept = group.some(hasValue) ? group.filter((row) => held.has(settingOf(row))) : group;
-    return { rows: kept, reading: kept.length === 1 ? metric.reading(kept[0]) : average(metric, kept) };
+    return { rows: kept, estimate: kept.length === 1 ? metric.estimate(kept[0]) : average(metric, kept) };
   });
   const settings = new Set(distinct.map(settingOf)).size;
-  return { groups, averaged, settings, settingsHeld: withValues === 0 ? settings : held.size };
+  return { groups, averaged, settings, commonSettings: withValues === 0 ? settings : held.size };
 }
 
 /** The short names of some axes. @param {Axis[]} some */
@@ -185,11 +188,11 @@ export function axisNames(some) {
 }
 
 /**
- * How far a metric's mean moves between five slices of a column, which shows a hump as well as a slope.
- * It only orders columns, and is never shown.
+ * The range of a metric's means over five bins of a column. Unlike a correlation, it detects a hump as well as a slope.
+ * It is used only to order columns.
  * @param {Metric} metric @param {Column} column @param {number[]} rows
  */
-function strength({ values }, column, rows) {
+function effectSize({ values }, column, rows) {
   const slices = column.isNumeric ? Math.min(5, column.cells.length) : column.cells.length;
   const [totals, counts] = [new Float64Array(slices), new Float64Array(slices)];
   for (const row of rows) {
@@ -207,8 +210,8 @@ function strength({ values }, column, rows) {
  * @param {Metric} metric @param {Column[]} some @param {number[]} rows
  */
 export function strongestFirst(metric, some, rows) {
-  const strengths = new Map(some.map((column) => [column, strength(metric, column, rows)]));
-  return some.toSorted((a, b) => (strengths.get(b) ?? 0) - (strengths.get(a) ?? 0));
+  const sizes = new Map(some.map((column) => [column, effectSize(metric, column, rows)]));
+  return some.toSorted((a, b) => (sizes.get(b) ?? 0) - (sizes.get(a) ?? 0));
 }
 
 /**
@@ -216,7 +219,7 @@ export function strongestFirst(metric, some, rows) {
  * Only rows that nearly always have both values compete.
  * @param {number[]} rows @param {Metric} first @param {Metric} second
  */
-export function bestTradeOffs(rows, first, second) {
+export function paretoFront(rows, first, second) {
   const [costA, costB] = [first, second].map((metric) => {
     const sign = betterOf(metric) === "Low" ? 1 : -1;
     return (/** @type {number} */ row) =>

@@ -8,8 +8,8 @@ import { legend, MOST_SERIES } from "../chart/colour.js";
 import { levelDomain, nameDomain, valueDomain } from "../chart/scale.js";
 import { xyChart } from "../chart/xy.js";
 import { groupBy } from "../dom.js";
-import { count, isIncomplete, isTypical, listOf, OWN_MARK, titleOf } from "../format.js";
-import { axisNames, bestFirst, bestTradeOffs, breakDown, causesOf, distinctRows } from "./analysis.js";
+import { count, hasUsableMean, isIncomplete, listOf, OWN_MARK, titleOf } from "../format.js";
+import { axisNames, bestFirst, breakDown, distinctRows, paretoFront, relevantAxes } from "./analysis.js";
 import { Column, Metric, nameOfRow, ownRowTest } from "./data.js";
 import { colouring, figure, figureTitle, groupActions, groupOfOne, inPanels, MOST_LINES } from "./figure.js";
 import { betterOf } from "./state.js";
@@ -17,29 +17,29 @@ import { betterOf } from "./state.js";
 const MOST_BARS = 48;
 
 /** One scale for every panel. @param {View} view @param {Group[]} groups */
-function readingDomain({ metric, scale }, groups) {
-  const drawn = groups.map((group) => group.reading).filter(isTypical);
-  const values = drawn.map((reading) => reading.value);
+function estimateDomain({ metric, scale }, groups) {
+  const drawn = groups.map((group) => group.estimate).filter(hasUsableMean);
+  const values = drawn.map((estimate) => estimate.value);
   return valueDomain(metric, values, drawn.length > 500 ? [] : drawn.flatMap(({ low, high }) => [low, high]), scale);
 }
 
 /** The legend's entries for the symbols that some groups need. @param {Metric} metric @param {Group[]} groups */
 function symbolKeys(metric, groups) {
-  const partly = groups.filter(({ reading }) => isTypical(reading) && isIncomplete(reading));
-  const causes = [
-    partly.some(({ reading }) => reading.missing > 0) && metric.absent,
-    partly.some(({ reading }) => reading.failed > 0) && "failed",
+  const partly = groups.filter(({ estimate }) => hasUsableMean(estimate) && isIncomplete(estimate));
+  const reasons = [
+    partly.some(({ estimate }) => estimate.missing > 0) && metric.absent,
+    partly.some(({ estimate }) => estimate.failed > 0) && "failed",
   ];
   return [
-    partly.length > 0 && `○ some matches: ${causes.filter(Boolean).join(" or ")}`,
-    groups.some(({ reading }) => !isTypical(reading)) && `× most matches: ${metric.absent}`,
+    partly.length > 0 && `○ some matches: ${reasons.filter(Boolean).join(" or ")}`,
+    groups.some(({ estimate }) => !hasUsableMean(estimate)) && `× most matches: ${metric.absent}`,
   ];
 }
 
 /** What a chart averages over, in words. @param {Breakdown} breakdown */
-function averagingNote({ averaged, settings, settingsHeld }) {
+function averagingNote({ averaged, settings, commonSettings }) {
   if (averaged.length === 0) return "";
-  const held = settingsHeld < settings ? `${settingsHeld} of ` : "";
+  const held = commonSettings < settings ? `${commonSettings} of ` : "";
   const names = listOf(axisNames(averaged));
   const mean = `Each value is the mean over the same ${held}${count(settings, "setting")} of ${names}`;
   return held ? `${mean}: those that are in view and have a value throughout.` : `${mean}.`;
@@ -47,10 +47,10 @@ function averagingNote({ averaged, settings, settingsHeld }) {
 
 /** @param {View} view @param {number} width @param {Group[]} groups */
 function plotFrame(view, width, groups) {
-  const hasGaps = groups.some(({ reading }) => !isTypical(reading));
+  const hasGaps = groups.some(({ estimate }) => !hasUsableMean(estimate));
   const strip = hasGaps ? view.metric.absent.replace("no value", "none") : undefined;
   const height = (view.panels ? 230 : Math.min(360, Math.max(260, width * 0.4))) + (hasGaps ? 22 : 0);
-  return { height: Math.round(height), y: readingDomain(view, groups), yTitle: titleOf(view.metric), strip };
+  return { height: Math.round(height), y: estimateDomain(view, groups), yTitle: titleOf(view.metric), strip };
 }
 
 /** @param {Column} column @param {number[]} rows */
@@ -76,7 +76,7 @@ function lineFigure(view, x, breakdown, width) {
       line
         .map((item) => ({
           x: x.values[item.rows[0]],
-          reading: item.reading,
+          estimate: item.estimate,
           colour: colourOf(item.rows[0]),
           item,
           isOwn: isOwn(item.rows[0]),
@@ -102,7 +102,7 @@ function barFigure(view, title, groups, labelOf, note, width) {
     colour,
     groups.map((group) => group.rows[0]),
   );
-  const domain = readingDomain(view, groups);
+  const domain = estimateDomain(view, groups);
   let isCut = false;
   const draw = (/** @type {Group[]} */ members, /** @type {number} */ panelWidth) => {
     isCut ||= members.length > MOST_BARS;
@@ -110,7 +110,7 @@ function barFigure(view, title, groups, labelOf, note, width) {
       members.length > MOST_BARS ? [...members.slice(0, MOST_BARS / 2), ...members.slice(-MOST_BARS / 2)] : members;
     const bars = shown.map((item) => ({
       label: labelOf(item.rows[0]),
-      reading: item.reading,
+      estimate: item.estimate,
       colour: colourOf(item.rows[0]),
       item,
     }));
@@ -130,7 +130,7 @@ function barFigure(view, title, groups, labelOf, note, width) {
 /** The axes that tell the dots or bars of a view apart. @param {View} view */
 function distinguishingAxes({ metric, x, colour, panels }) {
   const all = [metric, x, colour, panels].flatMap((field) =>
-    field instanceof Metric ? causesOf(field) : field ? [field.axis] : [],
+    field instanceof Metric ? relevantAxes(field) : field ? [field.axis] : [],
   );
   return [...new Set(all)];
 }
@@ -151,13 +151,13 @@ function rankingFigure(view, width) {
  */
 function scatterAxis(x, rows, scale) {
   const valueAt = (/** @type {number} */ row) => x.values[row];
-  if (x instanceof Metric || (x.isNumeric && !x.isGrid)) {
+  if (x instanceof Metric || (x.isNumeric && !x.isAxisKey)) {
     return { domain: valueDomain(x, rows.map(valueAt), [], scale), xOf: valueAt };
   }
   const places = new Map(x.codesIn(rows).map((code, place) => [code, place]));
-  // The dots of one name fan out by the golden ratio, or they would hide one another.
-  const fanned = (/** @type {number} */ row) => (places.get(x.codes[row]) ?? 0) + ((row * 0.618034) % 1) / 2 - 0.25;
-  return { domain: columnDomain(x, rows), xOf: x.isNumeric ? valueAt : fanned };
+  // The dots of one name are jittered sideways, by multiples of the golden ratio, so that they do not hide one another.
+  const jittered = (/** @type {number} */ row) => (places.get(x.codes[row]) ?? 0) + ((row * 0.618034) % 1) / 2 - 0.25;
+  return { domain: columnDomain(x, rows), xOf: x.isNumeric ? valueAt : jittered };
 }
 
 /** @param {View} view @param {Field} x @param {number} width @param {string} note */
@@ -165,7 +165,7 @@ function scatterFigure(view, x, width, note) {
   const { metric, colour, panels } = view;
   const among = distinguishingAxes(view);
   const all = distinctRows(view.rows, among);
-  const rows = x instanceof Metric ? all.filter((row) => isTypical(x.reading(row))) : all;
+  const rows = x instanceof Metric ? all.filter((row) => hasUsableMean(x.estimate(row))) : all;
   const groups = rows.map((row) => groupOfOne(metric, row));
   const isOwn = ownRowTest(among);
   const { colourOf, keys } = colouring(colour, rows);
@@ -174,12 +174,12 @@ function scatterFigure(view, x, width, note) {
   const isTradeOff = x instanceof Metric && x !== metric;
   const charts = inPanels(groups, panels, width, (members, panelWidth) => {
     const inPanel = members.map((group) => group.rows[0]);
-    const front = isTradeOff ? bestTradeOffs(inPanel, x, metric) : new Set();
+    const front = isTradeOff ? paretoFront(inPanel, x, metric) : new Set();
     const dots = members.map((item) => {
       const [row] = item.rows;
       return {
         x: xOf(row),
-        reading: item.reading,
+        estimate: item.estimate,
         colour: colourOf(row),
         item,
         isOwn: isOwn(row),
@@ -205,7 +205,7 @@ export function mainFigure(view, width) {
   const { metric, x, colour, panels, rows } = view;
   if (!x) return rankingFigure(view, width);
   const shown = [x, colour, panels].filter((field) => field !== null);
-  const grid = shown.filter((field) => field instanceof Column).filter((column) => column.isGrid);
+  const grid = shown.filter((field) => field instanceof Column).filter((column) => column.isAxisKey);
   if (grid.length < shown.length) return scatterFigure(view, x, width, "");
   const [across, second] = grid;
   const lines = colour ? second.codesIn(rows).length : 1;
@@ -214,7 +214,7 @@ export function mainFigure(view, width) {
 
   const breakdown = breakDown(metric, rows, grid);
   if (breakdown.groups.length === 0) return scatterFigure(view, x, width, "");
-  if (breakdown.settingsHeld === 0) {
+  if (breakdown.commonSettings === 0) {
     const names = listOf(axisNames(breakdown.averaged));
     const reason = `No setting of ${names} has a value throughout, so a mean would compare different points.`;
     return scatterFigure(view, x, width, reason);
@@ -233,7 +233,8 @@ export function mainFigure(view, width) {
 function inBarOrder(metric, named, groups) {
   if (named[0].codesIn(groups.map(({ rows }) => rows[0])).length > MOST_BARS) {
     const sign = betterOf(metric) === "Low" ? 1 : -1;
-    const cost = (/** @type {Group} */ { reading }) => (isTypical(reading) ? sign * reading.value : Number.MAX_VALUE);
+    const cost = (/** @type {Group} */ { estimate }) =>
+      hasUsableMean(estimate) ? sign * estimate.value : Number.MAX_VALUE;
     return groups.toSorted((a, b) => cost(a) - cost(b));
   }
   return groups.toSorted((a, b) => named.reduce((order, { codes }) => order || codes[a.rows[0]] - codes[b.rows[0]], 0));

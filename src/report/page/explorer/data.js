@@ -2,7 +2,7 @@
 
 /** @import { Backdrop } from "../chart/heat.js" */
 /** @import { Replay } from "./matches.js" */
-/** @import { Reading } from "../format.js" */
+/** @import { Estimate } from "../format.js" */
 import { byId, readJson } from "../dom.js";
 import { listOf, OWN_MARK } from "../format.js";
 
@@ -26,7 +26,7 @@ import { listOf, OWN_MARK } from "../format.js";
  * @property {[category: string, value: string] | null} category if it is the share of one value of a category
  * @property {Partial<Record<Statistic, Packed>>} statistics
  * @property {number[][]} ties lists of points, in each of which the others cannot be told apart from the first
- * @property {boolean} mayHaveMoreTies
+ * @property {boolean} mayHaveMoreTies whether the search for ties with the best point stopped at its limit
  * @property {{ points: number[], sentences: string[] }[]} dominance the dominated options of each matrix
  * @property {Packed | null} matches its value in single matches, if the sweep has one point
  */
@@ -42,8 +42,8 @@ import { listOf, OWN_MARK } from "../format.js";
  * @typedef {object} ReportData
  * @property {number} rows
  * @property {Packed} points each row's point, numbered from 1
- * @property {Packed} matches
- * @property {Packed} failed
+ * @property {Packed} matches how many matches each row has
+ * @property {Packed} failed how many more failed
  * @property {number[]} extraRows the best and worst points of a thinned sweep, which lie off the grid that was kept
  * @property {AxisData[]} axes
  * @property {MetricData[]} metrics headlines first
@@ -84,7 +84,7 @@ export class Axis {
     this.isTable = data.isTable;
     this.levels = pointNumbers.map((point) => Math.floor((point - 1) / data.stride) % data.levels);
     this.columns = data.columns.map((column) => new Column(column, this));
-    /** The column that tells its levels apart, if one does. */
+    /** The column that names its levels. A table with no unique labels has none, and then `hasKey` is false. */
     this.key = this.columns[0];
     const label = this.columns.find((column) => column.name === "label");
     this.hasKey = !data.isTable || (label !== undefined && label.cells.length === new Set(this.levels).size);
@@ -97,7 +97,7 @@ export class Column {
   /** @param {ColumnData} data @param {Axis} axis */
   constructor(data, axis) {
     this.name = data.name;
-    /** The end of its name that no other column shares. */
+    /** The shortest ending of its path that no other field shares, such as `capacity` for `economy.capacity`. */
     this.shortName = data.name;
     this.unit = data.unit;
     this.isShare = false;
@@ -105,15 +105,15 @@ export class Column {
     this.isNumeric = data.name !== "label" && data.cells.every((cell) => /^-?\d+(\.\d+)?$/.test(cell));
     this.cells = this.isNumeric ? data.cells.toSorted((a, b) => Number(a) - Number(b)) : data.cells;
     const places = new Map(this.cells.map((cell, place) => [cell, place]));
-    /** Each row's place among the cells. */
+    /** Each row's code: the index of its cell in `cells`. */
     this.codes = unpack(data.codes).map((code) => places.get(data.cells[code]) ?? 0);
     this.values = this.isNumeric ? this.codes.map((code) => Number(this.cells[code])) : this.codes;
-    /** The place of the scenario's own value, or -1. */
-    this.own = places.get(data.own ?? "\0") ?? -1;
+    /** The code of the scenario's own value, or -1. */
+    this.ownCode = places.get(data.own ?? "\0") ?? -1;
   }
 
-  /** Whether choosing one of its cells chooses one level of its axis. */
-  get isGrid() {
+  /** Whether it names the levels of its axis, so that choosing one of its cells chooses one level. */
+  get isAxisKey() {
     return this.axis.hasKey && this.axis.key === this;
   }
 
@@ -125,7 +125,7 @@ export class Column {
 
   /** A cell's text, marked if it is the scenario's own. @param {number} code */
   label(code) {
-    return code === this.own ? `${this.text(code)} ${OWN_MARK}` : this.text(code);
+    return code === this.ownCode ? `${this.text(code)} ${OWN_MARK}` : this.text(code);
   }
 
   /** As in "capacity 400". @param {number} code */
@@ -173,16 +173,16 @@ export class Metric {
 
   /** The word for a match with no value. It is "lost" if those are exactly the matches that were not won. */
   get absent() {
-    const explainsGaps = (/** @type {Metric} */ { name, isShare, values }) =>
+    const explainsMissing = (/** @type {Metric} */ { name, isShare, values }) =>
       isShare &&
       /(^|[_.])(wins?|won|victory)$/.test(name) &&
       this.missing.every((share, row) => !(Math.abs(1 - values[row] - share) > 1e-6));
-    this.#absent ??= metrics.some(explainsGaps) ? "lost" : this.data.isTime ? "never" : "no value";
+    this.#absent ??= metrics.some(explainsMissing) ? "lost" : this.data.isTime ? "never" : "no value";
     return this.#absent;
   }
 
-  /** @param {number} row @returns {Reading} */
-  reading(row) {
+  /** @param {number} row @returns {Estimate} */
+  estimate(row) {
     const [low, high] = [this.statistic("ci_low")[row], this.statistic("ci_high")[row]];
     return { value: this.values[row], low, high, missing: this.missing[row], failed: failedCounts[row] };
   }
@@ -223,5 +223,5 @@ export function nameOfRow(row, among = axes) {
 export function ownRowTest(among) {
   const parameters = varyingColumns.filter(({ name, axis }) => name !== "label" && among.includes(axis));
   return (/** @type {number} */ row) =>
-    parameters.length > 0 && parameters.every(({ codes, own }) => codes[row] === own);
+    parameters.length > 0 && parameters.every(({ codes, ownCode }) => codes[row] === ownCode);
 }

@@ -3,7 +3,7 @@
 /** @import { Metric } from "./data.js" */
 import { hideTooltip } from "../chart/pointer.js";
 import { html, refill, simpleTable } from "../dom.js";
-import { count, gapText, intervalText, OWN_MARK, readingText, show, titleOf } from "../format.js";
+import { count, estimateText, formatValue, intervalText, leftOutText, OWN_MARK, titleOf } from "../format.js";
 import { columns, matchCounts, metrics, pointNumbers, rowOfPoint } from "./data.js";
 import { metricChooser } from "./explore.js";
 import { figureWidth } from "./figure.js";
@@ -16,7 +16,8 @@ function settingsList(row) {
   const entries = columns.flatMap((column) => {
     const code = column.codes[row];
     const own =
-      column.own >= 0 && (code === column.own ? ` ${OWN_MARK}` : ` (${OWN_MARK} is ${column.text(column.own)})`);
+      column.ownCode >= 0 &&
+      (code === column.ownCode ? ` ${OWN_MARK}` : ` (${OWN_MARK} is ${column.text(column.ownCode)})`);
     return [html("dt", {}, titleOf(column)), html("dd", {}, html("b", {}, column.cells[code]), own)];
   });
   return html("dl", { class: "settings" }, entries);
@@ -25,12 +26,12 @@ function settingsList(row) {
 /** @param {number} row */
 function everyMetric(row) {
   const rows = metrics.map((metric) => {
-    const reading = metric.reading(row);
-    const gaps = html("small", { class: "lost" }, gapText(metric, { ...reading, failed: 0 }));
+    const estimate = metric.estimate(row);
+    const leftOut = html("small", { class: "lost" }, leftOutText(metric, { ...estimate, failed: 0 }));
     return [
       html("span", { title: metric.data.meaning }, titleOf(metric)),
-      [show(metric, reading.value), gaps],
-      intervalText(metric, reading),
+      [formatValue(metric, estimate.value), leftOut],
+      intervalText(metric, estimate),
     ];
   });
   return simpleTable(["metric", "mean", "95% interval"], rows);
@@ -47,7 +48,7 @@ export function pointDetail(metric, row, width) {
       "p",
       {},
       `${count(matchCounts[row], "match")}. Mean: `,
-      html("b", {}, readingText(metric, metric.reading(row))),
+      html("b", {}, estimateText(metric, metric.estimate(row))),
     ),
     ...spreadOf(metric, row, width),
     ...notableMatches(metric, row),

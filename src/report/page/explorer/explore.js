@@ -3,13 +3,13 @@
 /** @import { Field } from "./data.js" */
 /** @import { View } from "./view.js" */
 import { dropDown, html } from "../dom.js";
-import { causesOf } from "./analysis.js";
+import { relevantAxes } from "./analysis.js";
 import { mainFigure } from "./charts.js";
 import { Metric, metrics, report, varyingColumns } from "./data.js";
 import { findingsCard } from "./findings.js";
 import { gridFigure } from "./grids.js";
 import { betterOf, update } from "./state.js";
-import { causeColumns, isMap } from "./view.js";
+import { isMap, relevantColumns } from "./view.js";
 
 /** A column with more cells than this cannot be split into panels. */
 const MOST_PANEL_CELLS = 200;
@@ -77,9 +77,9 @@ export function exploreSection(view, width) {
   if (report.rows === 1) return [];
   const figures = [!isMap(x, colour) && mainFigure(view, width), gridFigure(view, width)];
   // Options against one other axis are quicker to read as numbers.
-  const causes = causeColumns(metric, rows);
-  if (causes.length === 2 && causes.some((column) => !column.isNumeric)) figures.reverse();
-  const hasChart = x !== null || causesOf(metric).length > 0;
+  const relevant = relevantColumns(metric, rows);
+  if (relevant.length === 2 && relevant.some((column) => !column.isNumeric)) figures.reverse();
+  const hasChart = x !== null || relevantAxes(metric).length > 0;
   const card = metric.data.isHeadline ? undefined : findingsCard(metric, rows, true);
   return [controls(view), ...(hasChart ? figures.filter((figure) => typeof figure !== "boolean") : []), card];
 }

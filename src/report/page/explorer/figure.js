@@ -4,10 +4,10 @@
 /** @import { Group } from "./analysis.js" */
 /** @import { Field } from "./data.js" */
 import { colourKey, MOST_SERIES, orderedColour, rampKey, seriesColour } from "../chart/colour.js";
-import { extent, fraction, wantsLog } from "../chart/scale.js";
+import { extent, fraction, usesLogScale } from "../chart/scale.js";
 import { aside, groupBy, html } from "../dom.js";
-import { count, listOf, OWN_MARK, readingText } from "../format.js";
-import { causesOf } from "./analysis.js";
+import { count, estimateText, listOf, OWN_MARK } from "../format.js";
+import { relevantAxes } from "./analysis.js";
 import { Column, Metric, nameOfRow } from "./data.js";
 import { openPoint } from "./point.js";
 import { MOST_PANELS } from "./view.js";
@@ -43,15 +43,15 @@ export function figureTitle(metric, shown) {
 export function groupActions(metric, shown) {
   const shownAxes = shown.flatMap((field) => (field instanceof Column ? [field.axis] : []));
   const others = shown.filter((field) => field instanceof Metric);
-  const causes = [metric, ...others].flatMap(causesOf);
+  const relevant = [metric, ...others].flatMap(relevantAxes);
   return {
-    describe: ({ rows, reading }) =>
+    describe: ({ rows, estimate }) =>
       [
         rows.length === 1
-          ? nameOfRow(rows[0], [...shownAxes, ...causes])
+          ? nameOfRow(rows[0], [...shownAxes, ...relevant])
           : `${nameOfRow(rows[0], shownAxes)} (mean of ${count(rows.length, "point")})`,
-        `${metric.name}: ${readingText(metric, reading)}`,
-        ...others.map((other) => `${other.name}: ${readingText(other, other.reading(rows[0]))}`),
+        `${metric.name}: ${estimateText(metric, estimate)}`,
+        ...others.map((other) => `${other.name}: ${estimateText(other, other.estimate(rows[0]))}`),
       ].join("\n"),
     pick: ({ rows }) => rows.length === 1 && openPoint(rows[0]),
   };
@@ -70,7 +70,7 @@ export function inPanels(groups, column, width, draw, narrowest = NARROWEST_PANE
   const across = Math.ceil(shown.length / Math.ceil(shown.length / fitting));
   const panelWidth = Math.min(WIDEST_CHART_PX, Math.floor((width + PANEL_GAP_PX) / across) - PANEL_GAP_PX);
   const nodes = shown.map(([code, members]) => {
-    const title = column.setting(code) + (code === column.own ? ` ${OWN_MARK}` : "");
+    const title = column.setting(code) + (code === column.ownCode ? ` ${OWN_MARK}` : "");
     return html("div", { style: `width: ${panelWidth}px` }, html("h4", {}, title), draw(members, panelWidth));
   });
   const more =
@@ -102,7 +102,7 @@ export function colouring(field, rows) {
   }
   const values = rows.map((row) => field.values[row]);
   const [min, max] = extent(values);
-  const domain = { min, max, isLog: wantsLog(values, "auto") };
+  const domain = { min, max, isLog: usesLogScale(values, "auto") };
   const colourOf = (/** @type {number} */ row) =>
     Number.isNaN(field.values[row]) ? "var(--muted)" : orderedColour(fraction(domain, field.values[row]));
   return { colourOf, keys: [html("b", {}, field.shortName), rampKey(field, domain, orderedColour)] };
@@ -110,5 +110,5 @@ export function colouring(field, rows) {
 
 /** A point as a group of its own. @param {Metric} metric @param {number} row @returns {Group} */
 export function groupOfOne(metric, row) {
-  return { rows: [row], reading: metric.reading(row) };
+  return { rows: [row], estimate: metric.estimate(row) };
 }

@@ -1,4 +1,4 @@
-// The filters. They are built once and then kept in step with the choices, so typing in one never loses the focus.
+// The filters. They are built once and then updated from the choices, so typing in one never loses the focus.
 
 /** @import { Column, Field } from "./data.js" */
 import { extent } from "../chart/scale.js";
@@ -10,7 +10,7 @@ import { choices, filterKeys, update } from "./state.js";
 /** A column with more cells than this is filtered by a range, or by text. */
 const MOST_CHIPS = 16;
 
-/** Each brings one control into step with the choices. @type {(() => void)[]} */
+/** Each updates one control from the choices. @type {(() => void)[]} */
 const synchronisers = [];
 
 /** @param {Column} column */
@@ -101,7 +101,7 @@ export function createFilters() {
   const status = html("span", { id: "in-view", role: "status" });
   const clearAll = () => update(Object.fromEntries(filterKeys().map((key) => [key, ""])));
   const clear = html("button", { type: "button", class: "plain", click: clearAll }, "Clear filters");
-  const hasOwn = varyingColumns.some((column) => column.own >= 0);
+  const hasOwn = varyingColumns.some((column) => column.ownCode >= 0);
   const panel = html(
     "details",
     { open: matchMedia("(min-width: 900px)").matches },

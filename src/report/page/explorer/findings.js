@@ -3,15 +3,15 @@
 /** @import { Metric } from "./data.js" */
 import { aside, html } from "../dom.js";
 import { brief, count, intervalText, MOSTLY_MISSING, OWN_MARK, titleOf } from "../format.js";
-import { bestFirst, byMean, causesOf, distinctRows, leaders, varyingAxes } from "./analysis.js";
+import { bestFirst, byMean, distinctRows, leaders, relevantAxes, varyingAxes } from "./analysis.js";
 import { axes, nameOfRow, ownRowTest, report } from "./data.js";
-import { comparisons, meanWithGaps } from "./effects.js";
+import { comparisons, meanWithLeftOut } from "./effects.js";
 import { pointLink } from "./point.js";
 import { betterOf, update } from "./state.js";
 
 /** @param {Metric} metric @param {number[]} inView @param {boolean} isCharted */
 export function findingsCard(metric, inView, isCharted) {
-  const rows = distinctRows(inView, causesOf(metric));
+  const rows = distinctRows(inView, relevantAxes(metric));
   const ranked = bestFirst(metric, rows);
   const chartIt = () => update({ metric: metric.name, x: "", colour: "", panels: "" });
   const button = {
@@ -23,8 +23,8 @@ export function findingsCard(metric, inView, isCharted) {
   const heading = html("h3", {}, html("button", button, titleOf(metric)));
   const card = html("article", { class: "card" }, heading, aside(metric.data.meaning.replaceAll("`", "")));
   if (rows.length === 1 || ranked.length === 0) {
-    card.classList.toggle("steady", report.rows > 1 && causesOf(metric).length === 0);
-    card.append(...soleValue(metric, rows[0]));
+    card.classList.toggle("steady", report.rows > 1 && relevantAxes(metric).length === 0);
+    card.append(...singleValue(metric, rows[0]));
     return card;
   }
   const sentences = [...comparisons(metric, rows), lostPoints(metric, rows)].filter((sentence) => sentence.length > 0);
@@ -34,26 +34,33 @@ export function findingsCard(metric, inView, isCharted) {
 }
 
 /** @param {Metric} metric @param {number} row */
-function soleValue(metric, row) {
-  const interval = intervalText(metric, metric.reading(row));
+function singleValue(metric, row) {
+  const interval = intervalText(metric, metric.estimate(row));
   const [low, high] = [metric.statistic("p05")[row], metric.statistic("p95")[row]];
   const text = html(
     "p",
     {},
     interval && `95% interval ${interval}. `,
     low < high && !metric.isShare && `Nine matches in ten fall between ${brief(low)} and ${brief(high)}. `,
-    axes.length > 0 && causesOf(metric).length === 0 && "No axis changes it. ",
+    axes.length > 0 && relevantAxes(metric).length === 0 && "No axis changes it. ",
     report.rows > 1 && pointLink(row, "See its matches"),
   );
-  return [html("p", { class: "big" }, meanWithGaps(metric, metric.reading(row))), text];
+  return [html("p", { class: "big" }, meanWithLeftOut(metric, metric.estimate(row))), text];
 }
 
 /** The best and worst points, and the scenario's own. @param {Metric} metric @param {number[]} ranked */
 function extremes(metric, ranked) {
-  const causes = causesOf(metric);
+  const relevant = relevantAxes(metric);
   const entry = (/** @type {string} */ term, /** @type {number} */ row, remark = "") => [
     html("dt", {}, term),
-    html("dd", {}, meanWithGaps(metric, metric.reading(row)), " at ", pointLink(row, nameOfRow(row, causes)), remark),
+    html(
+      "dd",
+      {},
+      meanWithLeftOut(metric, metric.estimate(row)),
+      " at ",
+      pointLink(row, nameOfRow(row, relevant)),
+      remark,
+    ),
   ];
   const order = byMean(metric);
   const equalTo = (/** @type {number} */ row) => ranked.filter((other) => other !== row && order(row, other) === 0);
@@ -61,11 +68,11 @@ function extremes(metric, ranked) {
   const top = leaders(metric, ranked);
   const tiedWith = (/** @type {number} */ row, /** @type {number[]} */ rows) => {
     if (rows.length === 0) return "";
-    const differing = varyingAxes([row, rows[0]], causes);
+    const differing = varyingAxes([row, rows[0]], relevant);
     const atLeast = row === best && top.tied.length > 0 && metric.data.mayHaveMoreTies ? "at least " : "";
     return `, tied with ${atLeast}${rows.length === 1 ? nameOfRow(rows[0], differing) : count(rows.length, "other")}`;
   };
-  const own = ranked.find(ownRowTest(causes));
+  const own = ranked.find(ownRowTest(relevant));
   const [bestTerm, worstTerm] = betterOf(metric) ? ["Best", "Worst"] : ["Highest", "Lowest"];
   return [
     entry(bestTerm, best, tiedWith(best, [...top.best.slice(1), ...top.tied])),

@@ -8,8 +8,8 @@ import { heatChart } from "../chart/heat.js";
 import { matrixTable } from "../chart/matrix.js";
 import { nameDomain, valueDomain } from "../chart/scale.js";
 import { groupBy, html } from "../dom.js";
-import { isIncomplete, isTypical, OWN_MARK, titleOf } from "../format.js";
-import { bestFirst, causesOf, distinctRows, leaders, optionsFirst, varyingAxes } from "./analysis.js";
+import { hasUsableMean, isIncomplete, OWN_MARK, titleOf } from "../format.js";
+import { bestFirst, distinctRows, leaders, optionsFirst, relevantAxes, varyingAxes } from "./analysis.js";
 import { Column, extraRows, nameOfRow, ownRowTest, pointNumbers, report } from "./data.js";
 import { figure, figureTitle, groupActions, groupOfOne } from "./figure.js";
 import { betterOf } from "./state.js";
@@ -38,13 +38,13 @@ const MATRIX_CELL_PX = 64;
  * @param {View} view @param {number} width
  */
 export function gridFigure({ metric, x, colour, panels, scale, rows: inView }, width) {
-  if (!(x instanceof Column && x.isGrid && colour instanceof Column && colour.isGrid)) return false;
+  if (!(x instanceof Column && x.isAxisKey && colour instanceof Column && colour.isAxisKey)) return false;
   const onGrid = inView.filter((row) => !extraRows.has(row));
-  const splitBy = [...new Set([...(panels ? [panels.axis] : []), ...causesOf(metric)])];
-  const further = varyingAxes(onGrid, splitBy).filter((axis) => axis !== x.axis && axis !== colour.axis);
-  const among = [x.axis, colour.axis, ...further];
+  const splitBy = [...new Set([...(panels ? [panels.axis] : []), ...relevantAxes(metric)])];
+  const splitAxes = varyingAxes(onGrid, splitBy).filter((axis) => axis !== x.axis && axis !== colour.axis);
+  const among = [x.axis, colour.axis, ...splitAxes];
   const parts = [
-    ...groupBy(distinctRows(onGrid, among), (row) => further.map((axis) => axis.levels[row]).join()).values(),
+    ...groupBy(distinctRows(onGrid, among), (row) => splitAxes.map((axis) => axis.levels[row]).join()).values(),
   ];
   const shown = parts.slice(0, Math.min(MOST_PANELS, Math.ceil(MOST_CELLS / (parts[0]?.length ?? 1))));
   const rows = shown.flat();
@@ -53,10 +53,10 @@ export function gridFigure({ metric, x, colour, panels, scale, rows: inView }, w
   const onMap = isMap(x, colour);
   const [acrossCodes, downCodes] = [x.codesIn(rows), colour.codesIn(rows)];
   const hasNumbers = !onMap && acrossCodes.length <= MOST_MATRIX_COLUMNS && downCodes.length <= MOST_MATRIX_ROWS;
-  const readings = rows.map((row) => metric.reading(row));
+  const estimates = rows.map((row) => metric.estimate(row));
   const shades = shading(
     metric,
-    readings.filter(isTypical).map((reading) => reading.value),
+    estimates.filter(hasUsableMean).map((estimate) => estimate.value),
     scale,
     hasNumbers,
   );
@@ -79,15 +79,17 @@ export function gridFigure({ metric, x, colour, panels, scale, rows: inView }, w
     ...(matrix?.keys ?? []),
     !hasNumbers && `◯ ${betterOf(metric) ? "best" : "highest"}`,
     rows.some(spec.isOwn) && `${OWN_MARK} the scenario's own values`,
-    !hasNumbers && !readings.every(isTypical) && colourKey("var(--absent)", `most matches: ${metric.absent}`),
-    !hasNumbers && readings.some((reading) => isTypical(reading) && isIncomplete(reading)) && "╲ some matches left out",
+    !hasNumbers && !estimates.every(hasUsableMean) && colourKey("var(--absent)", `most matches: ${metric.absent}`),
+    !hasNumbers &&
+      estimates.some((estimate) => hasUsableMean(estimate) && isIncomplete(estimate)) &&
+      "╲ some matches left out",
     ...terrain.map((layer) => colourKey(layer.colour, layer.label)),
   ];
   const nodes = shown.map((part) =>
     html(
       "div",
       {},
-      further.length > 0 && html("h4", {}, nameOfRow(part[0], further)),
+      splitAxes.length > 0 && html("h4", {}, nameOfRow(part[0], splitAxes)),
       draw(part),
       dominated(metric, part),
     ),
@@ -118,7 +120,8 @@ function dominated(metric, rows) {
 }
 
 /**
- * The options go across, so that each row has a best, unless they fit only down the side.
+ * Lays out a matrix, and returns a function that draws it with the legend's entries. The options are its columns, so
+ * that each row has a best, unless they are too many for the width.
  * @param {GridSpec} spec @param {number} width
  */
 function matrixDrawer({ metric, across, down, acrossCodes, downCodes, shades, isOwn }, width) {
@@ -150,7 +153,7 @@ function matrixDrawer({ metric, across, down, acrossCodes, downCodes, shades, is
       const row = rowAt.get(`${rows.codes[down]} ${columns.codes[across]}`);
       if (row === undefined) return undefined;
       const item = groupOfOne(metric, row);
-      return { reading: item.reading, item, mark: marks.get(row), isOwn: isOwn(row) };
+      return { estimate: item.estimate, item, mark: marks.get(row), isOwn: isOwn(row) };
     };
     return matrixTable(
       { rows: heading(rows), columns: heading(columns), cell },
@@ -170,7 +173,7 @@ function heatCells({ metric, isOwn }, rows, placeOf) {
   const [best] = bestFirst(metric, rows);
   return rows.map((row) => {
     const [[x, y], item] = [placeOf(row), groupOfOne(metric, row)];
-    return { x, y, reading: item.reading, item, isOwn: isOwn(row), isBest: row === best };
+    return { x, y, estimate: item.estimate, item, isOwn: isOwn(row), isBest: row === best };
   });
 }
 

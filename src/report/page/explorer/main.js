@@ -35,8 +35,8 @@ function sections(rows, width) {
   if (rows.length === 0) return { empty: [html("p", { class: "big" }, "No point passes these filters.")] };
   const view = report.metrics.length > 0 ? currentView(rows) : undefined;
   // The score of matchups is the first seat's, so its best point would say little.
-  const carded = orderedHeadlines.filter((metric) => metric.name !== report.matchups?.score).slice(0, MOST_CARDS);
-  const cards = carded.map((metric) => findingsCard(metric, rows, metric === view?.metric));
+  const withCards = orderedHeadlines.filter((metric) => metric.name !== report.matchups?.score).slice(0, MOST_CARDS);
+  const cards = withCards.map((metric) => findingsCard(metric, rows, metric === view?.metric));
   const categories = titled("Categories", categoryFigures(rows, width));
   return {
     // A game with no numeric metric opens on its categories.

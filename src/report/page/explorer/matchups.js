@@ -5,20 +5,20 @@ import { legend, seriesColour, shading } from "../chart/colour.js";
 import { matrixTable } from "../chart/matrix.js";
 import { valueDomain } from "../chart/scale.js";
 import { aside, html, simpleTable } from "../dom.js";
-import { count, estimate, intervalText, readingText, show } from "../format.js";
+import { completeEstimate, count, estimateText, formatValue, intervalText } from "../format.js";
 import { columns, report } from "./data.js";
 import { figure } from "./figure.js";
 
 /**
- * @typedef {(number | null)[]} Estimate a value and the ends of its interval
+ * @typedef {(number | null)[]} EstimateData a value and the ends of its interval
  * @typedef {object} Contestant
  * @property {string} name
- * @property {Estimate} field
- * @property {Estimate} elo
- * @property {Estimate} equilibrium
+ * @property {EstimateData} field
+ * @property {EstimateData} elo
+ * @property {EstimateData} equilibrium
  * @property {string | null} verdict
  * @property {number} failed
- * @property {Estimate[]} scores
+ * @property {EstimateData[]} scores
  * @typedef {{ cells: string[], setting: string, conclusions: string[], contestants: Contestant[] }} MatchupTable
  * @typedef {{ score: string, tables: MatchupTable[], tablesLeftOut: number }} MatchupsData
  */
@@ -26,10 +26,10 @@ import { figure } from "./figure.js";
 const MOST_TABLES = 6;
 const SCORE = { name: "mean score against the others", unit: "others", isShare: true };
 
-/** @param {Estimate} numbers */
-function readingOf(numbers) {
+/** @param {EstimateData} numbers */
+function estimateOf(numbers) {
   const [value, low, high] = numbers.map((number) => number ?? Number.NaN);
-  return estimate(value, low, high);
+  return completeEstimate(value, low, high);
 }
 
 /** The tables of matchups that have a point in view. @param {number[]} rows @param {number} width */
@@ -71,9 +71,9 @@ function scoresFigure({ contestants }, shown, opponentNames) {
   const opponents = [...contestants.entries()].filter(([, { name }]) => opponentNames.has(name));
   const cell = (/** @type {number} */ row, /** @type {number} */ column) => {
     const [place, opponent] = opponents[column];
-    const reading = readingOf(shown[row].scores[place]);
-    const item = `${shown[row].name} against ${opponent.name}: ${readingText(SCORE, reading)}`;
-    return Number.isNaN(reading.value) ? undefined : { reading, item };
+    const estimate = estimateOf(shown[row].scores[place]);
+    const item = `${shown[row].name} against ${opponent.name}: ${estimateText(SCORE, estimate)}`;
+    return Number.isNaN(estimate.value) ? undefined : { estimate, item };
   };
   const matrix = {
     rows: { title: "", labels: shown.map(({ name }) => name) },
@@ -88,8 +88,8 @@ function scoresFigure({ contestants }, shown, opponentNames) {
 /** @param {Contestant[]} shown @param {number} width */
 function fieldFigure(shown, width) {
   const bars = shown.map(({ name, field, failed }) => {
-    const reading = { ...readingOf(field), failed };
-    return { label: name, reading, colour: seriesColour(0), item: `${name}: ${readingText(SCORE, reading)}` };
+    const estimate = { ...estimateOf(field), failed };
+    return { label: name, estimate, colour: seriesColour(0), item: `${name}: ${estimateText(SCORE, estimate)}` };
   });
   const frame = { width, measure: SCORE, domain: valueDomain(SCORE, [0, 1]), reference: 0.5 };
   return figure(
@@ -101,10 +101,10 @@ function fieldFigure(shown, width) {
 
 /** @param {Contestant[]} shown */
 function ratingsFigure(shown) {
-  const cell = (/** @type {Estimate} */ numbers, /** @type {boolean} */ isShare) => {
+  const cell = (/** @type {EstimateData} */ numbers, /** @type {boolean} */ isShare) => {
     const measure = { ...SCORE, isShare };
-    const reading = readingOf(isShare ? numbers : numbers.map((number) => number && Math.round(number) + 0));
-    return [show(measure, reading.value), html("small", {}, intervalText(measure, reading))];
+    const estimate = estimateOf(isShare ? numbers : numbers.map((number) => number && Math.round(number) + 0));
+    return [formatValue(measure, estimate.value), html("small", {}, intervalText(measure, estimate))];
   };
   const rows = shown.map(({ name, field, elo, equilibrium, verdict, failed }) => [
     [name, failed > 0 && html("small", { class: "lost" }, `${failed} failed`)],

@@ -5,7 +5,7 @@ import { colourKey, legend, MOST_SERIES, seriesColour } from "../chart/colour.js
 import { valueDomain } from "../chart/scale.js";
 import { xyChart } from "../chart/xy.js";
 import { aside, groupBy, html } from "../dom.js";
-import { brief, count, estimate, readingText, titleOf } from "../format.js";
+import { brief, completeEstimate, count, estimateText, titleOf } from "../format.js";
 import { failedCounts, metrics, nameOfRow, pointNumbers, report, rowOfPoint, unpack } from "./data.js";
 import { figure, WIDEST_CHART_PX } from "./figure.js";
 import { command } from "./matches.js";
@@ -46,13 +46,13 @@ export function curveFigures(rows, width) {
         (packed) => unpack(packed, length),
       );
       return Array.from(times, (x, step) => {
-        const reading = estimate(means[step], lows[step], highs[step]);
+        const estimate = completeEstimate(means[step], lows[step], highs[step]);
         const basis = Number.isNaN(counts[step]) ? "" : `, over ${count(counts[step], "match")}`;
         return {
           x,
-          reading,
+          estimate,
           colour: seriesColour(index),
-          item: `${nameOfRow(curve.row)}\nat ${brief(x)} s: ${readingText(quantity, reading)}${basis}`,
+          item: `${nameOfRow(curve.row)}\nat ${brief(x)} s: ${estimateText(quantity, estimate)}${basis}`,
         };
       });
     });
@@ -65,8 +65,8 @@ export function curveFigures(rows, width) {
     );
     const y = valueDomain(
       quantity,
-      dots.map((dot) => dot.reading.value),
-      dots.flatMap(({ reading }) => [reading.low, reading.high]),
+      dots.map((dot) => dot.estimate.value),
+      dots.flatMap(({ estimate }) => [estimate.low, estimate.high]),
       "linear",
     );
     const chart = xyChart(
@@ -119,7 +119,8 @@ export function categoryFigures(rows, width) {
       { width: Math.min(width, WIDEST_CHART_PX), measure, domain: valueDomain(measure, [0, 1]) },
       bars,
       {
-        describe: ({ metric, row }) => `${nameOfRow(row)}\n${metric.name}: ${readingText(metric, metric.reading(row))}`,
+        describe: ({ metric, row }) =>
+          `${nameOfRow(row)}\n${metric.name}: ${estimateText(metric, metric.estimate(row))}`,
         pick: ({ row }) => openPoint(row),
       },
     );

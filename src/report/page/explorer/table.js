@@ -2,7 +2,7 @@
 
 /** @import { Field } from "./data.js" */
 import { aside, html } from "../dom.js";
-import { count, gapText, show } from "../format.js";
+import { count, formatValue, leftOutText } from "../format.js";
 import { byMean } from "./analysis.js";
 import {
   axes,
@@ -69,12 +69,12 @@ function sortButton(field) {
 /** @param {Field} field @param {number} row */
 function tableCell(field, row) {
   if (field instanceof Column) return html("td", {}, field.label(field.codes[row]));
-  const gaps = gapText(field, { ...field.reading(row), failed: 0 });
+  const leftOut = leftOutText(field, { ...field.estimate(row), failed: 0 });
   return html(
     "td",
     {},
-    !Number.isNaN(field.values[row]) && show(field, field.values[row]),
-    gaps && html("small", { class: "lost" }, gaps),
+    !Number.isNaN(field.values[row]) && formatValue(field, field.values[row]),
+    leftOut && html("small", { class: "lost" }, leftOut),
   );
 }
 

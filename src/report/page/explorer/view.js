@@ -3,7 +3,7 @@
 /** @import { Field } from "./data.js" */
 /** @import { ScaleKind } from "../chart/scale.js" */
 import { MOSTLY_MISSING } from "../format.js";
-import { causesMoveTogether, causesOf, strongestFirst, varyingAxes } from "./analysis.js";
+import { axesMoveTogether, relevantAxes, strongestFirst, varyingAxes } from "./analysis.js";
 import { Column, headlines, Metric, metrics, report } from "./data.js";
 import { choices, chosenField } from "./state.js";
 
@@ -28,8 +28,8 @@ function isOftenLost(metric) {
 }
 
 /** The columns that change a metric among some rows, strongest first. @param {Metric} metric @param {number[]} rows */
-export function causeColumns(metric, rows) {
-  const all = varyingAxes(rows, causesOf(metric)).flatMap((axis) => (axis.hasKey ? [axis.key] : axis.columns));
+export function relevantColumns(metric, rows) {
+  const all = varyingAxes(rows, relevantAxes(metric)).flatMap((axis) => (axis.hasKey ? [axis.key] : axis.columns));
   const varying = all.filter((column) => column.cells.length > 1);
   return strongestFirst(metric, varying, rows);
 }
@@ -43,9 +43,9 @@ export function isMap(x, y) {
 function defaultX(metric, free) {
   const mapped = free.find((x) => free.some((y) => isMap(x, y)));
   if (mapped) return mapped;
-  if (causesMoveTogether(metric)) return null;
-  const sampled = free.find((column) => !column.isGrid && column.isNumeric);
-  // Of the axes that get a place, the numeric one with most levels makes the best line.
+  if (axesMoveTogether(metric)) return null;
+  const sampled = free.find((column) => !column.isAxisKey && column.isNumeric);
+  // The three strongest axes are drawn. Of those, the numeric one with most levels makes the best line.
   const numeric = free.slice(0, 3).filter((column) => column.isNumeric && column.cells.length > 2);
   return sampled ?? numeric.sort((a, b) => b.cells.length - a.cells.length)[0] ?? free[0] ?? null;
 }
@@ -58,13 +58,13 @@ export function currentView(rows) {
   let [x, colour] = [chosenField("x"), chosenField("colour")];
   let panels = chosenPanels instanceof Column || chosenPanels === null ? chosenPanels : undefined;
 
-  const causes = causeColumns(metric, rows);
-  const free = () => causes.filter((column) => column !== x && column !== colour && column !== panels);
+  const relevant = relevantColumns(metric, rows);
+  const free = () => relevant.filter((column) => column !== x && column !== colour && column !== panels);
   if (x === undefined) x = defaultX(metric, free());
   if (colour === undefined) colour = free().find((y) => isMap(x ?? null, y));
   if (panels === undefined) {
-    // Panels take a named axis if there is one, and leave an axis for colour.
-    const few = free().filter((column) => column.isGrid && column.codesIn(rows).length <= MOST_PANELS);
+    // Panels take an axis of names if there is one. They are used only if that leaves an axis for colour.
+    const few = free().filter((column) => column.isAxisKey && column.codesIn(rows).length <= MOST_PANELS);
     const candidates = x && free().length > (colour === undefined ? 1 : 0) ? few.slice(0, 2).reverse() : [];
     panels = candidates.find((column) => !column.isNumeric) ?? candidates[0] ?? null;
   }
