@@ -1,11 +1,12 @@
 //! Reads a sweep's tables, a row at a time.
 
+mod record;
+
 use std::collections::BTreeMap;
 use std::io::{self, BufRead, BufReader, Seek, SeekFrom};
 use std::path::{Path, PathBuf};
 
-use csv::StringRecord;
-
+use self::record::Record;
 use super::journal::{self, Recovered};
 use super::partial_tally::PartialTally;
 use super::table_file::{TableFile, TableSource};
@@ -16,6 +17,11 @@ use crate::error::{Diagnostic, Error, Result};
 use crate::scenario::save::Saved;
 use crate::source::Source;
 use crate::stats::Stats;
+
+/// Reading more at a time is hardly quicker for a whole table, and is slower for a few rows of it.
+const BUFFER_BYTES: usize = 1 << 14;
+/// Bisection reads this much at each step, and stops at a range of this size.
+const PROBE_BYTES: usize = 1024;
 
 /// A sweep's folder, open for reading.
 pub(crate) struct Results {
@@ -165,26 +171,21 @@ impl Results {
     }
 
     /// A table's rows, from the first of `point` or of the next point that has any.
-    ///
-    /// Rows are in order of point and no cell holds a line break, so this bisects the file.
     pub fn rows_from(&self, table: Table, point: u32) -> Result<Reader<'_>> {
-        let path = self.dir.join(table.file());
-        let file = seek_point(self.open_table(table)?, point).map_err(Error::reading(&path))?;
-        Ok(self.reader(path, file))
+        let mut reader = self.reader(table)?;
+        reader.move_to(point)?;
+        Ok(reader)
     }
 
-    /// Moves a reader of `table` to where [`Self::rows_from`] starts. It is far quicker than making a new reader.
-    pub fn move_to(&self, reader: &mut Reader, table: Table, point: u32) -> Result<()> {
-        let start = seek_point(self.open_table(table)?, point).and_then(|mut file| file.stream_position());
-        let start = start.map_err(Error::reading(&reader.path))?;
-        let position = csv::Position::new().set_byte(start).clone();
-        reader.csv.seek_raw(SeekFrom::Start(start), position).map_err(|why| Error::reading(&reader.path)(why.into()))
-    }
-
-    fn reader(&self, path: PathBuf, file: TableFile) -> Reader<'_> {
-        let csv = csv::ReaderBuilder::new().has_headers(false).buffer_capacity(1 << 15).from_reader(file);
-        let row = Row { sweep: &self.sweep, record: StringRecord::new(), columns: self.sweep.columns().count() };
-        Reader { path, csv, row }
+    /// A reader that is at the header, and so has to be moved before it is read.
+    fn reader(&self, table: Table) -> Result<Reader<'_>> {
+        Ok(Reader {
+            path: self.dir.join(table.file()),
+            file: BufReader::with_capacity(BUFFER_BYTES, self.open_table(table)?),
+            offset: 0,
+            line: Vec::new(),
+            row: Row { sweep: &self.sweep, record: Record::default(), point: 0, columns: self.sweep.columns().count() },
+        })
     }
 
     /// Finds where each point's rows start in a table, for reading many points in any order.
@@ -210,38 +211,58 @@ impl Results {
 
     /// Each metric's statistics at a point that was played.
     pub fn stats_at(&self, point: u32) -> Result<Vec<Stats>> {
-        let (mut rows, mut stats) = (self.rows_from(Table::Stats, point)?, Vec::new());
-        while let Some(row) = rows.next()?.filter(|row| row.point() == point) {
-            stats.push(row.stats());
-        }
-        let lacking = || Error::input(format!("{} lacks point {}", rows.path.display(), point + 1));
-        (stats.len() == self.sweep.metrics.len()).then_some(stats).ok_or_else(lacking)
+        let mut rows = self.rows_from(Table::Stats, point)?;
+        self.sweep.metrics.iter().map(|_| Ok(rows.next_of(point)?.stats())).collect()
     }
+
+    /// One of [`Self::stats_at`], without parsing the others.
+    pub fn metric_stats_at(&self, point: u32, metric: usize) -> Result<Stats> {
+        let mut rows = self.rows_from(Table::Stats, point)?;
+        (0..metric).try_for_each(|_| rows.next_of(point).map(drop))?;
+        Ok(rows.next_of(point)?.stats())
+    }
+}
+
+fn lacks_point(path: &Path, point: u32) -> Error {
+    Error::input(format!("{} lacks point {}", path.display(), point + 1))
 }
 
 fn read_manifest(dir: &Path) -> Result<Manifest> {
     Manifest::read(dir)?.ok_or_else(|| Error::input(format!("{} holds no results", dir.display())))
 }
 
-/// Leaves `file` at the start of the first row whose point is not before `point`.
-fn seek_point(file: TableFile, point: u32) -> io::Result<TableFile> {
+/// The offset of the first row whose point is not before `point`.
+///
+/// Rows are in order of point and no cell holds a line break, so this bisects the file.
+fn find_start(file: &mut TableFile, point: u32) -> io::Result<u64> {
+    // `low` is in the header or in a row of an earlier point.
     let (mut low, mut high) = (0, if point == 0 { 0 } else { file.length() });
-    let mut reader = BufReader::with_capacity(1024, file);
-    let row_after = |reader: &mut BufReader<TableFile>, offset| {
-        reader.seek(SeekFrom::Start(offset))?;
-        reader.skip_until(b'\n').map(|skipped| offset + skipped as u64)
+    let (mut reader, mut cell) = (BufReader::with_capacity(PROBE_BYTES, file), Vec::new());
+    // Skips to the next row. Returns where that starts, whether it is of an earlier point, and how much of it was read.
+    let mut next_row = |reader: &mut BufReader<_>, offset: u64| -> io::Result<(u64, bool, usize)> {
+        let start = offset + reader.skip_until(b'\n')? as u64;
+        cell.clear();
+        reader.read_until(b',', &mut cell)?;
+        Ok((start, parse_point(&cell).is_some_and(|found| found < point), cell.len()))
     };
-    while low < high {
-        let (middle, mut number) = (low.midpoint(high), Vec::new());
-        row_after(&mut reader, middle)?;
-        reader.read_until(b',', &mut number)?;
-        let number: Option<u32> = String::from_utf8_lossy(&number).trim_end_matches(',').parse().ok();
-        if number.is_some_and(|number| number <= point) { low = middle + 1 } else { high = middle }
+    while high - low > PROBE_BYTES as u64 {
+        let middle = reader.seek(SeekFrom::Start(low.midpoint(high)))?;
+        let (start, is_earlier, _) = next_row(&mut reader, middle)?;
+        if is_earlier { low = start.min(high) } else { high = middle }
     }
-    let start = row_after(&mut reader, low)?;
-    let mut file = reader.into_inner();
-    file.seek(SeekFrom::Start(start))?;
-    Ok(file)
+    reader.seek(SeekFrom::Start(low))?;
+    loop {
+        match next_row(&mut reader, low)? {
+            (start, false, _) => return Ok(start),
+            (start, true, read) => low = start + read as u64,
+        }
+    }
+}
+
+/// The point, from 0, that a row's first cell gives. The cell may end in its comma.
+fn parse_point(cell: &[u8]) -> Option<u32> {
+    let number: u32 = str::from_utf8(cell.strip_suffix(b",").unwrap_or(cell)).ok()?.parse().ok()?;
+    Some(number.saturating_sub(1))
 }
 
 /// Each point of a table, with the offset of its first row.
@@ -249,8 +270,7 @@ fn find_starts(file: TableFile) -> io::Result<Vec<(u32, u64)>> {
     let (mut reader, mut starts, mut number) = (crate::files::buffered(file), Vec::new(), Vec::new());
     let mut offset = reader.skip_until(b'\n')? as u64;
     while reader.read_until(b',', &mut number)? > 0 {
-        let point = str::from_utf8(&number).ok().and_then(|number| number.trim_end_matches(',').parse::<u32>().ok());
-        let point = point.unwrap_or_default().saturating_sub(1);
+        let point = parse_point(&number).unwrap_or_default();
         if starts.last().is_none_or(|&(last, _)| last != point) {
             starts.push((point, offset));
         }
@@ -270,7 +290,7 @@ pub(crate) struct Index<'a> {
 impl<'a> Index<'a> {
     /// A reader for [`Self::seek`] to place.
     pub fn reader(&self) -> Result<Reader<'a>> {
-        Ok(self.results.reader(self.path.clone(), self.results.open_table(self.table)?))
+        self.results.reader(self.table)
     }
 
     /// Whether the table has a row of `point`. `matches.csv` has none if all its matches failed.
@@ -281,23 +301,71 @@ impl<'a> Index<'a> {
     /// Moves to the first row of `point`, which costs nothing if that row is next.
     pub fn seek(&self, reader: &mut Reader, point: u32) -> Result<()> {
         let found = self.starts.binary_search_by_key(&point, |&(point, _)| point);
-        let found = found.map_err(|_| Error::input(format!("{} lacks point {}", self.path.display(), point + 1)))?;
-        let position = csv::Position::new().set_byte(self.starts[found].1).clone();
-        reader.csv.seek(position).map_err(|why| Error::reading(&self.path)(why.into()))
+        let found = found.map_err(|_| lacks_point(&self.path, point))?;
+        reader.seek(self.starts[found].1).map_err(Error::reading(&self.path))
     }
 }
 
 pub(crate) struct Reader<'a> {
     path: PathBuf,
-    csv: csv::Reader<TableFile>,
+    file: BufReader<TableFile>,
+    /// Where the next row starts.
+    offset: u64,
+    line: Vec<u8>,
     row: Row<'a>,
 }
 
 impl<'a> Reader<'a> {
     /// The next row, which lasts until the one after is read.
     pub fn next(&mut self) -> Result<Option<&Row<'a>>> {
-        let read = self.csv.read_record(&mut self.row.record).map_err(|why| Error::reading(&self.path)(why.into()))?;
-        Ok(read.then_some(&self.row))
+        let has_row = self.read_row().map_err(Error::reading(&self.path))?;
+        Ok(has_row.then_some(&self.row))
+    }
+
+    /// The next row, which must be of `point`.
+    fn next_of(&mut self, point: u32) -> Result<&Row<'a>> {
+        let is_of_point = self.next()?.is_some_and(|row| row.point == point);
+        if is_of_point { Ok(&self.row) } else { Err(lacks_point(&self.path, point)) }
+    }
+
+    fn read_row(&mut self) -> io::Result<bool> {
+        self.line.clear();
+        let buffered = self.file.buffer();
+        let line = match memchr::memchr(b'\n', buffered) {
+            Some(end) => &buffered[..=end],
+            None => self.file.read_until(b'\n', &mut self.line).map(|_| &self.line)?,
+        };
+        let (length, Row { record, point, .. }) = (line.len(), &mut self.row);
+        if length == 0 {
+            return Ok(false);
+        }
+        let cells_before = record.len();
+        record.parse(str::from_utf8(line).map_err(io::Error::other)?.trim_end_matches('\n'));
+        if cells_before > 0 && record.len() != cells_before {
+            return Err(io::Error::other(format!("a row has {} cells, and not {cells_before}", record.len())));
+        }
+        *point = record.cell(0).parse::<u32>().unwrap_or_default().saturating_sub(1);
+        if self.line.is_empty() {
+            self.file.consume(length);
+        }
+        self.offset += length as u64;
+        Ok(true)
+    }
+
+    /// Moves to the first row of `point`, or of the next point that has any.
+    pub fn move_to(&mut self, point: u32) -> Result<()> {
+        let start = find_start(self.file.get_mut(), point);
+        // An absolute seek drops the buffer, which no longer matches the file's position.
+        self.offset =
+            start.and_then(|start| self.file.seek(SeekFrom::Start(start))).map_err(Error::reading(&self.path))?;
+        Ok(())
+    }
+
+    /// Moves to the row that starts at `offset`. That costs nothing if the row is already in the buffer.
+    fn seek(&mut self, offset: u64) -> io::Result<()> {
+        self.file.seek_relative(offset as i64 - self.offset as i64)?;
+        self.offset = offset;
+        Ok(())
     }
 
     /// Each metric's statistics at the next point of `stats.csv`. [`Self::last`] is then a row of that point.
@@ -320,7 +388,8 @@ impl<'a> Reader<'a> {
 #[derive(Clone)]
 pub(crate) struct Row<'a> {
     sweep: &'a Sweep,
-    record: StringRecord,
+    record: Record,
+    point: u32,
     /// How many columns the axes have.
     columns: usize,
 }
@@ -328,27 +397,27 @@ pub(crate) struct Row<'a> {
 impl Row<'_> {
     /// The point, from 0.
     pub fn point(&self) -> u32 {
-        self.record.get(0).and_then(|point| point.parse::<u32>().ok()).unwrap_or_default().saturating_sub(1)
+        self.point
     }
 
     /// The axes' cells, as the user wrote them.
     pub fn cells(&self) -> impl Iterator<Item = &str> {
-        self.record.iter().skip(1).take(self.columns).map(cell::original)
+        (0..self.columns).map(|nth| self.cell(nth))
     }
 
     /// The `nth` of [`Self::cells`].
     pub fn cell(&self, nth: usize) -> &str {
-        cell::original(self.record.get(1 + nth).unwrap_or_default())
+        cell::original(self.record.cell(1 + nth))
     }
 
     /// The cells after the axes'.
     pub fn own_cells(&self) -> impl Iterator<Item = &str> {
-        self.record.iter().skip(1 + self.columns)
+        (1 + self.columns..self.record.len()).map(|nth| self.record.cell(nth))
     }
 
     /// The `nth` cell after the axes', from 0.
     pub fn text(&self, nth: usize) -> &str {
-        self.record.get(1 + self.columns + nth).unwrap_or_default()
+        self.record.cell(1 + self.columns + nth)
     }
 
     pub fn number(&self, nth: usize) -> f64 {

@@ -1,4 +1,4 @@
-//! One metric's value on each seed of a point, for whatever pairs points by seed.
+//! One metric's value on each seed of a point, for the studies that compare points seed by seed.
 
 use std::borrow::Cow;
 use std::collections::HashMap;
@@ -7,7 +7,7 @@ use crate::error::Result;
 use crate::results::read::{Index, Reader};
 use crate::results::{Results, Table};
 
-/// A reader forgets the points that it has read once it holds this many values.
+/// A reader empties its cache once that holds this many values.
 const MOST_CACHED_VALUES: usize = 1 << 22;
 
 /// One metric at one point.
@@ -84,7 +84,7 @@ pub(crate) fn values_at(results: &Results, point: u32, metric: usize) -> Result<
     next_values(&mut results.rows_from(Table::Matches, point)?, results.sweep.first_seed, point, metric)
 }
 
-/// Reads on for as long as the rows are those of `point`.
+/// Reads the next rows, for as long as they are of `point`.
 fn next_values(rows: &mut Reader, first_seed: u64, point: u32, metric: usize) -> Result<Values<'static>> {
     let (mut by_seed, mut failed) = (Vec::new(), Vec::new());
     while let Some(row) = rows.next()?.filter(|row| row.point() == point) {

@@ -1,4 +1,4 @@
-//! Tells whether one point of a sweep is clearly ahead of another, or only by the luck of its seeds.
+//! Tells whether one point of a sweep is clearly ahead of another, or only by seed noise.
 //!
 //! Points share their seeds, so the comparison is paired wherever the matches are at hand. Most comparisons are
 //! settled by `stats.csv` alone, and read no match.
@@ -28,14 +28,16 @@ pub(crate) struct PointStats {
 
 impl PointStats {
     pub fn at(results: &Results, point: u32, metric: usize) -> Result<Self> {
-        Ok(Self { point, metric, stats: results.stats_at(point)?[metric] })
+        Ok(Self { point, metric, stats: results.metric_stats_at(point, metric)? })
     }
 }
 
+/// Compares points of one sweep, and caches the matches that it reads for that.
 pub(crate) struct Comparer<'a> {
     results: &'a Results,
     /// A metric's value on each seed, by point and metric.
     values: HashMap<(u32, usize), Rc<[f64]>>,
+    /// How many more rows of `matches.csv` it may read.
     matches_left: u64,
 }
 
@@ -71,20 +73,25 @@ impl<'a> Comparer<'a> {
             return Ok(leading > trailing);
         }
         // A time that often never comes ranks by how often that is, before its mean.
-        if leading[0] > trailing[0] && differ_in_missing_share(&leader.stats, &other.stats, confidence) {
+        let ([leading_missing, leading_mean], [trailing_missing, trailing_mean]) = (leading, trailing);
+        if leading_missing > trailing_missing && differ_in_missing_share(&leader.stats, &other.stats, confidence) {
             return Ok(true);
         }
-        Ok(leading[1] > trailing[1] && self.differ_in_mean(leader, other, confidence)?)
+        Ok(leading_mean > trailing_mean && self.differ_in_mean(leader, other, confidence)?)
     }
 
     fn differ_in_mean(&mut self, a: &PointStats, b: &PointStats, confidence: &Confidence) -> Result<bool> {
         let is_share = self.results.sweep.metrics[a.metric].yes_no;
-        let unpaired = |spread: f64| {
-            let [a, b] =
-                [a, b].map(|PointStats { stats, .. }| Sample { n: stats.n, mean: stats.mean, sd: stats.sd * spread });
+        let unpaired = |sd_factor: f64| {
+            let [a, b] = [a, b].map(|PointStats { stats, .. }| Sample {
+                n: stats.n,
+                mean: stats.mean,
+                sd: stats.sd * sd_factor,
+            });
             Difference::unpaired(a, b, is_share).is_clear(confidence)
         };
-        // Pairing can at worst double the variance of a difference.
+        // At worst, with a correlation of -1, pairing doubles the variance of a difference. One that is clear even then
+        // needs no matches to be read.
         if unpaired(SQRT_2) {
             return Ok(true);
         }
@@ -92,7 +99,8 @@ impl<'a> Comparer<'a> {
         let mut paired = Paired::default();
         values_a.iter().zip(values_b.iter()).for_each(|(a, b)| paired.add(*a, *b));
         let difference = paired.difference();
-        // The seeds that both points have may lean the other way than all of each point's do.
+        // Only the seeds with a value at both points are paired, so this difference may have the opposite sign to that of
+        // the two means.
         Ok(difference.is_clear(confidence) && (difference.change > 0.0) == (b.stats.mean > a.stats.mean))
     }
 

@@ -21,7 +21,8 @@ pub(super) struct Selection {
     layout: Grid,
     /// For each axis that is thinned: its index, and its kept levels in order.
     pub thinned: Vec<(usize, Vec<u32>)>,
-    /// If most of the grid was left out, the kept levels might hold no point, so this share of all points is kept.
+    /// The share of points to sample, in place of thinning the axes. That is for a grid that was mostly left out, where
+    /// the kept levels might hold no point.
     sampled_share: Option<f64>,
     /// The best and worst points, which are always kept.
     notable: BTreeSet<u32>,
@@ -54,7 +55,7 @@ impl Selection {
         self.thinned.is_empty() && self.sampled_share.is_none()
     }
 
-    /// Whether a point is among those kept evenly.
+    /// Whether thinning or sampling keeps a point, as opposed to its being notable.
     pub fn is_on_grid(&self, point: u32) -> bool {
         let has_level =
             |(axis, levels): &(usize, Vec<u32>)| levels.binary_search(&self.layout.axis(*axis).level(point)).is_ok();
@@ -67,13 +68,13 @@ impl Selection {
     }
 }
 
-/// `kept` of an axis's levels, rising.
+/// Chooses `kept` of an axis's `levels`, spread over its whole length, in rising order.
 fn spread_levels(kind: AxisKind, levels: u32, kept: u32) -> Vec<u32> {
     let (levels, kept) = (u64::from(levels), u64::from(kept));
     let level = |index: u64| match kind {
-        // Every nth row of a sample or a table can fall in step with a pattern, so one is drawn from each stretch.
+        // Every nth row of a sample or a table can fall in step with a pattern, so this is a stratified sample.
         AxisKind::Sample | AxisKind::Points => {
-            let [start, end] = [index, index + 1].map(|stretch| stretch * levels / kept);
+            let [start, end] = [index, index + 1].map(|stratum| stratum * levels / kept);
             start + xxh3_64(&index.to_le_bytes()) % (end - start)
         }
         _ => index * (levels - 1) / (kept - 1).max(1),
@@ -107,7 +108,7 @@ pub(super) fn visit_rows(
     for (index, kept) in points.iter().enumerate() {
         let start = kept.position * rows_per_point;
         if current.is_some_and(|point| point < kept.point) && start.saturating_sub(rows_behind) > ROWS_PER_SEEK {
-            results.move_to(&mut reader, table, kept.point)?;
+            reader.move_to(kept.point)?;
             current = reader.next()?.map(Row::point);
         }
         while current.is_some_and(|point| point < kept.point) {
