@@ -84,12 +84,21 @@ fn metric_figure(comparison: &Comparison, metric: &ComparedMetric, most_points: 
         }
     };
     if !comparison.axes.is_empty() {
-        note += &format!(" Labels give {}.", shorten(&comparison.axes.join(", "), LONGEST_TEXT));
+        note += &format!(" Each label gives {}, and then A → B.", shorten(&comparison.axes.join(", "), LONGEST_TEXT));
     }
     let measure = Measure::number("B minus A", if metric.is_share { "percentage points" } else { "" });
     let chart = Chart::Rows { measure, rows: points.into_iter().map(row).collect(), band: None, reference: Some(0.0) };
-    let name = shorten(&metric.name, LONGEST_TEXT);
-    figure(&format!("{name}: up at {}, down at {}", count(metric.up, "point"), metric.down), &[chart], &note)
+    figure(&format!("{}: {}", shorten(&metric.name, LONGEST_TEXT), movements(metric)), &[chart], &note)
+}
+
+/// As in `up at 3 points, down at 1`.
+fn movements(metric: &ComparedMetric) -> String {
+    match (metric.up, metric.down) {
+        (0, 0) => "no clear change".into(),
+        (up, 0) => format!("up at {}", count(up, "point")),
+        (0, down) => format!("down at {}", count(down, "point")),
+        (up, down) => format!("up at {}, down at {down}", count(up, "point")),
+    }
 }
 
 /// What starts a point's label, as in `forward, 400: `.

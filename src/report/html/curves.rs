@@ -12,8 +12,9 @@ use crate::results::{Results, Table};
 
 /// A longer curve is thinned to this many steps.
 const MOST_STEPS: usize = 120;
-/// Curves are read for about this many rows of `timeline.csv`, and for at least and at most this many points.
+/// About how many rows of `timeline.csv` are read, which sets how many points get curves.
 const ROWS_READ: usize = 15_000;
+/// The least and the most points that get curves.
 const POINTS_READ: [usize; 2] = [6, 500];
 
 #[derive(Serialize)]

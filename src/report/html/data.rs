@@ -19,9 +19,9 @@ use crate::results::{Results, SCENARIO, Table};
 use crate::scenario::Scenario;
 use crate::study::findings::Findings;
 
-/// The page stays quick to filter with this many points.
+/// With more points than this, the page would be slow to filter.
 const MOST_POINTS: usize = 20_000;
-/// A sweep that is thinned anyway is thinned to this many, as finding each one's rows takes time.
+/// How many points are kept of a sweep that does not fit. It is fewer than would fit, as finding their rows takes time.
 const MOST_THINNED_POINTS: usize = 5000;
 
 /// `ReportData` in `page/explorer/data.js`.
@@ -56,7 +56,7 @@ impl Data {
         let selection = Selection::new(sweep, available, wanted, notable.clone());
         let metrics = &order[..order.len().min(1 + bytes / (wanted.max(1) * size.per_metric))];
         let mut points = Points::read(results, findings, &selection, metrics)?;
-        scenario.inspect(|scenario| points.mark_own_values(scenario));
+        scenario.inspect(|scenario| points.mark_from(scenario));
 
         // Each of these may take a tenth of the bytes, and leaves what it does not need to the points.
         let mut shares = [(); 4].map(|()| ByteBudget(bytes / 10));

@@ -64,7 +64,7 @@ pub(super) fn placement(
     else {
         return Ok(Some(placement));
     };
-    // What stands elsewhere at another point is the thing being placed.
+    // A landmark that moves between the two points is the thing being placed, and is no part of the map.
     backdrop.landmarks.retain(|landmark| other.landmarks.contains(landmark));
     if !budget.spend_on(&backdrop) {
         placement.note += " The map itself did not fit in the page.";

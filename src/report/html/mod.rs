@@ -35,7 +35,7 @@ use crate::scenario::Scenario;
 use crate::study::findings::{Findings, Note};
 use crate::text::shorten;
 
-/// A page is smaller than this.
+/// The limit on a page's size.
 const MOST_PAGE_BYTES: usize = 5_000_000;
 /// What the data may take, which leaves room for the script, the style and the notes.
 const DATA_BYTES: usize = 4_600_000;
@@ -78,7 +78,8 @@ pub(crate) fn write(results: &Results, findings: &Findings, scenario: Option<&Sc
     Ok(path)
 }
 
-/// A model that is ready to play a point. There is none for an outside program, or another that may be slow.
+/// A section's model, ready to play a point. It is `None` for an outside program, and for any other model that does
+/// not let a report play it.
 fn prepared_instance(scenario: &Scenario, section: usize, point: u32) -> Option<Box<dyn ModelInstance>> {
     let part = scenario.sections.get(section).filter(|part| part.about.plays_for_report)?;
     let mut instance = part.section.instance();
@@ -97,9 +98,10 @@ fn subtitle(results: &Results, findings: &Findings) -> String {
     let sweep = &results.sweep;
     let matches = count(findings.matches, "match");
     let points = count(results.partial.unwrap_or(sweep.points).into(), "point");
-    let seeds = count(sweep.seeds.into(), "seed");
-    let cap = if sweep.precision.is_some() { "up to " } else { "" };
-    format!("{matches}: {points}, on {cap}{seeds} from seed {}.", sweep.first_seed)
+    let (first, last) = (sweep.first_seed, sweep.first_seed + u64::from(sweep.seeds) - 1);
+    let seeds = if first == last { format!("seed {first}") } else { format!("seeds {first} to {last}") };
+    let cap = if sweep.precision.is_some() { " at most" } else { "" };
+    format!("{matches}: {points}, on {seeds}{cap}.")
 }
 
 fn body(results: &Results, findings: &Findings, data: &Data, scenario: &str) -> Markup {

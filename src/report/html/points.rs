@@ -18,7 +18,7 @@ use crate::text::shorten;
 
 const LONGEST_CELL: usize = 500;
 const LONGEST_MEANING: usize = 300;
-/// Points are left out sooner than any of the first this many metrics.
+/// To make a page fit, points are left out before any of this many leading metrics is.
 const METRICS_BEFORE_POINTS: usize = 24;
 /// How many rows are measured to estimate the size of all.
 const ROWS_MEASURED: usize = 32;
@@ -61,7 +61,7 @@ struct ColumnData {
 }
 
 fn shortened<S: serde::Serializer>(cells: &IndexSet<String>, serializer: S) -> std::result::Result<S::Ok, S::Error> {
-    // The number keeps two cells apart that start alike.
+    // A shortened cell gets its number, or two that start alike would look the same.
     let text = |(index, cell): (usize, &String)| match shorten(cell, LONGEST_CELL) {
         short if short == *cell => short,
         short => format!("{short} ({})", index + 1),
@@ -81,9 +81,11 @@ pub(super) struct MetricData {
     pub is_share: bool,
     is_time: bool,
     pub is_headline: bool,
+    /// Whether the scenario itself marks it as a headline.
+    is_asked_about: bool,
     pub better: Option<Better>,
     category: Option<[String; 2]>,
-    /// Each is named as its column is in the CSVs.
+    /// Each statistic's column, by the name that it has in the CSVs.
     pub statistics: BTreeMap<&'static str, Packed>,
     ties: Vec<Vec<u32>>,
     /// Whether the search for ties with the best point stopped before it ran out of them.
@@ -102,6 +104,7 @@ impl MetricData {
             is_share: metric.yes_no,
             is_time: metric.is_time(),
             is_headline: false,
+            is_asked_about: false,
             better: metric.better,
             category: None,
             statistics: BTreeMap::new(),
@@ -135,13 +138,16 @@ impl MetricData {
 /// The sweep's metrics in the order in which the page shows them: those that the scenario itself makes headlines, as
 /// its question is about them, then the other headlines, then the rest.
 pub(super) fn metric_order(sweep: &Sweep, scenario: Option<&Scenario>) -> Vec<usize> {
-    let (headlines, declarations) = (sweep.headlines(), scenario.map_or(&[][..], |scenario| &scenario.metrics));
-    let is_asked_about = |metric: usize| {
-        declarations.iter().any(|it| it.headline == Some(true) && it.covers(&sweep.metrics[metric].name))
-    };
+    let headlines = sweep.headlines();
+    let is_asked_about = |metric: usize| scenario.is_some_and(|it| asks_about(it, &sweep.metrics[metric].name));
     let mut order: Vec<usize> = (0..sweep.metrics.len()).collect();
     order.sort_by_cached_key(|metric| (!headlines.contains(metric), !is_asked_about(*metric)));
     order
+}
+
+/// Whether the scenario marks a metric with `headline = true`.
+fn asks_about(scenario: &Scenario, metric: &str) -> bool {
+    scenario.metrics.iter().any(|declared| declared.headline == Some(true) && declared.covers(metric))
 }
 
 /// About how many bytes a point takes in the page.
@@ -226,7 +232,7 @@ impl Points {
         Ok(points)
     }
 
-    /// Charges the budget, and drops the metrics that it does not stretch to. The first is always kept.
+    /// Spends the budget on the points and their metrics, and drops the metrics that do not fit. The first is always kept.
     pub fn fit(&mut self, budget: &mut ByteBudget) {
         if !budget.spend_on(&(&self.points, &self.matches, &self.failed, &self.axes)) {
             budget.0 = 0;
@@ -235,7 +241,9 @@ impl Points {
         self.metrics.truncate(fitting.max(1));
     }
 
-    pub fn mark_own_values(&mut self, scenario: &Scenario) {
+    /// Marks the scenario's own value on each axis, and the metrics that it asks about.
+    pub fn mark_from(&mut self, scenario: &Scenario) {
+        self.metrics.iter_mut().for_each(|metric| metric.is_asked_about = asks_about(scenario, &metric.name));
         for (column, read) in self.axes.iter_mut().flat_map(|axis| &mut axis.columns).zip(scenario.columns()) {
             column.own = read.own().map(|value| shorten(&value.to_string(), LONGEST_CELL));
         }

@@ -56,7 +56,7 @@ pub(super) fn replays(
         }
         let Some((metrics, replay)) = record(scenario, point, seed as u64, &metric.name, value) else { continue };
         let next = EmbeddedReplay { point: point + 1, seed: seed as u64, role, metrics, replay };
-        // The next would hardly fit either, and a match that is too large takes long to record.
+        // Stop at the first that does not fit: the others are likely to be as large, and so slow to record.
         if !budget.spend_on(&next) {
             break;
         }
@@ -85,8 +85,10 @@ fn notable_matches<'a>(findings: &Findings, points: &'a Points) -> Vec<NotableMa
         }
         for (point, end, statistics) in ends {
             let Some(row) = point.and_then(|point| points.row_of(*point)) else { continue };
-            let place = if ranked.len() > 1 { format!(" where {} is {end}", metric.name) } else { String::new() };
-            let role = format!("A typical match{place}");
+            let role = match ranked.len() {
+                1 => format!("A typical match for {}", metric.name),
+                _ => format!("A typical match where {} is {end}", metric.name),
+            };
             typical.push(NotableMatch { metric, row, role, statistics: ["typical_seed", "typical"] });
             let role = format!("The {end} match for {}", metric.name);
             extreme.extend((!metric.is_share).then_some(NotableMatch { metric, row, role, statistics }));

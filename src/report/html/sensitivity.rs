@@ -17,7 +17,7 @@ const LONGEST_LIST: usize = 60;
 
 /// `scenario` is the name of the scenario's file.
 pub(crate) fn page(ranking: &Ranking, scenario: &str) -> String {
-    let (mut moved, still): (Vec<_>, Vec<_>) = ranking.metrics.iter().partition(|metric| metric.moved);
+    let (mut moved, unmoved): (Vec<_>, Vec<_>) = ranking.metrics.iter().partition(|metric| metric.moved);
     moved.sort_by_key(|metric| !metric.featured);
     let left_off = moved.split_off(moved.len().min(MOST_BARS / ranking.parameters.len().max(MOST_CURVES)));
     let (featured, others): (Vec<_>, Vec<_>) = moved.into_iter().partition(|metric| metric.featured);
@@ -26,7 +26,7 @@ pub(crate) fn page(ranking: &Ranking, scenario: &str) -> String {
     let ranges = ranking.parameters.iter().map(|parameter| vec![parameter.name.clone(), range(parameter)]);
     let body = html! {
         section.figures { @for metric in featured { (metric_figure(ranking, metric)) } }
-        @if !still.is_empty() { p { "No parameter was seen to move " (prose(&names(&still))) "." } }
+        @if !unmoved.is_empty() { p { "No parameter was seen to move " (prose(&names(&unmoved))) "." } }
         section { h2 { "The ranges that were tried" } (table(&["parameter", "range"], ranges)) }
         @if !others.is_empty() {
             section { h2 { "Other metrics" } div.figures { @for metric in others { (metric_figure(ranking, metric)) } } }
@@ -34,8 +34,9 @@ pub(crate) fn page(ranking: &Ranking, scenario: &str) -> String {
         @if !left_off.is_empty() { p { "Only sensitivity.csv has " (prose(&names(&left_off))) "." } }
     };
     let mut all_notes = vec![
-        "A bar is a parameter's total Sobol index, with its 95% interval. Its text gives the first-order index as \
-         \"alone\". A curve is the metric's mean across the parameter's range, over all values of the others."
+        "A bar is the share of a metric's variance that a parameter has a part in (its total Sobol index), with its 95% \
+         interval. \"Alone\" is the share that it explains without the others (its first-order index). A curve is the \
+         metric's mean across the parameter's range, over all values of the others."
             .to_owned(),
     ];
     all_notes.extend(notes(ranking));
@@ -56,11 +57,13 @@ fn metric_figure(ranking: &Ranking, metric: &RankedMetric) -> Markup {
     let parameter_of = |effect: &ParameterEffect| ranking.parameters.iter().find(|it| it.name == effect.parameter);
     let rows = metric.effects.iter().filter_map(|effect| {
         let (total, alone) = (effect.total?, effect.first_order?);
+        // The first-order index can exceed the total one only by sampling error, which would puzzle a reader.
+        let alone = if alone.value < total.value { percent(alone.value) } else { "all".into() };
         Some(Row {
             label: format!("{}, {}{}", effect.parameter, range(parameter_of(effect)?), direction(effect)),
             value: Some(total.value),
             interval: Some(total.interval),
-            text: Some(format!("{} ({} alone)", percent(total.value), percent(alone.value))),
+            text: Some(format!("{} ({alone} alone)", percent(total.value))),
             tone: Tone::Plain,
         })
     });

@@ -13,14 +13,14 @@ use crate::stats::Stats;
 /// Columns of `stats.csv`. A metric has all of a group in the page, or none.
 const INTERVAL: &[&str] = &["ci_low", "ci_high"];
 const SPREAD: &[&str] = &["min", "p05", "p50", "p95", "max", "min_seed", "max_seed"];
-/// A low guess at the size of a cell. It only saves reading what has no chance to fit.
+/// An underestimate of a cell's size, used to skip the columns that have no chance of fitting.
 const BYTES_PER_CELL: usize = 4;
 
-/// A typical match is looked for among a point's first matches: at least and at most this many.
+/// The least and the most of a point's first matches that are searched for a typical one.
 const MATCHES_SEARCHED: [usize; 2] = [5, 40];
-/// How many matches are read in all.
+/// The limit on the matches that the search reads, over all points.
 const MOST_MATCHES_READ: usize = 10_000;
-/// How many of their cells are parsed. The headlines' always are.
+/// The limit on the cells that it parses, which sets how many metrics are searched. Headlines always are.
 const MOST_CELLS_PARSED: usize = 20_000;
 /// A sweep of one point shows this many of its matches in a histogram.
 const MOST_HISTOGRAM_MATCHES: usize = 5000;
@@ -61,7 +61,7 @@ pub(super) fn add_statistics(results: &Results, points: &mut Points, budget: &mu
     Ok(())
 }
 
-/// The search of one point's matches for one metric.
+/// The search for one metric's typical match at one point.
 #[derive(Clone, Copy)]
 struct TypicalSearch {
     /// The median, or the mean if the median falls among the matches that have no value.

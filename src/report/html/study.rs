@@ -80,9 +80,14 @@ pub(super) fn table(headings: &[&str], rows: impl IntoIterator<Item = Vec<String
     html! {
         div.scroll tabindex="0" { table {
             thead { tr { @for heading in headings { th scope="col" { (heading) } } } }
-            tbody { @for row in rows { tr { th scope="row" { (row[0]) } @for cell in &row[1..] { td { (cell) } } } } }
+            tbody { @for row in rows { tr { th scope="row" { (breakable(&row[0])) } @for cell in &row[1..] { td { (cell) } } } } }
         } }
     }
+}
+
+/// A parameter's path, which may break across lines after its dots.
+fn breakable(path: &str) -> Markup {
+    html! { @for part in path.split_inclusive('.') { (part) wbr; } }
 }
 
 /// A whole page, which ends with its notes.

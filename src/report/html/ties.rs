@@ -1,18 +1,36 @@
-//! What only the seeds can tell, and so the page cannot work out: which points tie, and which options are dominated.
+//! Which points tie, and which options are dominated. That takes each seed's value, so the page cannot work it out.
 
 use serde::Serialize;
 
-use crate::report::matrix::dominated;
 use crate::study::findings::Findings;
-use crate::study::matrix::{Mark, Matrix};
+use crate::study::matrix::{Dominated, Mark, Matrix};
 use crate::study::ranking::Ties;
 
-/// The sentences on one matrix's dominated options. They hold while all its points are in view.
+/// One matrix's dominated options. They hold while all its points are in view.
 #[derive(Serialize)]
 pub(super) struct Dominance {
     /// Numbered from 1.
     points: Vec<u32>,
-    sentences: Vec<String>,
+    groups: Vec<DominatedGroup>,
+}
+
+/// Levels of one axis that the level `by` dominates.
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+struct DominatedGroup {
+    axis: usize,
+    /// The matrix's other axis.
+    other_axis: usize,
+    options: Vec<String>,
+    by: String,
+    is_sure: bool,
+}
+
+impl DominatedGroup {
+    fn new(matrix: &Matrix, Dominated { axis, options, by, is_sure }: &Dominated) -> Self {
+        let other_axis = if *axis == matrix.row_axis { matrix.column_axis } else { matrix.row_axis };
+        Self { axis: *axis, other_axis, options: options.clone(), by: by.clone(), is_sure: *is_sure }
+    }
 }
 
 /// Lists of points, numbered from 1. In each, the others cannot be told apart from the first.
@@ -31,8 +49,8 @@ pub(super) fn ties(findings: &Findings, metric: usize) -> Vec<Vec<u32>> {
 pub(super) fn dominance(findings: &Findings, metric: usize) -> Vec<Dominance> {
     let with_dominated = matrices(findings, metric).filter(|matrix| !matrix.dominated.is_empty());
     let describe = |matrix: &Matrix| Dominance {
-        points: matrix.cells.iter().flatten().flatten().map(|cell| cell.measured.point + 1).collect(),
-        sentences: dominated(matrix),
+        points: matrix.played().map(|cell| cell.measured.point + 1).collect(),
+        groups: matrix.dominated.iter().map(|dominated| DominatedGroup::new(matrix, dominated)).collect(),
     };
     with_dominated.map(describe).collect()
 }

@@ -52,6 +52,11 @@ export function readJson(node) {
   return JSON.parse(node.textContent ?? "");
 }
 
+/** A sentence in which names stand between backticks. @param {string} text */
+export function prose(text) {
+  return text.split("`").map((part, index) => (index % 2 === 1 ? html("code", {}, part) : part));
+}
+
 /** Small print. @param {(Child | Child[])[]} children */
 export function aside(...children) {
   return html("p", { class: "aside" }, ...children);

@@ -57,7 +57,9 @@ export function listOf(items, most = 6) {
 export function titleOf(measure, name = measure.name) {
   const { unit, isShare } = measure;
   if (isShare && !unit) return `${name} (share of matches)`;
-  return name.toLowerCase().endsWith(unit.toLowerCase().replaceAll(" ", "_")) ? name : `${name} (${unit})`;
+  // So "credits a minute" is the ending of `credits_per_minute`.
+  const ending = unit.toLowerCase().replace(/ an? /, " per ").replaceAll(" ", "_");
+  return name.toLowerCase().endsWith(ending) ? name : `${name} (${unit})`;
 }
 
 /** As in "11.5 to 12.5", or empty. @param {Measure} measure @param {{ low: number, high: number }} estimate */

@@ -72,7 +72,7 @@ struct LayerData {
 struct MarkData {
     #[serde(rename = "k")]
     kind: &'static str,
-    /// Its spots as x, y, x, y and so on, and then a circle's radius.
+    /// Its coordinates as x, y, x, y and so on, and then a circle's radius.
     #[serde(rename = "p")]
     numbers: Vec<i64>,
     #[serde(rename = "s", skip_serializing_if = "Option::is_none")]

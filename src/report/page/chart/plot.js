@@ -14,9 +14,14 @@ export function textWidth(text) {
   return textMeasurer.measureText(text).width;
 }
 
-/** Text cut to a width. @param {string} text @param {number} width */
+/**
+ * Text cut to a width. If it starts with a parameter's path, the first keys of that go before its end does.
+ * @param {string} text @param {number} width @returns {string}
+ */
 export function fitText(text, width) {
   if (textWidth(text) <= width) return text;
+  const shorterPath = text.replace(/^…?[a-z_]\w*\.(?=[a-z_]\w*\.)/, "…");
+  if (shorterPath !== text) return fitText(shorterPath, width);
   const letters = [...text].slice(0, Math.ceil(width / 3));
   while (letters.length > 1 && textWidth(`${letters.join("")}…`) > width) letters.pop();
   return `${letters.join("")}…`;
@@ -41,8 +46,9 @@ export function pixelScale(domain, from, to) {
   };
 }
 
-/** A title that says whether its scale is logarithmic. @param {string} title @param {Domain} domain */
+/** A title that says if its scale is not linear. @param {string} title @param {Domain} domain */
 export function axisTitle(title, domain) {
+  if (domain.ordinal) return `${title}, not to scale`;
   return domain.isLog ? `${title}, log scale` : title;
 }
 

@@ -3,11 +3,22 @@
 /** @import { Measure } from "../format.js" */
 import { brief, formatValue } from "../format.js";
 
-/** @typedef {{ min: number, max: number, isLog: boolean, ticks: { value: number, label: string }[] }} Domain */
+/**
+ * @typedef {object} Domain
+ * @property {number} min
+ * @property {number} max
+ * @property {boolean} isLog
+ * @property {{ value: number, label: string }[]} ticks
+ * @property {number[]} [ordinal] the only values that it has, if they are spaced evenly and not to scale
+ */
 /** @typedef {"auto" | "linear" | "log"} ScaleKind */
 
 /** Values whose greatest is this many times their least may get a log scale. */
 const LOG_RATIO = 50;
+/** An axis with more levels than this has round numbers as its ticks. */
+const MOST_LEVEL_TICKS = 12;
+/** Levels are spaced evenly if one gap between them would take more than this share of the axis. */
+const WIDEST_GAP = 0.75;
 
 /** The least and greatest finite values; [Infinity, -Infinity] if there are none. @param {Iterable<number>} values */
 export function extent(values) {
@@ -37,7 +48,8 @@ export function usesLogScale(values, kind) {
 }
 
 /** How far along a domain a value is, from 0 to 1. @param {Omit<Domain, "ticks">} domain @param {number} value */
-export function fraction({ min, max, isLog }, value) {
+export function fraction({ min, max, isLog, ordinal }, value) {
+  if (ordinal) return (ordinal.indexOf(value) + 0.5) / ordinal.length;
   if (max === min) return 0.5;
   return isLog ? Math.log(value / min) / Math.log(max / min) : (value - min) / (max - min);
 }
@@ -94,7 +106,8 @@ export function valueDomain(measure, values, ends = [], kind = "auto") {
 
 /**
  * A domain for the rising levels of a numeric axis. Levels that grow by a factor, as 2, 4, 8, 16 do, get a
- * log scale. Evenly spaced ones do not, as it would hide diminishing returns.
+ * log scale. Evenly spaced ones do not, as it would hide diminishing returns. If one level is far from
+ * the rest, such as 9999 for "never", all are spaced evenly.
  * @param {{ value: number, label: string }[]} levels @returns {Domain}
  */
 export function levelDomain(levels) {
@@ -107,8 +120,12 @@ export function levelDomain(levels) {
   const logUnevenness = unevenness(values.map(Math.log));
   const isGeometric = max / min >= 8 && logUnevenness < 1.15;
   const isLog = min > 0 && logUnevenness < unevenness(values) && (isGeometric || max / min >= LOG_RATIO);
+  const hasOutlier = values.some((value, index) => value - values[index - 1] > (max - min) * WIDEST_GAP);
+  if (!isLog && hasOutlier && levels.length > 3 && levels.length <= MOST_LEVEL_TICKS) {
+    return { min, max, isLog, ticks: levels, ordinal: values };
+  }
   const roundTicks = () => (isLog ? logTicks : linearTicks)(min, max).map((value) => ({ value, label: brief(value) }));
-  const ticks = levels.length <= 12 ? levels : roundTicks();
+  const ticks = levels.length <= MOST_LEVEL_TICKS ? levels : roundTicks();
   const margin = isLog ? (max / min) ** 0.04 : (max - min) * 0.04;
   return { min: isLog ? min / margin : min - margin, max: isLog ? max * margin : max + margin, isLog, ticks };
 }

@@ -15,6 +15,11 @@ import { listOf, OWN_MARK } from "../format.js";
 /** @typedef {Summary | "min_seed" | "max_seed" | "typical" | "typical_seed" | "missing_seed"} Statistic */
 
 /**
+ * Levels of one axis of a matrix that the level `by` dominates.
+ * @typedef {{ axis: number, otherAxis: number, options: string[], by: string, isSure: boolean }} DominatedGroup
+ */
+
+/**
  * @typedef {object} MetricData
  * @property {string} name
  * @property {string} unit
@@ -22,12 +27,13 @@ import { listOf, OWN_MARK } from "../format.js";
  * @property {boolean} isShare
  * @property {boolean} isTime whether having no value means "never", which ranks after every time
  * @property {boolean} isHeadline
+ * @property {boolean} isAskedAbout whether the scenario itself marks it as a headline
  * @property {"Low" | "High" | null} better
  * @property {[category: string, value: string] | null} category if it is the share of one value of a category
  * @property {Partial<Record<Statistic, Packed>>} statistics
  * @property {number[][]} ties lists of points, in each of which the others cannot be told apart from the first
  * @property {boolean} mayHaveMoreTies whether the search for ties with the best point stopped at its limit
- * @property {{ points: number[], sentences: string[] }[]} dominance the dominated options of each matrix
+ * @property {{ points: number[], groups: DominatedGroup[] }[]} dominance the dominated options of each matrix
  * @property {Packed | null} matches its value in single matches, if the sweep has one point
  */
 

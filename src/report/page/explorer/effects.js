@@ -14,6 +14,7 @@ import { isMap, relevantColumns } from "./view.js";
 
 const MOST_EFFECTS = 4;
 const MOST_WINNERS = 5;
+const MOST_NEVER_BEST = 8;
 /** The share of matches from which a yes/no metric counts as reliable. */
 const RELIABLE = 0.9;
 /** With fewer points than this, chance mostly decides which sampled parameter seems the strongest. */
@@ -106,7 +107,11 @@ function describeTrend(metric, column, levels) {
   let turn = [];
   if (highest.estimate.value > greatest) turn = [" up to ", ...at(highest), ", then"];
   else if (lowest.estimate.value < least) turn = [" down to ", ...at(lowest), ", then"];
-  return ["from ", ...at(first), ...turn, " to ", ...at(last)];
+
+  // The trend ends at the first of any last levels that have the same mean.
+  const end = levels[levels.findLastIndex(({ estimate }) => estimate.value !== last.estimate.value) + 1];
+  const plateau = end !== last && `, and the same up to ${column.text(last.code)}`;
+  return ["from ", ...at(first), ...turn, " to ", ...at(end), plateau];
 }
 
 /**
@@ -154,7 +159,7 @@ function thresholds(metric, rows, options, numeric) {
 }
 
 /**
- * The best option at each level of another axis.
+ * The best option at each level of another axis, and the options that are best at none.
  * @param {Metric} metric @param {number[]} rows @param {Column} options @param {Column} other
  */
 function winners(metric, rows, options, other) {
@@ -166,10 +171,12 @@ function winners(metric, rows, options, other) {
     const top = [...best, ...tied].filter((row) => hasUsableMean(metric.estimate(row))).sort((a, b) => a - b);
     const names = top.map((row) => options.text(options.codes[row]));
     const isDecisive = top.length <= entrants.length / 2;
-    return { code, isDecisive, names: listOf(names, 3) + (top.length > 1 ? " (tied)" : "") };
+    return { code, top, isDecisive, names: listOf(names, 3) + (top.length > 1 ? " (tied)" : "") };
   });
   const wins = [...groupBy(contests, (contest) => contest.names)].filter(([names]) => names);
   if (!contests.some((contest) => contest.isDecisive) || wins.length === 0 || wins.length > MOST_WINNERS) return [];
+  const winning = new Set(contests.flatMap(({ top }) => top.map((row) => options.codes[row])));
+  const never = options.codesIn(rows).flatMap((code) => (winning.has(code) ? [] : [options.text(code)]));
   const parts = wins.flatMap(([names, won], index) => [
     index > 0 && "; ",
     html("b", {}, names),
@@ -182,5 +189,6 @@ function winners(metric, rows, options, other) {
     html("span", { class: "name" }, options.shortName),
     ": ",
     ...parts,
+    !options.isNumeric && winning.size > 1 && never.length > 0 && `; never ${listOf(never, MOST_NEVER_BEST)}`,
   ];
 }

@@ -1,7 +1,7 @@
 // A card that says in words what a metric does among the points in view.
 
 /** @import { Metric } from "./data.js" */
-import { aside, html } from "../dom.js";
+import { aside, html, prose } from "../dom.js";
 import { brief, count, intervalText, MOSTLY_MISSING, OWN_MARK, titleOf } from "../format.js";
 import { bestFirst, byMean, distinctRows, leaders, relevantAxes, varyingAxes } from "./analysis.js";
 import { axes, nameOfRow, ownRowTest, report } from "./data.js";
@@ -21,7 +21,7 @@ export function findingsCard(metric, inView, isCharted) {
     click: chartIt,
   };
   const heading = html("h3", {}, html("button", button, titleOf(metric)));
-  const card = html("article", { class: "card" }, heading, aside(metric.data.meaning.replaceAll("`", "")));
+  const card = html("article", { class: "card" }, heading, aside(prose(metric.data.meaning)));
   if (rows.length === 1 || ranked.length === 0) {
     card.classList.toggle("steady", report.rows > 1 && relevantAxes(metric).length === 0);
     card.append(...singleValue(metric, rows[0]));

@@ -8,9 +8,9 @@ import { heatChart } from "../chart/heat.js";
 import { matrixTable } from "../chart/matrix.js";
 import { nameDomain, valueDomain } from "../chart/scale.js";
 import { groupBy, html } from "../dom.js";
-import { hasUsableMean, isIncomplete, OWN_MARK, titleOf } from "../format.js";
-import { bestFirst, distinctRows, leaders, optionsFirst, relevantAxes, varyingAxes } from "./analysis.js";
-import { Column, extraRows, nameOfRow, ownRowTest, pointNumbers, report } from "./data.js";
+import { hasUsableMean, isIncomplete, listOf, OWN_MARK, titleOf } from "../format.js";
+import { axisNames, bestFirst, distinctRows, leaders, optionsFirst, relevantAxes, varyingAxes } from "./analysis.js";
+import { axes, Column, extraRows, nameOfRow, ownRowTest, pointNumbers, report } from "./data.js";
 import { figure, figureTitle, groupActions, groupOfOne } from "./figure.js";
 import { betterOf } from "./state.js";
 import { isMap, MOST_PANELS } from "./view.js";
@@ -91,7 +91,7 @@ export function gridFigure({ metric, x, colour, panels, scale, rows: inView }, w
       {},
       splitAxes.length > 0 && html("h4", {}, nameOfRow(part[0], splitAxes)),
       draw(part),
-      dominated(metric, part),
+      !onMap && dominated(metric, part),
     ),
   );
   const notes = [
@@ -110,7 +110,11 @@ function dominated(metric, rows) {
   const inView = new Set(rows.map((row) => pointNumbers[row]));
   const whole = metric.data.dominance.find(({ points }) => points.every((point) => inView.has(point)));
   if (!whole || betterOf(metric) !== metric.data.better) return false;
-  const items = whole.sentences.map((sentence) => html("li", {}, sentence));
+  const items = whole.groups.map(({ axis, otherAxis, options, by, isSure }) => {
+    const [name, otherName] = axisNames([axes[axis], axes[otherAxis]]);
+    const claim = `${name} ${by} is ${isSure ? "" : "probably "}at least as good as ${listOf(options, Infinity)}`;
+    return html("li", {}, `${claim}, whatever the ${otherName}.`);
+  });
   return html(
     "details",
     { class: "dominated", open: items.length <= 3 },

@@ -3,6 +3,7 @@
 /** @import { Child } from "../dom.js" */
 import { hideTooltip } from "../chart/pointer.js";
 import { byId, drawToFit, html, refill } from "../dom.js";
+import { relevantAxes } from "./analysis.js";
 import { report } from "./data.js";
 import { pointDetail, refreshDialog } from "./detail.js";
 import { exploreSection } from "./explore.js";
@@ -28,26 +29,41 @@ function titled(title, content) {
 }
 
 /**
+ * The metrics whose cards go above the charts, and those whose cards go below. Above go the headlines that the scenario
+ * asks about; failing that, those that some axis changes; failing that, all.
+ */
+function cardMetrics() {
+  // The score of matchups is the first seat's, so its best point would say little.
+  const all = orderedHeadlines.filter((metric) => metric.name !== report.matchups?.score).slice(0, MOST_CARDS);
+  const changing = all.filter((metric) => relevantAxes(metric).length > 0);
+  const askedAbout = all.filter((metric) => metric.data.isAskedAbout);
+  const leading = [askedAbout, changing].find((some) => some.length > 0 && report.rows > 1) ?? all;
+  return [leading, all.filter((metric) => !leading.includes(metric))];
+}
+
+/**
  * Each section's content, by its id.
  * @param {number[]} rows @param {number} width @returns {Record<string, Child[]>}
  */
 function sections(rows, width) {
   if (rows.length === 0) return { empty: [html("p", { class: "big" }, "No point passes these filters.")] };
   const view = report.metrics.length > 0 ? currentView(rows) : undefined;
-  // The score of matchups is the first seat's, so its best point would say little.
-  const withCards = orderedHeadlines.filter((metric) => metric.name !== report.matchups?.score).slice(0, MOST_CARDS);
-  const cards = withCards.map((metric) => findingsCard(metric, rows, metric === view?.metric));
+  const [leading, others] = cardMetrics().map((some) => {
+    const cards = some.map((metric) => findingsCard(metric, rows, metric === view?.metric));
+    return cards.length > 0 ? [html("div", { class: "cards" }, cards)] : [];
+  });
   const categories = titled("Categories", categoryFigures(rows, width));
   return {
     // A game with no numeric metric opens on its categories.
     ...(orderedHeadlines.length === 0 && { categories }),
     matchups: matchupSection(rows, width),
-    findings: cards,
+    findings: leading,
     explore: view
       ? report.rows > 1
         ? exploreSection(view, width)
         : pointDetail(view.metric, 0, Math.min(width, 720))
       : [],
+    "other-findings": others,
     categories,
     curves: titled("Over time", curveFigures(rows, width)),
     replays: report.rows > 1 ? replaySection(rows) : [],

@@ -4,7 +4,7 @@ import { barChart } from "../chart/bars.js";
 import { legend, seriesColour, shading } from "../chart/colour.js";
 import { matrixTable } from "../chart/matrix.js";
 import { valueDomain } from "../chart/scale.js";
-import { aside, html, simpleTable } from "../dom.js";
+import { aside, html, prose, simpleTable } from "../dom.js";
 import { completeEstimate, count, estimateText, formatValue, intervalText } from "../format.js";
 import { columns, report } from "./data.js";
 import { figure } from "./figure.js";
@@ -41,24 +41,26 @@ export function matchupSection(rows, width) {
   );
   const [first, second] = columns.slice(-2).map((seat) => new Set(seat.codesIn(rows).map((code) => seat.cells[code])));
   const tables = report.matchups.tables.filter((table) => settings.has(JSON.stringify(table.cells)));
-  const sections = tables.slice(0, MOST_TABLES).flatMap((table) => {
+  const drawn = tables.slice(0, MOST_TABLES);
+  const titleFor = (/** @type {MatchupTable} */ { setting }) => (setting ? `Matchups at ${setting}` : "Matchups");
+  // The conclusions of every table come before any figure, so that the first screen compares them.
+  const cards = drawn.map((table) => {
+    const sentences = table.conclusions.map((sentence) => html("li", {}, prose(sentence)));
+    return html("article", { class: "card" }, html("h3", {}, titleFor(table)), html("ul", {}, sentences));
+  });
+  const halfWidth = width > 940 ? Math.floor(width / 2) - 24 : width;
+  const figures = drawn.flatMap((table) => {
     const shown = table.contestants.filter(({ name }) => first.has(name));
-    const sentences = table.conclusions.map((sentence) => html("li", {}, sentence.replaceAll("`", "")));
-    const halfWidth = width > 940 ? Math.floor(width / 2) - 24 : width;
     return [
-      html(
-        "article",
-        { class: "card" },
-        html("h3", {}, table.setting ? `Matchups at ${table.setting}` : "Matchups"),
-        html("ul", {}, sentences),
-      ),
+      drawn.length > 1 && html("h2", {}, titleFor(table)),
       html("div", { class: "figures" }, scoresFigure(table, shown, second), fieldFigure(shown, halfWidth)),
       ratingsFigure(shown),
     ];
   });
   const hidden = Math.max(0, tables.length - MOST_TABLES) + report.matchups.tablesLeftOut;
   return [
-    ...sections,
+    html("div", { class: "cards" }, cards),
+    ...figures,
     hidden > 0 && aside(`${count(hidden, "more table")} not shown. Filter to see others; ratings.csv has all.`),
   ];
 }
