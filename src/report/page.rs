@@ -93,7 +93,9 @@ pub(super) fn script(modules: &[&str]) -> Markup {
 /// Data for a script to read. No text in it can end the element, since every `<` is escaped.
 pub(super) fn json(id: Option<&str>, data: &impl Serialize) -> Markup {
     let json = serde_json::to_string(data).expect("a page's data has only text as keys");
-    html! { script type="application/json" id=[id] { (PreEscaped(json.replace('<', "\\u003c"))) } }
+    // Hardly any data has one, and this search is far quicker than the replacement's.
+    let json = if memchr::memchr(b'<', json.as_bytes()).is_some() { json.replace('<', "\\u003c") } else { json };
+    html! { script type="application/json" id=[id] { (PreEscaped(json)) } }
 }
 
 /// A sentence in which names stand between backticks, as they do in messages.

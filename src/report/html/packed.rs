@@ -29,6 +29,17 @@ impl Packed {
         self.push(itoa::Buffer::new().format(number));
     }
 
+    /// Appends the cells of another column.
+    pub fn append(&mut self, later: Self) {
+        if self.cells == 0 {
+            *self = later;
+        } else if later.cells > 0 {
+            self.varies = self.varies || later.varies || self.as_str() != later.as_str();
+            self.text.extend([",", &later.text]);
+            self.cells += later.cells;
+        }
+    }
+
     pub fn as_str(&self) -> &str {
         if self.varies { &self.text } else { &self.text[..self.first_length] }
     }
@@ -80,5 +91,16 @@ mod tests {
             assert_eq!(Packed::from_iter(cells).as_str(), packed);
         }
         assert_eq!(Packed::from_iter(["7", "7"]).number(1), 7.0);
+    }
+
+    #[test]
+    fn appending_gives_the_same_column_wherever_it_is_split() {
+        for cells in [["1", "1", "1"], ["", "", ""], ["1", "1", "12"], ["12", "1", "1"], ["", "2", ""]] {
+            for split in 0..=cells.len() {
+                let mut column = Packed::from_iter(&cells[..split]);
+                column.append(Packed::from_iter(&cells[split..]));
+                assert_eq!(column.as_str(), Packed::from_iter(cells).as_str());
+            }
+        }
     }
 }

@@ -2,6 +2,8 @@
 
 use std::collections::BTreeSet;
 
+use rayon::prelude::*;
+
 use super::packed::{ByteBudget, Packed};
 use super::points::{MetricData, Points};
 use super::selection::{KeptPoint, visit_rows};
@@ -24,6 +26,22 @@ const MOST_MATCHES_READ: usize = 10_000;
 const MOST_CELLS_PARSED: usize = 20_000;
 /// A sweep of one point shows this many of its matches in a histogram.
 const MOST_HISTOGRAM_MATCHES: usize = 5000;
+/// Fewer points than this are not worth another thread.
+const FEWEST_POINTS_A_THREAD: usize = 32;
+
+/// How many of some points each thread reads the rows of.
+fn chunk_size(points: usize) -> usize {
+    points.div_ceil(rayon::current_num_threads()).max(FEWEST_POINTS_A_THREAD)
+}
+
+/// A column of `stats.csv` that is being copied for one metric.
+#[derive(Clone)]
+struct CopiedColumn {
+    name: &'static str,
+    /// Its place among a row's own cells.
+    cell: usize,
+    values: Packed,
+}
 
 /// Adds intervals and spreads from `stats.csv`: the headlines' first, then the others' intervals, then their spreads.
 pub(super) fn add_statistics(results: &Results, points: &mut Points, budget: &mut ByteBudget) -> Result<()> {
@@ -36,27 +54,43 @@ pub(super) fn add_statistics(results: &Results, points: &mut Points, budget: &mu
     let mut guess = ByteBudget(budget.0);
     wanted.retain(|(_, group)| guess.spend(points.kept.len() * group.len() * BYTES_PER_CELL));
 
-    // For each of the sweep's metrics, the columns to copy: each one's name, and its place among a row's own cells.
-    let per_point = results.sweep.metrics.len();
-    let mut copied: Vec<Vec<(&'static str, usize, Packed)>> = vec![Vec::new(); per_point];
+    let mut by_metric: Vec<Vec<CopiedColumn>> = vec![Vec::new(); results.sweep.metrics.len()];
     for &(place, group) in &wanted {
         let columns = Stats::COLUMNS.into_iter().zip(1..).filter(|(name, _)| group.contains(name));
-        copied[points.metrics[place].index.unwrap_or_default()]
-            .extend(columns.map(|(name, cell)| (name, cell, Packed::default())));
+        by_metric[points.metrics[place].index.unwrap_or_default()].extend(columns.map(|(name, cell)| CopiedColumn {
+            name,
+            cell,
+            values: Packed::default(),
+        }));
     }
-    let mut metrics = (0..per_point).cycle();
-    visit_rows(results, Table::Stats, &points.kept, [per_point; 2], |_, row| {
-        let columns = &mut copied[metrics.next().unwrap_or_default()];
-        columns.iter_mut().for_each(|(_, cell, column)| column.push(row.text(*cell)));
-    })?;
+    copy_columns(results, &points.kept, &mut by_metric)?;
 
     for (place, group) in wanted {
         let metric = &mut points.metrics[place];
-        let own = &mut copied[metric.index.unwrap_or_default()];
-        let columns: Vec<_> = own.extract_if(.., |(name, ..)| group.contains(name)).collect();
-        if budget.spend(columns.iter().map(|(.., column)| column.as_str().len()).sum()) {
-            metric.statistics.extend(columns.into_iter().map(|(name, _, column)| (name, column)));
+        let copied = &mut by_metric[metric.index.unwrap_or_default()];
+        let columns: Vec<_> = copied.extract_if(.., |column| group.contains(&column.name)).collect();
+        if budget.spend(columns.iter().map(|column| column.values.as_str().len()).sum()) {
+            metric.statistics.extend(columns.into_iter().map(|column| (column.name, column.values)));
         }
+    }
+    Ok(())
+}
+
+/// Fills the empty columns of each of the sweep's metrics.
+fn copy_columns(results: &Results, kept: &[KeptPoint], by_metric: &mut [Vec<CopiedColumn>]) -> Result<()> {
+    let copy_chunk = |chunk: &[KeptPoint]| {
+        let (mut copied, mut metrics) = (by_metric.to_vec(), (0..by_metric.len()).cycle());
+        // Each point has a row for each metric, in order.
+        visit_rows(results, Table::Stats, chunk, [by_metric.len(); 2], |_, row| {
+            let columns = &mut copied[metrics.next().unwrap_or_default()];
+            columns.iter_mut().for_each(|column| column.values.push(row.text(column.cell)));
+        })?;
+        Ok(copied)
+    };
+    let chunks: Vec<_> = kept.par_chunks(chunk_size(kept.len())).map(copy_chunk).collect::<Result<_>>()?;
+    for chunk in chunks {
+        let columns = by_metric.iter_mut().flatten().zip(chunk.into_iter().flatten());
+        columns.for_each(|(whole, part)| whole.values.append(part.values));
     }
     Ok(())
 }
@@ -73,14 +107,14 @@ struct TypicalSearch {
 }
 
 impl TypicalSearch {
-    fn start(metric: &MetricData, rows: usize) -> Vec<Self> {
-        let numbers = |name| {
-            let cells = metric.statistics[name].as_str().split(',').cycle().take(rows);
-            cells.map(|cell| cell.parse().unwrap_or(f64::NAN))
-        };
-        let centres =
-            numbers("p50").zip(numbers("mean")).map(|(median, mean)| if median.is_nan() { mean } else { median });
-        centres.map(|centre| Self { centre, typical: None, missing_seed: None }).collect()
+    /// A search at each of some rows of the page.
+    fn at_rows(metric: &MetricData, rows: &[usize]) -> Vec<Self> {
+        let [medians, means] =
+            ["p50", "mean"].map(|name| metric.statistics[name].as_str().split(',').collect::<Vec<_>>());
+        // A column whose cells are all equal has only one.
+        let number = |cells: &[&str], row: usize| cells[row % cells.len()].parse().ok();
+        let centre = |row| number(&medians, row).or_else(|| number(&means, row)).unwrap_or(f64::NAN);
+        rows.iter().map(|row| Self { centre: centre(*row), typical: None, missing_seed: None }).collect()
     }
 
     fn add(&mut self, seed: u64, value: f64) {
@@ -90,6 +124,31 @@ impl TypicalSearch {
             self.typical = Some((seed, value));
         }
     }
+}
+
+/// Searches the first `per_point` matches at some rows of the page. Returns each row's searches, one for each metric.
+fn search_matches(
+    results: &Results,
+    kept: &[KeptPoint],
+    rows: &[usize],
+    metrics: &[&mut MetricData],
+    per_point: usize,
+) -> Result<Vec<Vec<TypicalSearch>>> {
+    let mut searches = vec![Vec::with_capacity(metrics.len()); rows.len()];
+    for metric in metrics {
+        searches.iter_mut().zip(TypicalSearch::at_rows(metric, rows)).for_each(|(at_row, search)| at_row.push(search));
+    }
+    let points: Vec<KeptPoint> = rows.iter().map(|row| kept[*row]).collect();
+    let size = chunk_size(rows.len());
+    points.par_chunks(size).zip(searches.par_chunks_mut(size)).try_for_each(|(points, searches)| {
+        visit_rows(results, Table::Matches, points, [per_point, results.sweep.seeds as usize], |index, row| {
+            let seed = row.count();
+            for (search, metric) in searches[index].iter_mut().zip(metrics) {
+                search.add(seed, row.metric(metric.index.unwrap_or_default()));
+            }
+        })
+    })?;
+    Ok(searches)
 }
 
 /// Adds each point's typical match, and one that has no value, for the headlines and as many more metrics as is quick.
@@ -102,32 +161,25 @@ pub(super) fn add_typical_seeds(
 ) -> Result<bool> {
     let (seeds, rows) = (results.sweep.seeds as usize, points.kept.len());
     let covers_all = rows * seeds.min(MATCHES_SEARCHED[0]) <= MOST_MATCHES_READ;
-    let searched_rows: Vec<usize> =
+    let searched: Vec<usize> =
         (0..rows).filter(|row| covers_all || notable.contains(&points.kept[*row].point)).collect();
-    let searched: Vec<KeptPoint> = searched_rows.iter().map(|row| points.kept[*row]).collect();
     let per_point = (MOST_MATCHES_READ / searched.len().max(1)).clamp(MATCHES_SEARCHED[0], MATCHES_SEARCHED[1]);
 
     let with_spread = points.metrics.iter_mut().filter(|metric| metric.statistics.contains_key("p50"));
     let affordable = MOST_CELLS_PARSED / (searched.len() * per_point.min(seeds)).max(1);
     let chosen = with_spread.enumerate().filter(|(place, metric)| metric.is_headline || *place < affordable);
-    let mut searches: Vec<_> =
-        chosen.map(|(_, metric)| metric).map(|metric| (TypicalSearch::start(metric, rows), metric)).collect();
-    visit_rows(results, Table::Matches, &searched, [per_point, seeds], |index, row| {
-        let seed = row.count();
-        for (by_row, metric) in &mut searches {
-            by_row[searched_rows[index]].add(seed, row.metric(metric.index.unwrap_or_default()));
-        }
-    })?;
+    let metrics: Vec<_> = chosen.map(|(_, metric)| metric).collect();
+    let searches = search_matches(results, &points.kept, &searched, &metrics, per_point)?;
 
-    let seed_text = |seed: Option<u64>| seed.map_or(String::new(), |seed| seed.to_string());
-    for (by_row, metric) in searches {
-        let columns: [(_, Packed); 3] = [
-            (
-                "typical",
-                by_row.iter().map(|it| it.typical.map_or(String::new(), |(_, value)| number::text(value))).collect(),
-            ),
-            ("typical_seed", by_row.iter().map(|it| seed_text(it.typical.map(|(seed, _)| seed))).collect()),
-            ("missing_seed", by_row.iter().map(|it| seed_text(it.missing_seed)).collect()),
+    for (nth, metric) in metrics.into_iter().enumerate() {
+        let column = |cell: fn(&TypicalSearch) -> Option<String>| -> Packed {
+            let cell_at = |row| cell(&searches[searched.binary_search(&row).ok()?][nth]);
+            (0..rows).map(|row| cell_at(row).unwrap_or_default()).collect()
+        };
+        let columns = [
+            ("typical", column(|search| Some(number::text(search.typical?.1)))),
+            ("typical_seed", column(|search| Some(search.typical?.0.to_string()))),
+            ("missing_seed", column(|search| Some(search.missing_seed?.to_string()))),
         ];
         if budget.spend(columns.iter().map(|(_, column)| column.as_str().len()).sum()) {
             metric.statistics.extend(columns);
