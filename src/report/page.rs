@@ -90,12 +90,11 @@ pub(super) fn script(modules: &[&str]) -> Markup {
     }
 }
 
-/// Data for a script to read. No text in it can end the element, since every `<` is escaped.
-pub(super) fn json(id: Option<&str>, data: &impl Serialize) -> Markup {
+/// Data for the inside of a `script` element. No text in it can end the element, since every `<` is escaped.
+pub(super) fn json(data: &impl Serialize) -> String {
     let json = serde_json::to_string(data).expect("a page's data has only text as keys");
-    // Hardly any data has one, and this search is far quicker than the replacement's.
-    let json = if memchr::memchr(b'<', json.as_bytes()).is_some() { json.replace('<', "\\u003c") } else { json };
-    html! { script type="application/json" id=[id] { (PreEscaped(json)) } }
+    // Most data has none, and so need not be copied.
+    if memchr::memchr(b'<', json.as_bytes()).is_some() { json.replace('<', "\\u003c") } else { json }
 }
 
 /// A sentence in which names stand between backticks, as they do in messages.

@@ -20,7 +20,7 @@ use crate::stats::Stats;
 
 /// Reading more at a time is hardly quicker for a whole table, and is slower for a few rows of it.
 const BUFFER_BYTES: usize = 1 << 14;
-/// Bisection reads this much at each step, and stops at a range of this size.
+/// Bisection reads this much at each step.
 const PROBE_BYTES: usize = 1024;
 
 /// A sweep's folder, open for reading.
@@ -184,6 +184,7 @@ impl Results {
             file: BufReader::with_capacity(BUFFER_BYTES, self.open_table(table)?),
             offset: 0,
             line: Vec::new(),
+            most_cells: usize::MAX,
             row: Row { sweep: &self.sweep, record: Record::default(), point: 0, columns: self.sweep.columns().count() },
         })
     }
@@ -231,38 +232,29 @@ fn read_manifest(dir: &Path) -> Result<Manifest> {
     Manifest::read(dir)?.ok_or_else(|| Error::input(format!("{} holds no results", dir.display())))
 }
 
-/// The offset of the first row whose point is not before `point`.
+/// An offset in the header or in a row of a point before `point`, at most about a buffer before the last such row.
 ///
 /// Rows are in order of point and no cell holds a line break, so this bisects the file.
-fn find_start(file: &mut TableFile, point: u32) -> io::Result<u64> {
-    // `low` is in the header or in a row of an earlier point.
+fn offset_before(file: &mut TableFile, point: u32) -> io::Result<u64> {
     let (mut low, mut high) = (0, if point == 0 { 0 } else { file.length() });
-    let (mut reader, mut cell) = (BufReader::with_capacity(PROBE_BYTES, file), Vec::new());
-    // Skips to the next row. Returns where that starts, whether it is of an earlier point, and how much of it was read.
-    let mut next_row = |reader: &mut BufReader<_>, offset: u64| -> io::Result<(u64, bool, usize)> {
-        let start = offset + reader.skip_until(b'\n')? as u64;
-        cell.clear();
-        reader.read_until(b',', &mut cell)?;
-        Ok((start, parse_point(&cell).is_some_and(|found| found < point), cell.len()))
-    };
-    while high - low > PROBE_BYTES as u64 {
+    let mut reader = BufReader::with_capacity(PROBE_BYTES, file);
+    while high.saturating_sub(low) > BUFFER_BYTES as u64 {
         let middle = reader.seek(SeekFrom::Start(low.midpoint(high)))?;
-        let (start, is_earlier, _) = next_row(&mut reader, middle)?;
-        if is_earlier { low = start.min(high) } else { high = middle }
+        let (next_row, mut first_cell) = (middle + reader.skip_until(b'\n')? as u64, Vec::new());
+        reader.read_until(b',', &mut first_cell)?;
+        if is_before(&first_cell, point) { low = next_row } else { high = middle }
     }
-    reader.seek(SeekFrom::Start(low))?;
-    loop {
-        match next_row(&mut reader, low)? {
-            (start, false, _) => return Ok(start),
-            (start, true, read) => low = start + read as u64,
-        }
-    }
+    Ok(low)
 }
 
-/// The point, from 0, that a row's first cell gives. The cell may end in its comma.
-fn parse_point(cell: &[u8]) -> Option<u32> {
-    let number: u32 = str::from_utf8(cell.strip_suffix(b",").unwrap_or(cell)).ok()?.parse().ok()?;
-    Some(number.saturating_sub(1))
+/// The point, from 0, of a row or of the start of one.
+fn point_of(row: &[u8]) -> Option<u32> {
+    let mut digits = row.iter().take_while(|byte| byte.is_ascii_digit());
+    digits.try_fold(0u32, |number, digit| number.checked_mul(10)?.checked_add(u32::from(digit - b'0')))?.checked_sub(1)
+}
+
+fn is_before(row: &[u8], point: u32) -> bool {
+    point_of(row).is_some_and(|found| found < point)
 }
 
 /// Each point of a table, with the offset of its first row.
@@ -270,7 +262,7 @@ fn find_starts(file: TableFile) -> io::Result<Vec<(u32, u64)>> {
     let (mut reader, mut starts, mut number) = (crate::files::buffered(file), Vec::new(), Vec::new());
     let mut offset = reader.skip_until(b'\n')? as u64;
     while reader.read_until(b',', &mut number)? > 0 {
-        let point = parse_point(&number).unwrap_or_default();
+        let point = point_of(&number).unwrap_or_default();
         if starts.last().is_none_or(|&(last, _)| last != point) {
             starts.push((point, offset));
         }
@@ -311,7 +303,9 @@ pub(crate) struct Reader<'a> {
     file: BufReader<TableFile>,
     /// Where the next row starts.
     offset: u64,
+    /// Holds a row that is not wholly in the file's buffer.
     line: Vec<u8>,
+    most_cells: usize,
     row: Row<'a>,
 }
 
@@ -340,11 +334,11 @@ impl<'a> Reader<'a> {
             return Ok(false);
         }
         let cells_before = record.len();
-        record.parse(str::from_utf8(line).map_err(io::Error::other)?.trim_end_matches('\n'));
+        record.parse(line.strip_suffix(b"\n").unwrap_or(line), self.most_cells).map_err(io::Error::other)?;
         if cells_before > 0 && record.len() != cells_before {
             return Err(io::Error::other(format!("a row has {} cells, and not {cells_before}", record.len())));
         }
-        *point = record.cell(0).parse::<u32>().unwrap_or_default().saturating_sub(1);
+        *point = point_of(line).unwrap_or_default();
         if self.line.is_empty() {
             self.file.consume(length);
         }
@@ -352,13 +346,48 @@ impl<'a> Reader<'a> {
         Ok(true)
     }
 
+    /// From now on, reads only as far as a metric's cell in each row of `matches.csv`, which is quicker.
+    pub fn stop_at_metric(&mut self, metric: usize) {
+        // The point, the axes and the seed come before the metrics.
+        self.most_cells = 1 + self.row.columns + 1 + metric + 1;
+        self.row.record.clear();
+    }
+
     /// Moves to the first row of `point`, or of the next point that has any.
     pub fn move_to(&mut self, point: u32) -> Result<()> {
-        let start = find_start(self.file.get_mut(), point);
+        self.move_near(point).map_err(Error::reading(&self.path))?;
+        self.skip_to(point)
+    }
+
+    fn move_near(&mut self, point: u32) -> io::Result<()> {
+        let offset = offset_before(self.file.get_mut(), point)?;
         // An absolute seek drops the buffer, which no longer matches the file's position.
-        self.offset =
-            start.and_then(|start| self.file.seek(SeekFrom::Start(start))).map_err(Error::reading(&self.path))?;
+        self.file.seek(SeekFrom::Start(offset))?;
+        self.offset = offset + self.file.skip_until(b'\n')? as u64;
         Ok(())
+    }
+
+    /// As [`Self::move_to`], but only forwards, and quicker if the point is a few hundred rows ahead or less.
+    pub fn skip_to(&mut self, point: u32) -> Result<()> {
+        self.skip_rows_before(point).map_err(Error::reading(&self.path))
+    }
+
+    fn skip_rows_before(&mut self, point: u32) -> io::Result<()> {
+        loop {
+            let (buffered, mut skipped) = (self.file.fill_buf()?, 0);
+            for end in memchr::memchr_iter(b'\n', buffered) {
+                if !is_before(&buffered[skipped..end], point) {
+                    break;
+                }
+                skipped = end + 1;
+            }
+            // The next row is the one wanted, or else is not wholly in the buffer. Reading it tells which.
+            let start = self.offset + skipped as u64;
+            self.seek(start)?;
+            if !self.read_row()? || self.row.point >= point {
+                return self.seek(start);
+            }
+        }
     }
 
     /// Moves to the row that starts at `offset`. That costs nothing if the row is already in the buffer.

@@ -87,6 +87,7 @@ pub(crate) fn values_at(results: &Results, point: u32, metric: usize) -> Result<
 /// Reads the next rows, for as long as they are of `point`.
 fn next_values(rows: &mut Reader, first_seed: u64, point: u32, metric: usize) -> Result<Values<'static>> {
     let (mut by_seed, mut failed) = (Vec::new(), Vec::new());
+    rows.stop_at_metric(metric);
     while let Some(row) = rows.next()?.filter(|row| row.point() == point) {
         let place = row.count().saturating_sub(first_seed) as usize;
         failed.extend(by_seed.len()..place);

@@ -20,6 +20,7 @@ mod study;
 mod ties;
 pub(crate) mod tune;
 
+use std::io::Write;
 use std::path::PathBuf;
 
 use maud::{Markup, PreEscaped, html};
@@ -43,6 +44,8 @@ const LONGEST_TITLE: usize = 200;
 const LONGEST_SCENARIO: usize = 30_000;
 const LONGEST_NOTE: usize = 1000;
 const MOST_NOTES: usize = 30;
+/// The tag that the data follows. No user's text can look like it, as that is escaped.
+const DATA_TAG: &str = r#"<script type="application/json" id="data">"#;
 
 const HOW_TO_READ: [&str; 3] = [
     "A point is one setting of every axis. Its figure is the mean over its matches, and a whisker or band is the 95% \
@@ -60,12 +63,13 @@ pub(crate) fn write(results: &Results, findings: &Findings, scenario: Option<&Sc
     let text = results.scenario()?;
     let mut data_bytes = DATA_BYTES;
     // Sizes are estimated from a few rows and before escaping, so a page can come out too large.
-    let page = loop {
+    let (page, data) = loop {
         let data = Data::gather(results, findings, scenario, data_bytes)?;
         let body = body(results, findings, &data, &text);
         let page = page(&title(&text, "Balance report"), &subtitle(results, findings), body);
-        if page.len() < MOST_PAGE_BYTES || data_bytes < DATA_BYTES / 1000 {
-            break page;
+        let data = json(&data);
+        if page.len() + data.len() < MOST_PAGE_BYTES || data_bytes < DATA_BYTES / 1000 {
+            break (page, data);
         }
         data_bytes /= 2;
     };
@@ -74,7 +78,12 @@ pub(crate) fn write(results: &Results, findings: &Findings, scenario: Option<&Sc
     if path.is_symlink() {
         std::fs::remove_file(&path).map_err(Error::writing(&path))?;
     }
-    crate::files::replace(&path, page.as_bytes())?;
+    // The data is most of the page, so it goes straight to the file, and is never copied into the markup.
+    let (before, after) = page.split_once(DATA_TAG).expect("the body has the data's element");
+    crate::files::replace_by(&path, |file| {
+        let parts = [before, DATA_TAG, &data, after];
+        parts.iter().try_for_each(|part| file.write_all(part.as_bytes())).map_err(Error::writing(&path))
+    })?;
     Ok(path)
 }
 
@@ -104,6 +113,7 @@ fn subtitle(results: &Results, findings: &Findings) -> String {
     format!("{matches}: {points}, on {seeds}{cap}.")
 }
 
+/// The page's body, with an empty element for its data.
 fn body(results: &Results, findings: &Findings, data: &Data, scenario: &str) -> Markup {
     let (mut warnings, mut remarks) = (Vec::new(), Vec::new());
     for note in &findings.notes {
@@ -131,7 +141,7 @@ fn body(results: &Results, findings: &Findings, data: &Data, scenario: &str) -> 
             }
             details { summary { (SCENARIO) } pre { (shorten(scenario, LONGEST_SCENARIO)) } }
         }
-        (json(Some("data"), data))
+        (PreEscaped(DATA_TAG)) (PreEscaped("</script>"))
         @if !data.replays.is_empty() {
             style { (PreEscaped(replay::STYLE)) }
             script type="module" { (PreEscaped(replay::SCRIPT)) "globalThis.mountReplay = mountReplay;" }

@@ -10,8 +10,8 @@ use crate::results::read::Row;
 use crate::results::{Results, Sweep, Table};
 use crate::scenario::axis::AxisKind;
 
-/// Bisecting a table takes about as long as reading this many of its rows.
-const ROWS_PER_SEEK: usize = 60;
+/// Bisecting a table takes about as long as skipping this many of its rows.
+const ROWS_PER_SEEK: usize = 250;
 
 /// Which points to keep of a sweep that has too many.
 ///
@@ -93,7 +93,7 @@ pub(super) struct KeptPoint {
 
 /// Calls `visit` with the first `most_rows` rows of each of some rising points, and the point's index among them.
 ///
-/// It reads through short gaps and bisects over long ones, for which it needs to know about how many `rows_per_point`
+/// It skips through short gaps and bisects over long ones, for which it needs to know about how many `rows_per_point`
 /// the table has.
 pub(super) fn visit_rows(
     results: &Results,
@@ -107,11 +107,9 @@ pub(super) fn visit_rows(
     let mut rows_behind = 0;
     for (index, kept) in points.iter().enumerate() {
         let start = kept.position * rows_per_point;
-        if current.is_some_and(|point| point < kept.point) && start.saturating_sub(rows_behind) > ROWS_PER_SEEK {
-            reader.move_to(kept.point)?;
-            current = reader.next()?.map(Row::point);
-        }
-        while current.is_some_and(|point| point < kept.point) {
+        if current.is_some_and(|point| point < kept.point) {
+            let is_far = start.saturating_sub(rows_behind) > ROWS_PER_SEEK;
+            if is_far { reader.move_to(kept.point) } else { reader.skip_to(kept.point) }?;
             current = reader.next()?.map(Row::point);
         }
         let mut visited = 0;

@@ -60,7 +60,7 @@ fn metric_figure(ranking: &Ranking, metric: &RankedMetric) -> Markup {
         // The first-order index can exceed the total one only by sampling error, which would puzzle a reader.
         let alone = if alone.value < total.value { percent(alone.value) } else { "all".into() };
         Some(Row {
-            label: format!("{}, {}{}", effect.parameter, range(parameter_of(effect)?), direction(effect)),
+            label: format!("{}{} ({})", effect.parameter, direction(effect), range(parameter_of(effect)?)),
             value: Some(total.value),
             interval: Some(total.interval),
             text: Some(format!("{} ({alone} alone)", percent(total.value))),

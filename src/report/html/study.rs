@@ -1,6 +1,6 @@
 //! What the pages of `tune`, `sensitivity` and `compare` share: charts that Rust describes and `page/study.js` draws.
 
-use maud::{Markup, html};
+use maud::{Markup, PreEscaped, html};
 use serde::Serialize;
 
 use crate::report::page::{STUDY_MODULES, json, page, prose, script};
@@ -69,7 +69,7 @@ pub(super) fn figure(title: &str, charts: &[Chart], note: &str) -> Markup {
     html! {
         figure {
             figcaption { (title) }
-            @for chart in charts { div.drawing { (json(None, chart)) } }
+            @for chart in charts { div.drawing { script type="application/json" { (PreEscaped(json(chart))) } } }
             @if !note.is_empty() { p.aside { (prose(note)) } }
         }
     }

@@ -3,6 +3,8 @@
 //! The tool's own tables have a row on each line, and hardly ever a quoted cell. Reading them so is several times as
 //! fast as the `csv` crate, whose reader also takes long to make.
 
+use std::str::Utf8Error;
+
 /// The cells of one row.
 #[derive(Clone, Default)]
 pub(super) struct Record {
@@ -13,22 +15,30 @@ pub(super) struct Record {
 }
 
 impl Record {
-    /// Replaces the cells with those of a line, which has no line break at its end.
-    pub fn parse(&mut self, line: &str) {
-        self.text.clear();
-        self.starts.clear();
+    /// Replaces the cells with the first `most_cells` of a line, which has no line break at its end.
+    pub fn parse(&mut self, line: &[u8], most_cells: usize) -> Result<(), Utf8Error> {
+        self.clear();
         self.starts.push(0);
-        if memchr::memchr(b'"', line.as_bytes()).is_some() {
-            self.push_quoted(line);
+        self.push_starts(line, most_cells);
+        let wanted = &line[..self.starts.get(most_cells).map_or(line.len(), |next| next - 1)];
+        if memchr::memchr(b'"', wanted).is_some() {
+            self.starts.truncate(1);
+            self.push_quoted(str::from_utf8(line)?);
         } else {
-            self.text.push_str(line);
-            self.push_starts(line.as_bytes());
+            self.text.push_str(str::from_utf8(wanted)?);
         }
         self.starts.push(self.text.len() + 1);
+        self.starts.truncate(most_cells.saturating_add(1));
+        Ok(())
     }
 
-    /// Notes the offset after each comma, testing eight bytes at a time.
-    fn push_starts(&mut self, line: &[u8]) {
+    pub fn clear(&mut self) {
+        self.text.clear();
+        self.starts.clear();
+    }
+
+    /// Notes the offset after each comma, testing eight bytes at a time, until it has passed `most_cells`.
+    fn push_starts(&mut self, line: &[u8], most_cells: usize) {
         const COMMAS: u64 = u64::from_le_bytes([b','; 8]);
         const LOW_BITS: u64 = u64::from_le_bytes([0x7f; 8]);
         let (words, rest) = line.as_chunks::<8>();
@@ -42,6 +52,9 @@ impl Record {
             while commas != 0 {
                 self.starts.push(index * 8 + commas.trailing_zeros() as usize / 8 + 1);
                 commas &= commas - 1;
+            }
+            if self.starts.len() > most_cells {
+                break;
             }
         }
     }
@@ -80,10 +93,10 @@ impl Record {
 mod tests {
     use super::*;
 
-    fn cells_of(line: &str) -> Vec<String> {
+    fn cells_of(line: &str, most_cells: usize) -> Vec<String> {
         let mut record = Record::default();
-        record.parse("an,\"earlier\",row");
-        record.parse(line);
+        record.parse(b"an,\"earlier\",row", usize::MAX).unwrap();
+        record.parse(line.as_bytes(), most_cells).unwrap();
         (0..record.len()).map(|nth| record.cell(nth).to_owned()).collect()
     }
 
@@ -93,7 +106,9 @@ mod tests {
         let texts = ["", "7", "1234567", "12345678", "a-+b", "¬é", ",", "\"", "\"\"", "a,\"b\";c", "\",\""];
         for row in texts.iter().flat_map(|a| texts.iter().flat_map(move |b| texts.map(|c| [*a, *b, c]))) {
             let line = String::from_utf8(crate::cell::row(row)).unwrap();
-            assert_eq!(cells_of(line.trim_end_matches('\n')), row, "{line}");
+            for most_cells in [1, 2, 3, usize::MAX] {
+                assert_eq!(cells_of(line.trim_end_matches('\n'), most_cells), row[..most_cells.min(3)], "{line}");
+            }
         }
     }
 }

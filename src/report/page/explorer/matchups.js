@@ -24,6 +24,8 @@ import { figure } from "./figure.js";
  */
 
 const MOST_TABLES = 6;
+/** The width inside a figure from which `page.css` puts two side by side. */
+const TWO_COLUMNS_PX = 858;
 const SCORE = { name: "mean score against the others", unit: "others", isShare: true };
 
 /** @param {EstimateData} numbers */
@@ -48,7 +50,7 @@ export function matchupSection(rows, width) {
     const sentences = table.conclusions.map((sentence) => html("li", {}, prose(sentence)));
     return html("article", { class: "card" }, html("h3", {}, titleFor(table)), html("ul", {}, sentences));
   });
-  const halfWidth = width > 940 ? Math.floor(width / 2) - 24 : width;
+  const halfWidth = width >= TWO_COLUMNS_PX ? Math.floor(width / 2) - 24 : width;
   const figures = drawn.flatMap((table) => {
     const shown = table.contestants.filter(({ name }) => first.has(name));
     return [
