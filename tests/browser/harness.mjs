@@ -1,9 +1,8 @@
-// Runs the tool, and opens its pages in a browser. scripts/browser-test sets BALANCE_SIM, BROWSER and WORK.
+// Opens pages in a browser, and reads them as a person would.
 
 /** @import { Page } from "puppeteer-core" */
 import assert from "node:assert/strict";
-import { spawnSync } from "node:child_process";
-import { existsSync, readFileSync } from "node:fs";
+import { readFileSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { fileURLToPath, pathToFileURL } from "node:url";
 import { parse } from "csv-parse/sync";
@@ -13,32 +12,15 @@ export const ROOT = resolve(fileURLToPath(import.meta.url), "../../..");
 export const DESKTOP = { width: 1280, height: 800 };
 export const PHONE = { width: 390, height: 844 };
 
+/** Long enough that only a hang reaches it, even on a busy machine. */
+export const TIMEOUT_MS = 180_000;
+
 /** @param {string} executablePath Chromium's or Firefox's */
 export function launch(executablePath) {
-  if (executablePath.includes("firefox")) return puppeteer.launch({ browser: "firefox", executablePath });
+  const options = { executablePath, timeout: TIMEOUT_MS };
+  if (executablePath.includes("firefox")) return puppeteer.launch({ ...options, browser: "firefox" });
   // Chromium's sandbox refuses to start as root.
-  return puppeteer.launch({ executablePath, args: process.getuid?.() === 0 ? ["--no-sandbox"] : [] });
-}
-
-/**
- * Runs a command into a folder of this name, unless an earlier test did, and returns the folder.
- * @param {string} name @param {string[]} words
- */
-export function folderOf(name, ...words) {
-  const folder = join(process.env.WORK ?? "", name);
-  if (existsSync(folder)) return folder;
-  const end = words.includes("--") ? words.indexOf("--") : words.length;
-  const ran = spawnSync(process.env.BALANCE_SIM ?? "", words.toSpliced(end, 0, "--out", folder), {
-    cwd: ROOT,
-    encoding: "utf8",
-  });
-  assert.ok(existsSync(join(folder, "report.html")), `${words.join(" ")} wrote no page:\n${ran.stderr}`);
-  return folder;
-}
-
-/** The results of a shipped scenario, on few seeds. @param {string} name */
-export function shipped(name) {
-  return folderOf(name, "run", `configs/${name}.toml`, "--seeds", name === "refinery_position" ? "1" : "12");
+  return puppeteer.launch({ ...options, args: process.getuid?.() === 0 ? ["--no-sandbox"] : [] });
 }
 
 /** @param {string} folder @param {string} file @returns {Record<string, string>[]} */
@@ -46,9 +28,14 @@ export function readCsv(folder, file) {
   return parse(readFileSync(join(folder, file)), { columns: true });
 }
 
-/** @param {string} folder @param {Record<string, string> | string[][]} choices */
+let visits = 0;
+
+/**
+ * A new URL for a folder's page. Its query makes the browser load the page afresh, which a new fragment alone would not.
+ * @param {string} folder @param {Record<string, string> | string[][]} choices
+ */
 export function urlOf(folder, choices = {}) {
-  return `${pathToFileURL(join(folder, "report.html"))}#${new URLSearchParams(choices)}`;
+  return `${pathToFileURL(join(folder, "report.html"))}?${visits++}#${new URLSearchParams(choices)}`;
 }
 
 /** The text of each element that a selector matches. @param {Page} page @param {string} selector */
@@ -72,19 +59,21 @@ export function focus(page, selector) {
 }
 
 /**
- * What a chart says of each of its marks, found by stepping through them with the keyboard.
+ * What a chart says of each of its marks, found by stepping through them with the arrow key. The key's events are made
+ * in the page, as a round trip for each takes most of a test's time.
  * @param {Page} page @param {string} selector
  */
-export async function tooltips(page, selector) {
-  await focus(page, selector);
-  /** @type {string[]} */
-  const said = [];
-  for (;;) {
-    await page.keyboard.press("ArrowRight");
-    const [text] = await texts(page, ".tooltip");
-    if (text === said.at(-1)) return said;
-    said.push(text);
-  }
+export function tooltips(page, selector) {
+  return page.$eval(selector, (chart) => {
+    /** @type {string[]} */
+    const said = [];
+    for (;;) {
+      chart.dispatchEvent(new KeyboardEvent("keydown", { key: "ArrowRight" }));
+      const text = document.querySelector(".tooltip")?.textContent ?? "";
+      if (text === said.at(-1)) return said;
+      said.push(text);
+    }
+  });
 }
 
 /** The numbers in some text. @param {string} text */
@@ -103,24 +92,22 @@ export function meanOf(rows, column) {
 }
 
 /**
- * What is wrong with how a page is laid out: text under 11 px, sideways scrolling, and numbers that are not.
- * @param {Page} page
+ * What is wrong with how a page is laid out: text under 11 px, sideways scrolling, and text such as "NaN".
+ * It runs in the page.
  */
-export function layoutFaults(page) {
-  return page.evaluate(() => {
-    const faults = [];
-    const walker = document.createTreeWalker(document.body, NodeFilter.SHOW_TEXT);
-    while (walker.nextNode()) {
-      const [parent, text] = [walker.currentNode.parentElement, walker.currentNode.textContent ?? ""];
-      if (!parent || !text.trim() || parent.getClientRects().length === 0) continue;
-      const scale = parent instanceof SVGGraphicsElement ? (parent.getScreenCTM()?.a ?? 1) : 1;
-      const size = Number.parseFloat(getComputedStyle(parent).fontSize) * scale;
-      if (size < 10.99) faults.push(`${size} px: ${text}`);
-      if (/NaN|undefined|Infinity|\[object/.test(text)) faults.push(`text: ${text}`);
-    }
-    if (document.querySelector('path[d*="NaN"]')) faults.push("a path has NaN");
-    const { scrollWidth, clientWidth } = document.documentElement;
-    if (scrollWidth > clientWidth) faults.push(`the page is ${scrollWidth} px wide`);
-    return faults;
-  });
+export function findLayoutFaults() {
+  const faults = [];
+  const walker = document.createTreeWalker(document.body, NodeFilter.SHOW_TEXT);
+  while (walker.nextNode()) {
+    const [parent, text] = [walker.currentNode.parentElement, walker.currentNode.textContent ?? ""];
+    if (!parent || !text.trim() || parent.getClientRects().length === 0) continue;
+    const scale = parent instanceof SVGGraphicsElement ? (parent.getScreenCTM()?.a ?? 1) : 1;
+    const size = Number.parseFloat(getComputedStyle(parent).fontSize) * scale;
+    if (size < 10.99) faults.push(`${size} px: ${text}`);
+    if (/NaN|undefined|Infinity|\[object/.test(text)) faults.push(`text: ${text}`);
+  }
+  if (document.querySelector('path[d*="NaN"]')) faults.push("a path has NaN");
+  const { scrollWidth, clientWidth } = document.documentElement;
+  if (scrollWidth > clientWidth) faults.push(`the page is ${scrollWidth} px wide`);
+  return faults;
 }
