@@ -3,7 +3,7 @@
 use std::fmt::Write;
 use std::path::Path;
 
-use similar::TextDiff;
+use diffy::{DiffOptions, PatchFormatter};
 
 use crate::scenario::changes::{Change, PatchedFile};
 use crate::scenario::tuned::relative_path;
@@ -12,8 +12,12 @@ use crate::text::one_line;
 /// The unified diff of one file.
 pub(crate) fn diff(file: &PatchedFile) -> String {
     let name = relative_path(Path::new("."), &file.path);
-    let diff = TextDiff::from_lines(file.old.text(), file.new.text());
-    let text = diff.unified_diff().context_radius(2).header(&format!("a/{name}"), &format!("b/{name}")).to_string();
+    let patch = DiffOptions::new()
+        .set_context_len(2)
+        .set_original_filename(format!("a/{name}"))
+        .set_modified_filename(format!("b/{name}"))
+        .create_patch(file.old.text(), file.new.text());
+    let text = PatchFormatter::new().suppress_blank_empty(false).fmt_patch(&patch).to_string();
     text.replace(|letter: char| letter.is_control() && !matches!(letter, '\n' | '\t'), " ")
 }
 
