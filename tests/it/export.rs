@@ -1,7 +1,6 @@
 //! `export`. `scripts/libreoffice_test.py` opens what it writes in a spreadsheet.
 
 use std::fs::{self, File};
-use std::process::Command;
 
 use crate::sandbox::{Ran, Sandbox};
 
@@ -27,7 +26,7 @@ fn exported(format: &str) -> Sandbox {
 /// A part of the workbook's archive.
 pub fn part(sandbox: &Sandbox, name: &str) -> String {
     let script = "import sys, zipfile; sys.stdout.buffer.write(zipfile.ZipFile(sys.argv[1]).read(sys.argv[2]))";
-    let mut python = Command::new("python3");
+    let mut python = sandbox.program("python3");
     Ran::of(python.args(["-c", script]).arg(sandbox.path("r/results.xlsx")).arg(format!("xl/{name}.xml")))
         .exits(0)
         .stdout

@@ -3,9 +3,8 @@
 
 use std::fs;
 use std::path::Path;
-use std::process::Command;
 
-use crate::sandbox::{Ran, Sandbox, repo};
+use crate::sandbox::{Sandbox, repo};
 
 /// Follows a page as a reader would, and returns how many commands it ran.
 ///
@@ -20,7 +19,7 @@ fn follow(page: &str, sandbox: &Sandbox) -> usize {
         if language == "sh" {
             let lines = code.lines().map(|line| line.replace("cargo run --release --", "balance-sim"));
             for line in lines.filter(|line| !["cargo ", "pip "].iter().any(|tool| line.starts_with(tool))) {
-                run_in_shell(&line, sandbox).exits(line.ends_with("# exits 1").into());
+                sandbox.run_in_shell(&line).exits(line.ends_with("# exits 1").into());
                 commands += 1;
             }
         } else if let Some(before) = prose.trim_end().strip_suffix("`:") {
@@ -28,13 +27,6 @@ fn follow(page: &str, sandbox: &Sandbox) -> usize {
         }
     }
     commands
-}
-
-/// Runs a command line with the binary under test first on `PATH`.
-fn run_in_shell(line: &str, sandbox: &Sandbox) -> Ran {
-    let folder = Path::new(env!("CARGO_BIN_EXE_balance-sim")).parent().unwrap();
-    let path = format!("{}:{}", folder.display(), std::env::var("PATH").unwrap());
-    Ran::of(Command::new("sh").args(["-c", line]).env("PATH", path).current_dir(sandbox.path("")))
 }
 
 #[test]

@@ -4,9 +4,20 @@ use std::collections::BTreeMap;
 use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::Command;
+use std::sync::LazyLock;
 
 /// A row of a CSV, by column name.
 pub type Row = BTreeMap<String, String>;
+
+/// The `PATH` of every command: the binary under test, then Python's own folder, then the rest. A version manager such
+/// as pyenv puts a script in front of Python, which takes ten times as long to start as Python does.
+static PATH: LazyLock<String> = LazyLock::new(|| {
+    let python = Ran::of(Command::new("python3").args(["-c", "import sys; print(sys.executable)"])).exits(0).stdout;
+    let [tool, python] = [env!("CARGO_BIN_EXE_balance-sim"), &python].map(|it| Path::new(it).parent().unwrap());
+    let rest = std::env::var_os("PATH").unwrap();
+    let folders = [tool.to_owned(), python.to_owned()].into_iter().chain(std::env::split_paths(&rest));
+    std::env::join_paths(folders).unwrap().into_string().unwrap()
+});
 
 pub struct Sandbox(tempfile::TempDir);
 
@@ -82,9 +93,21 @@ impl Sandbox {
 
     /// The binary with these arguments, split as a shell would.
     pub fn command(&self, arguments: &str) -> Command {
-        let mut command = Command::new(env!("CARGO_BIN_EXE_balance-sim"));
-        command.args(shlex::split(arguments).unwrap()).current_dir(self.path(""));
+        let mut command = self.program(env!("CARGO_BIN_EXE_balance-sim"));
+        command.args(shlex::split(arguments).unwrap());
         command
+    }
+
+    /// Any program, to be run in this folder.
+    pub fn program(&self, name: &str) -> Command {
+        let mut command = Command::new(name);
+        command.current_dir(self.path("")).env("PATH", &*PATH);
+        command
+    }
+
+    /// Runs a command line as a user would type it.
+    pub fn run_in_shell(&self, line: &str) -> Ran {
+        Ran::of(self.program("sh").args(["-c", line]))
     }
 
     pub fn run(&self, arguments: &str) -> Ran {

@@ -42,7 +42,7 @@ fn the_listed_command_replays_the_failure_alone() {
     run(&sandbox, "--out o --set external.bonus=1").exits(3);
     take_count(&sandbox, "played");
     let replay = &sandbox.csv("o/failures.csv")[0]["replay"];
-    let ran = Ran::of(Command::new("sh").args(["-c", replay]).current_dir(sandbox.path("")));
+    let ran = sandbox.run_in_shell(replay);
     ran.exits(3).says("rolling 30").says("dice fell off").says(r#""bonus":1"#);
     assert_eq!(take_count(&sandbox, "played"), 2);
 }

@@ -5,7 +5,8 @@ use balance_sim::model::Stream;
 use super::{PROGRAM, game, take_count};
 use crate::sandbox::{Ran, Sandbox};
 
-/// Each hero's score comes from `data/heroes.json`. If `stop` holds a number, the tool gets Ctrl-C's signal at that request.
+/// Each hero's score comes from `data/heroes.json`. If `stop` holds a number, the tool gets Ctrl-C's signal during
+/// that request, once it has had time to read the earlier replies.
 const HEROES: &str = r#"
 import json, os, signal, sys, time
 heroes = json.load(open("data/heroes.json"))
@@ -13,6 +14,7 @@ for line in sys.stdin:
     request = json.loads(line)
     open("played", "a").write(line)
     if os.path.exists("stop") and len(open("played").readlines()) >= int(open("stop").read()):
+        time.sleep(0.2)
         os.kill(os.getppid(), signal.SIGINT)
         time.sleep(9)
     print(json.dumps({"score": heroes[request["params"]["hero"]] * 100 + request["seed"] + BONUS}), flush=True)
@@ -128,16 +130,16 @@ fn an_unfinished_run_resumes_only_with_the_same_game() {
 #[test]
 fn an_unfinished_run_can_be_read_and_says_that_it_is_partial() {
     let sandbox = heroes(false);
-    stopped(&sandbox, "run s.toml --out o", 55).exits(130);
+    stopped(&sandbox, "run s.toml --out o --seeds 60", 165).exits(130);
     sandbox.ok("report o");
     assert!(sandbox.read("o/report.html").contains("unfinished"));
     let results = balance_sim::Simulator::default().read(sandbox.path("o")).unwrap();
     let points: Vec<_> = results.points().unwrap().map(Result::unwrap).collect();
-    assert!(!results.finished && points.len() == 3 && (1..20).contains(&points[2].matches), "{points:?}");
-    assert_eq!(points[1].metrics["score"].mean, Some(210.5));
+    assert!(!results.finished && points.len() == 3 && (1..60).contains(&points[2].matches), "{points:?}");
+    assert_eq!(points[1].metrics["score"].mean, Some(230.5));
     sandbox.ok("export o");
-    run(&sandbox, "--out o").exits(0);
-    assert_as_fresh(&sandbox, "");
+    run(&sandbox, "--out o --seeds 60").exits(0);
+    assert_as_fresh(&sandbox, "--seeds 60");
 }
 
 #[test]
