@@ -3,8 +3,9 @@
 #
 #   scripts/install-test.sh [--profile dev|release] [wheel] [crate] [git]
 #
-# With no names it tries all three. The git install sees only what is committed. With the default profile, dev, all
-# three reuse what `cargo test` built: the wheel its executable, and the other two its dependencies.
+# With no names it tries all three. CI tries the wheel, and the release workflow the other two. The git install sees only
+# what is committed. With the default profile, dev, all three reuse what `cargo test` built: the wheel its executable,
+# and the other two its dependencies.
 set -euo pipefail
 cd "$(dirname "$0")/.."
 

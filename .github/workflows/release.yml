@@ -31,6 +31,8 @@ jobs:
           python-version: "3.12"
       - run: rustup toolchain install "$RUSTUP_TOOLCHAIN" --profile minimal
       - run: cargo test --locked
+      - run: scripts/install-test.sh crate git
+        if: runner.os == 'Linux'
 
   build:
     needs: test
