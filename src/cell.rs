@@ -1,16 +1,16 @@
-//! Cells of the CSV files that we write.
+//! Text cells of the CSV files that the tool writes: quoting, and protection against formula injection.
 
 use std::borrow::Cow;
 
 use crate::text::one_line;
 
-/// A user's text on one line, with an apostrophe before anything that a spreadsheet would run.
+/// A user's text on one line. If a spreadsheet would take it for a formula, it gets an apostrophe in front.
 pub(crate) fn harmless(text: &str) -> Cow<'_, str> {
     let text = one_line(text);
     if looks_like_formula(&text) { format!("'{text}").into() } else { text }
 }
 
-/// The text that [`harmless`] was given, for where nothing can run it.
+/// Removes the apostrophe that [`harmless`] added, for output in which text cannot run as a formula.
 pub(crate) fn original(cell: &str) -> &str {
     cell.strip_prefix('\'').filter(|text| looks_like_formula(text)).unwrap_or(cell)
 }
@@ -31,7 +31,7 @@ pub(crate) fn write_text(out: &mut Vec<u8>, text: &str) {
     }
 }
 
-/// The first cells of a row, each with its comma.
+/// The start of a row: these cells, each followed by a comma.
 pub(crate) fn opening<S: AsRef<str>>(cells: impl IntoIterator<Item = S>) -> Vec<u8> {
     let mut out = Vec::new();
     for cell in cells {
@@ -41,7 +41,7 @@ pub(crate) fn opening<S: AsRef<str>>(cells: impl IntoIterator<Item = S>) -> Vec<
     out
 }
 
-/// A whole row of text.
+/// A whole row of text cells, with its line ending.
 pub(crate) fn row<S: AsRef<str>>(cells: impl IntoIterator<Item = S>) -> Vec<u8> {
     let mut out = opening(cells);
     out.pop();

@@ -1,4 +1,4 @@
-//! What a caller lends to a study: threads to work on, a way to cancel, and a listener for progress.
+//! What a study needs from its caller: threads to work on, a way to cancel, and a listener for progress.
 //!
 //! The library never prints, exits or handles a signal. It reports [`Event`]s, and stops when its [`CancelToken`] says so.
 
@@ -31,7 +31,8 @@ impl CancelToken {
 #[derive(Debug, Clone, Copy)]
 #[non_exhaustive]
 pub enum Event<'a> {
-    /// The study is about to write files or start a program. From now on, it is tidier to cancel it than to kill the process.
+    /// The study is about to write files or start a program. From now on, stop it with its [`CancelToken`] rather than
+    /// by killing the process, so that it can clean up.
     Writing,
     /// Matches have been played. The first of these events gives the number that an earlier process had played.
     Progress {
@@ -71,17 +72,19 @@ pub enum Event<'a> {
         /// Why the second attempt failed.
         cause: &'a str,
     },
-    /// The folder's stored matches will be reused, although no `run.watch` says what the game is made of. These checks
-    /// found no change to the game, and neither did that of the command line.
+    /// The folder's stored matches will be reused, although the scenario has no `run.watch` that lists the game's
+    /// files. The program's command line is unchanged, and so is everything that was checked.
     Checked {
-        /// How many files that the command line names were compared.
+        /// How many files, named on the program's command line, were found unchanged.
         files: usize,
-        /// How many stored matches were played again, unless that is left until each is needed.
+        /// How many stored matches were played again as a spot check. `None` if the checks will be made later, as a
+        /// search reaches each candidate.
         matches: Option<u64>,
     },
     /// The folder has stored matches, which will not be reused.
     NotReused(&'a NotReused),
-    /// A file on a worker's command line was edited during the run. The workers had most likely read it already.
+    /// A file on an outside program's command line was edited during the run. The running copies of the program had
+    /// most likely read it already.
     ChangedWhilePlaying {
         /// The file.
         file: &'a Path,
@@ -95,15 +98,15 @@ pub enum Event<'a> {
     },
 }
 
-/// Why stored matches cannot be reused. It displays as a clause.
+/// Why stored matches cannot be reused. It displays as a clause that can follow "because".
 #[derive(Debug, Clone, PartialEq)]
 #[non_exhaustive]
 pub enum NotReused {
-    /// They are a finished run's, and the scenario has no `run.watch` to show that the game is the same.
+    /// They belong to a finished run, and the scenario has no `run.watch` to show that the game is unchanged.
     Unwatched,
     /// The program's command line, or a metric's pattern, is different.
     CommandLine,
-    /// This file of the game has other contents, or is new.
+    /// This file of the game has changed, or is new.
     File(PathBuf),
     /// A file that the game was made of is gone, or is no longer named.
     FileGone,
@@ -114,7 +117,7 @@ pub enum NotReused {
         /// The match's seed.
         seed: u64,
     },
-    /// The executable that holds the Rust models is another.
+    /// They were played by another build of this executable, whose Rust models may have other rules.
     Build,
 }
 
@@ -133,6 +136,7 @@ impl Display for NotReused {
 
 pub(crate) type Listener = Arc<dyn Fn(Event) + Send + Sync>;
 
+/// The thread pool, cancel token and listener that are handed to every study.
 #[derive(Clone)]
 pub(crate) struct Context {
     pool: Arc<rayon::ThreadPool>,

@@ -1,4 +1,4 @@
-//! How a command fails, and how that reads.
+//! The crate's error type, and the messages that point at a place in the user's input.
 
 use std::fmt::{self, Display};
 use std::io;
@@ -8,7 +8,7 @@ use annotate_snippets::{AnnotationKind, Group, Level, Renderer, Snippet};
 
 use crate::source::Place;
 
-/// More mistakes than this at once would bury the first, which is often the cause of the rest.
+/// The most mistakes that are printed. More would bury the first, which is often the cause of the rest.
 const MOST_SHOWN: usize = 10;
 
 pub(crate) type Result<T, E = Error> = std::result::Result<T, E>;
@@ -40,7 +40,8 @@ impl Error {
         move |cause| Self::input(format!("cannot read {}: {cause}", path.display()))
     }
 
-    /// Gives mistakes that have no place that of the value of `key`.
+    /// Points each mistake that has no place yet at `place`, where the value of `key` is written, and starts its
+    /// message with the key.
     pub(crate) fn located(mut self, place: &Place, key: &str) -> Self {
         if let Self::Input(diagnostics) = &mut self {
             for diagnostic in diagnostics.iter_mut().filter(|diagnostic| diagnostic.place.is_none()) {
@@ -51,7 +52,7 @@ impl Error {
         self
     }
 
-    /// Starts each mistake's message with where it lies, for a place that a line number does not tell.
+    /// Starts each mistake's message with `place`, for input that has no line to show, such as a workbook's cell.
     pub(crate) fn within(mut self, place: &str) -> Self {
         if let Self::Input(diagnostics) = &mut self {
             diagnostics.iter_mut().for_each(|diagnostic| diagnostic.message.insert_str(0, &format!("{place}: ")));
@@ -124,7 +125,8 @@ impl Diagnostic {
 
     fn render(&self, renderer: &Renderer) -> String {
         let snippet = self.place.iter().map(|place| {
-            // The renderer indexes every line that it is given, and a file may have millions.
+            // Pass only the mistake's line and the one before: the renderer indexes every line that it is given, and a
+            // file may have millions.
             let (text, span) = (place.source.text(), place.first_line_of_span());
             let before = text[..span.start].strip_suffix('\n').unwrap_or(&text[..span.start]);
             let start = before.rfind('\n').map_or(0, |at| at + 1);
@@ -147,7 +149,8 @@ impl From<Diagnostic> for Error {
     }
 }
 
-/// Runs every step, so that the user hears of all their mistakes at once.
+/// Collects the values of `steps`. It carries on past bad input, so that the user is told of many mistakes at once, but
+/// stops at any other error.
 pub(crate) fn gather<T>(steps: impl IntoIterator<Item = Result<T>>) -> Result<Vec<T>> {
     let (mut values, mut diagnostics) = (Vec::new(), Vec::new());
     for step in steps {
@@ -171,7 +174,8 @@ pub(crate) fn both<A, B>(first: Result<A>, second: Result<B>) -> Result<(A, B)> 
     }
 }
 
-/// The known name that `name` is most likely a misspelling of, or else the names to choose from.
+/// The end of a message about an unknown `name`. It suggests the known name that is most like it, or lists them all if
+/// they are few and none is close.
 pub(crate) fn suggest<S: AsRef<str>>(name: &str, known: impl IntoIterator<Item = S>) -> String {
     const MOST_LISTED: usize = 30;
     let known: Vec<S> = known.into_iter().collect();

@@ -1,4 +1,5 @@
-//! Writing a file so that nothing is lost: it appears whole or not at all, and never in place of an input.
+//! Helpers for files. Output is written atomically, so that a file appears whole or not at all, and never over an
+//! input. The rest reads large files and notices when a file has changed.
 
 use std::fs::{self, File};
 use std::io::{self, BufRead, BufReader, BufWriter, Read, Write};
@@ -12,7 +13,8 @@ pub(crate) fn partial(name: &str) -> String {
     format!("{name}.partial")
 }
 
-/// A file being written beside its destination. Dropping it before [`Self::commit`] deletes it.
+/// A temporary file beside its destination, which [`Self::commit`] renames into place. Dropping it before that deletes
+/// it.
 pub(crate) struct Draft {
     destination: PathBuf,
     pub path: PathBuf,
@@ -62,7 +64,7 @@ fn follow_links(path: &Path) -> PathBuf {
     std::iter::successors(Some(path.to_owned()), next).take(MOST_LINKS).last().unwrap_or_default()
 }
 
-/// Writes a whole file, or leaves what was there.
+/// Replaces a file atomically. If writing fails, the old file is left as it was.
 pub(crate) fn replace(path: &Path, bytes: &[u8]) -> Result<()> {
     replace_by(path, |file| file.write_all(bytes).map_err(Error::writing(path)))
 }
@@ -103,7 +105,7 @@ pub(crate) fn buffered<R: Read>(reader: R) -> BufReader<R> {
     BufReader::with_capacity(1 << 16, reader)
 }
 
-/// Hands `take` all that a reader gives, a buffer at a time.
+/// Reads to the end, and calls `take` with each buffer of bytes.
 pub(crate) fn for_each_chunk(mut reader: impl BufRead, mut take: impl FnMut(&[u8])) -> io::Result<()> {
     while let chunk @ [_, ..] = reader.fill_buf()? {
         take(chunk);
@@ -119,7 +121,7 @@ pub(crate) fn hash(file: File) -> io::Result<u64> {
     for_each_chunk(buffered(file), |chunk| hash.update(chunk)).map(|()| hash.digest())
 }
 
-/// A cheap sign of whether a file has been written to.
+/// A file's length and modification time, which show cheaply whether it has been written to.
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub(crate) struct FileStamp {
     length: u64,

@@ -1,4 +1,7 @@
-//! The arithmetic of a grid: axes crossed, with the last varying fastest. Points and levels count from 0.
+//! Converts between a point's index in a sweep and its level on each axis.
+//!
+//! A grid has a point for every combination of levels, and the last axis varies fastest. Points and levels count from
+//! 0. With axes of 2 and 3 levels, point 4 has the levels 1 and 1.
 
 #[derive(Debug, Clone, Default)]
 pub(crate) struct Grid(Vec<GridAxis>);
@@ -7,7 +10,8 @@ pub(crate) struct Grid(Vec<GridAxis>);
 #[derive(Debug, Clone, Copy)]
 pub(crate) struct GridAxis {
     pub levels: u32,
-    /// How many points pass before the level changes.
+    /// How far apart two points are that differ by one level on this axis: the product of the later axes' numbers of
+    /// levels.
     pub stride: u32,
 }
 
@@ -24,7 +28,7 @@ impl GridAxis {
 }
 
 impl Grid {
-    /// Crosses axes that have these numbers of levels. Their product must fit in a `u32`.
+    /// The grid of axes that have these numbers of levels. Their product must fit in a `u32`.
     pub fn new(levels: impl DoubleEndedIterator<Item = u32>) -> Self {
         let cross =
             |points: &mut u32, levels| Some(GridAxis { levels, stride: std::mem::replace(points, *points * levels) });

@@ -1,10 +1,11 @@
-//! Numbers as results hold them: rounded once, and written so that reading them gives the same bits.
+//! Rounds and formats numbers. A result is rounded once, and written so that reading it back gives the same bits. The
+//! functions at the end format numbers for people to read.
 
 /// Significant digits kept. Digits before the point are always kept.
 const DIGITS: i32 = 9;
 
 /// The powers of ten that an `f64` holds exactly.
-const TENS: [f64; 23] = [
+const POWERS_OF_TEN: [f64; 23] = [
     1e0, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8, 1e9, 1e10, 1e11, 1e12, 1e13, 1e14, 1e15, 1e16, 1e17, 1e18, 1e19, 1e20,
     1e21, 1e22,
 ];
@@ -16,13 +17,15 @@ pub(crate) fn round(value: f64) -> f64 {
     if nearest_whole(value) - value == 0.0 { value + 0.0 } else { round_fraction(value) }
 }
 
-/// A sum this large has no bits left for a fraction. Portable builds have no instruction for rounding.
+/// Rounds by adding and subtracting a number so large that the sum has no bits left for a fraction. That is quicker
+/// than `f64::round`, for which a portable x86-64 build has no instruction. It is exact for magnitudes up to 2^51.
 #[inline]
 fn nearest_whole(value: f64) -> f64 {
     const LARGE: f64 = (3u64 << 51) as f64;
     value + LARGE - LARGE
 }
 
+/// The slow path of [`round`].
 fn round_fraction(value: f64) -> f64 {
     let size = value.abs();
     if !size.is_finite() {
@@ -35,9 +38,9 @@ fn round_fraction(value: f64) -> f64 {
     // 1233 / 4096 is log10(2), so this is the decimal exponent or one less.
     let exponent = (((size.to_bits() >> 52) as i32 - 1023) * 1233) >> 12;
     let mut places = (DIGITS - 1 - exponent).clamp(0, 22) as usize;
-    places -= usize::from(places > 0 && size * TENS[places] >= TENS[DIGITS as usize]);
+    places -= usize::from(places > 0 && size * POWERS_OF_TEN[places] >= POWERS_OF_TEN[DIGITS as usize]);
     // Both numbers are exact, so the quotient is the `f64` nearest the decimal, as parsing gives.
-    ((size * TENS[places] + 0.5) as i64 as f64 / TENS[places]).copysign(value)
+    ((size * POWERS_OF_TEN[places] + 0.5) as i64 as f64 / POWERS_OF_TEN[places]).copysign(value)
 }
 
 /// Appends `value`, rounded, as a plain decimal; or nothing if it is not finite.
@@ -46,10 +49,11 @@ pub(crate) fn write(out: &mut Vec<u8>, value: f64) {
     if value as u32 as f64 == value { write_whole(out, value as u64) } else { write_other(out, value) }
 }
 
+/// The slow path of [`write`], for a value that is not a `u32`.
 fn write_other(out: &mut Vec<u8>, value: f64) {
     let value = round(value);
-    // The shortest text that reads back as a rounded value is its digits. Outside this range the quick
-    // library would use an exponent, and the standard one never does.
+    // `zmij` quickly writes the shortest text that reads back as the value, which is its rounded digits. Outside this
+    // range it would use an exponent, so the standard library, which never does, takes over.
     if (1e-4..1e15).contains(&value.abs()) {
         let mut buffer = zmij::Buffer::new();
         let text = buffer.format_finite(value);
@@ -61,16 +65,17 @@ fn write_other(out: &mut Vec<u8>, value: f64) {
 
 #[inline]
 pub(crate) fn write_whole(out: &mut Vec<u8>, whole: u64) {
-    let Some(&[digits @ .., length]) = SMALL.get(whole as usize) else {
+    let Some(&[digits @ .., length]) = SMALL_WHOLES.get(whole as usize) else {
         return out.extend_from_slice(itoa::Buffer::new().format(whole).as_bytes());
     };
-    // A copy of fixed size, then cut, has no branch on the length to mispredict.
+    // Copying all four bytes and then truncating avoids a branch on the length, which would often be mispredicted.
     out.extend_from_slice(&digits);
     out.truncate(out.len() - digits.len() + usize::from(length));
 }
 
-/// The digits of each number below 10,000, and how many there are. Most cells are such numbers.
-static SMALL: [[u8; 5]; 10_000] = {
+/// For each number below 10,000: up to four ASCII digits, and in the last byte how many there are. Most cells are such
+/// numbers.
+static SMALL_WHOLES: [[u8; 5]; 10_000] = {
     let (mut table, mut whole) = ([[b'0', 0, 0, 0, 1]; 10_000], 1);
     while whole < table.len() {
         let mut entry = if whole < 10 { [0; 5] } else { table[whole / 10] };
@@ -82,7 +87,7 @@ static SMALL: [[u8; 5]; 10_000] = {
     table
 };
 
-/// A number, unless it is NaN, the empty cell.
+/// `None` for NaN, which stands for an empty cell.
 pub(crate) fn present(value: f64) -> Option<f64> {
     (!value.is_nan()).then_some(value)
 }

@@ -1,4 +1,4 @@
-//! Text that the user wrote, and places in it.
+//! The user's input files and arguments, and places in them for error messages to point at.
 
 pub(crate) mod tiled;
 
@@ -11,6 +11,7 @@ use std::sync::{Arc, Mutex};
 
 use crate::error::{Diagnostic, Error, Result};
 
+/// The size of the largest input file that is read.
 pub(crate) const MOST_MEGABYTES: u64 = 64;
 
 pub(crate) const BACKSLASH_HINT: &str =
@@ -21,22 +22,25 @@ pub(crate) const BACKSLASH_HINT: &str =
 pub(crate) struct Source {
     /// Where it was read from, or the option that gave it.
     pub(crate) path: PathBuf,
-    /// The file as it was saved.
+    /// The file's exact bytes.
     pub(crate) bytes: Vec<u8>,
     text: String,
     named: Mutex<NamedFiles>,
 }
 
-/// The files that a source names, each read once however often it is named.
+/// The files that a source refers to, such as a scenario's maps. Each is read once, however often it is named.
 #[derive(Debug, Default)]
 struct NamedFiles {
+    /// By the path as it is written.
     by_name: BTreeMap<String, Arc<Source>>,
+    /// By the start and end, in bytes, of each place where the path is written.
     by_span: BTreeMap<(usize, usize), Arc<Source>>,
 }
 
 impl PartialEq for Source {
     fn eq(&self, other: &Self) -> bool {
-        // Decoding loses the bytes that are not text, and two images may differ only in those.
+        // Equal text is enough, as when only line endings differ, unless decoding lost some bytes: two images may
+        // differ only in those.
         let is_text = || !self.text.contains(char::REPLACEMENT_CHARACTER);
         std::ptr::eq(self, other) || self.bytes == other.bytes || self.text == other.text && is_text()
     }
@@ -73,7 +77,7 @@ impl Source {
         Ok(file)
     }
 
-    /// Where this text names a file that has been read, and the file, in the order written.
+    /// Each file that has been read through this text, with the byte range that names it, in the order written.
     pub(crate) fn named_files(&self) -> Vec<(Range<usize>, Arc<Self>)> {
         let named = crate::lock(&self.named);
         named.by_span.iter().map(|(&(start, end), file)| (start..end, file.clone())).collect()
@@ -94,13 +98,13 @@ impl Source {
         self.path.display().to_string()
     }
 
-    /// Where a path written in this text leads.
+    /// Resolves a path that is written in this text, relative to the text's own folder.
     pub(crate) fn beside(&self, written: &str) -> PathBuf {
         self.path.parent().unwrap_or(Path::new("")).join(written.replace('\\', "/"))
     }
 }
 
-/// A stretch of a source.
+/// A range of bytes in a source's text.
 #[derive(Debug, Clone)]
 pub(crate) struct Place {
     pub source: Arc<Source>,
@@ -137,7 +141,7 @@ impl Place {
         start..start + self.text().lines().next().map_or(0, str::len)
     }
 
-    /// The character at a line and column of this stretch, both from 0.
+    /// The place of the character at a line and column within this place, both counted from 0.
     pub fn inside(&self, line: usize, column: usize) -> Self {
         let mut lines = self.text().split_inclusive('\n');
         let start = self.span.start + lines.by_ref().take(line).map(str::len).sum::<usize>();

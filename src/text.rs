@@ -1,4 +1,4 @@
-//! Makes users' text safe to use as a line of a message or a word of a command.
+//! Helpers for users' text: putting it on one line, quoting it for a shell, and encoding it as a number.
 
 use std::borrow::Cow;
 use std::ffi::OsStr;

@@ -1,4 +1,4 @@
-//! What a scenario's `[metrics]` table adds to what a model says of its metrics.
+//! A scenario's `[metrics]` table, which adds to or overrides a model's own description of its metrics.
 
 use regex_lite::Regex;
 
@@ -16,8 +16,11 @@ pub(crate) struct Declaration {
     pub about: Option<Name>,
     pub headline: Option<bool>,
     pub better: Option<Better>,
+    /// Finds the metric's value in an outside program's text output.
     pub pattern: Option<Regex>,
+    /// See [`Metric::default`].
     pub default: Option<f64>,
+    /// See [`Metric::every_s`].
     pub every_s: Option<f64>,
 }
 
@@ -26,6 +29,7 @@ impl Declaration {
         self.name.contains('*')
     }
 
+    /// Whether `metric` matches this declaration's name.
     pub fn covers(&self, metric: &str) -> bool {
         let mut parts = self.name.split('*');
         let Some(rest) = metric.strip_prefix(parts.next().unwrap_or_default()) else { return false };
@@ -33,7 +37,8 @@ impl Declaration {
         parts.try_fold(rest, |rest, part| Some(rest.split_once(part)?.1)).is_some_and(|rest| rest.ends_with(last))
     }
 
-    /// One key's value for a metric: from the table with its exact name, or else from the last wildcard that covers it.
+    /// The value that `key` reads for a metric. The declaration with the metric's exact name wins, and then the last
+    /// matching wildcard. Declarations that leave the key out are skipped.
     pub fn lookup<T>(declarations: &[Self], metric: &str, key: impl Fn(&Self) -> Option<T>) -> Option<T> {
         let covering = declarations.iter().filter(|it| it.covers(metric));
         covering
@@ -42,7 +47,7 @@ impl Declaration {
             .map(|it| it.1)
     }
 
-    /// Lays the declarations over a metric's own description.
+    /// Overrides a metric's unit, description, headline flag and good direction with those that are declared.
     pub fn apply(declarations: &[Self], metric: &mut Metric) {
         let name = metric.name.clone();
         let text = |key: fn(&Self) -> &Option<Name>| {

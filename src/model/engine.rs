@@ -1,7 +1,7 @@
 //! A model with its types erased, which is how everything outside `models` sees one.
 //!
-//! An [`Engine`] is a kind of model. With a scenario's values it gives a [`Section`], and each thread makes its own
-//! [`ModelInstance`] of that to set a point's values on and to play.
+//! An [`Engine`] is a kind of model. Given a scenario's values, it makes a [`Section`]. Each thread makes its own
+//! [`ModelInstance`] of the section, writes a point's values into it, prepares it and plays it.
 
 use std::any::Any;
 use std::fmt::{self, Display};
@@ -18,7 +18,7 @@ use crate::params::{Mistake, Mistakes, Name, Shape, Value};
 pub(crate) trait Engine: Send + Sync {
     fn about(&self) -> About;
 
-    /// Its defaults, with the checked table that a scenario writes laid over them.
+    /// The model's defaults, overridden by the checked table that a scenario writes.
     fn section(&self, written: &Value) -> Box<dyn Section>;
 }
 
@@ -36,18 +36,19 @@ pub(crate) struct About {
     pub program: Option<Vec<String>>,
 }
 
-/// A model with a scenario's own values.
+/// A model with the values that a scenario's section gives it, before any point's values are applied.
 pub(crate) trait Section: Any + Send + Sync {
     fn set(&mut self, path: &[Name], value: &Value);
     fn get(&self, path: &[Name]) -> Option<Value>;
     fn instance(&self) -> Box<dyn ModelInstance>;
 
-    /// Whether [`ModelInstance::set_files`] reaches a program.
+    /// Whether this is an outside program that uses the files given to [`ModelInstance::set_files`].
     fn takes_files(&self) -> bool {
         false
     }
 
-    /// Whether a scenario that writes a table under `key` gets other defaults for it.
+    /// Whether merely writing a table under `key` changes the defaults, as `territories` discards the default convoy
+    /// board.
     fn starts_afresh_with(&self, _key: &Name) -> bool {
         false
     }
@@ -96,16 +97,17 @@ pub(crate) trait ModelInstance: Send {
     }
 }
 
-/// Who plays a section's matches.
+/// How the runner gets a prepared instance's matches played.
 pub(crate) enum Playable<'a> {
     Rust(&'a mut dyn RustModel),
-    /// An outside program, which has to be sent this.
+    /// An outside program, with the input that the runner must send to it.
     Program(&'a ProgramInput),
 }
 
+/// A prepared model that plays in this process.
 pub(crate) trait RustModel {
-    /// Plays one match into `row`, which has the model's fixed metrics and then its extra ones. `timeline` hears the time
-    /// and size of each change in the model's timeline quantity.
+    /// Plays one match and writes its metrics into `row`: the model's fixed metrics, and then its extra ones.
+    /// `timeline` is called with the time and size of each change in the model's timeline quantity.
     fn play(&mut self, seed: u64, row: &mut [f64], timeline: Option<&mut dyn FnMut(f64, f64)>);
 }
 
@@ -172,8 +174,11 @@ impl Display for Failure {
     }
 }
 
+/// What the runner needs to know of a prepared model.
 #[derive(Debug, Clone, Copy)]
 pub(crate) struct Prepared {
+    /// See [`Model::is_random`](super::Model::is_random).
     pub random: bool,
+    /// See [`Model::duration_s`](super::Model::duration_s).
     pub duration_s: f64,
 }

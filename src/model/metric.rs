@@ -17,13 +17,14 @@ pub struct Metric {
     pub(crate) unit: Cow<'static, str>,
     /// Its values are 0 and 1, so its mean is a share and gets Wilson's interval.
     pub(crate) yes_no: bool,
-    /// It may be a number or yes/no, as an outside program first gave it no value. It gets Wilson's interval
-    /// wherever its values are all 0 or 1.
+    /// It is not known whether it is a number or yes/no, because an outside program's first reply gave it no value. It
+    /// gets Wilson's interval wherever its values are all 0 or 1.
     pub(crate) untyped: bool,
     /// A match may have no value for it.
     pub(crate) optional: bool,
+    /// It is shown at the end of a run and at the top of the report.
     pub(crate) headline: bool,
-    /// Any value above zero deserves a word at the end of a run.
+    /// Any value above zero is pointed out at the end of a run.
     pub(crate) alarming: bool,
     /// Which way is good, if one is.
     pub(crate) better: Option<Better>,
@@ -81,7 +82,7 @@ impl Metric {
         Self { headline: true, ..self }
     }
 
-    /// Has a run say so when it is ever above zero, as for refused orders.
+    /// Makes a run point out any value above zero, as for refused orders.
     pub fn alarming(self) -> Self {
         Self { alarming: true, ..self }
     }
@@ -96,12 +97,12 @@ impl Metric {
         Self { better: Some(Better::High), ..self }
     }
 
-    /// The column that `summary.csv` has beside its mean, if it can be missing.
+    /// The name of the column in `summary.csv` for the share of matches that have no value, if the metric is optional.
     pub(crate) fn missing_share_column(&self) -> Option<String> {
         self.optional.then(|| format!("{}_missing_share", self.name))
     }
 
-    /// What its statistics need to know of it.
+    /// The properties that decide how its statistics are computed.
     pub(crate) fn kind(&self) -> ValueKind {
         ValueKind {
             yes_no: self.yes_no,
@@ -111,7 +112,7 @@ impl Metric {
         }
     }
 
-    /// Whether it is a time, for which "never" ranks after every value.
+    /// Whether it is a time. A missing time means "never", and so ranks after every value.
     pub(crate) fn is_time(&self) -> bool {
         self.name.ends_with("_s")
     }
@@ -175,8 +176,8 @@ impl<T: MetricValue> MetricValue for Option<T> {
 
 /// Declares a model's metrics: for each its meaning, type and rules.
 ///
-/// The types are those of [`MetricValue`], and the rules are the methods of [`Metric`]. A last line such as
-/// `..extra: Extra` adds a field that is no column, to hold the values of
+/// The types are those of [`MetricValue`], and the rules are the methods of [`Metric`]. An optional last line such as
+/// `..extra: Extra` adds a field that is not itself a column. It can hold the values of
 /// [`Model::extra_metrics`](super::Model::extra_metrics).
 ///
 /// ```

@@ -30,7 +30,8 @@ pub trait Model: Sized + Send + 'static {
     const ABOUT: &'static str;
     /// Lines for the `[sweep]` of the scenario that `init` prints.
     const STARTER_SWEEP: &'static str = "";
-    /// The quantity that `run.timeline_s` follows through a match, by way of [`Self::timeline_change`].
+    /// The quantity that `run.timeline_s` samples during a match. [`Self::timeline_change`] says how each event changes
+    /// it.
     const TIMELINE: Option<Metric> = None;
     /// Whether a dozen or so matches may be played again, for the replays and the map in `report.html`.
     const PLAYS_FOR_REPORT: bool = false;
@@ -78,7 +79,8 @@ pub trait Model: Sized + Send + 'static {
         Vec::new()
     }
 
-    /// The parameters that a scenario starts from, given the table that it writes for this model.
+    /// The default parameters, which a scenario's values are then written over. `written` is the scenario's table for
+    /// this model, so that the defaults can depend on it: a scenario with its own map may want none of the default one.
     fn defaults(_written: &Value) -> Self::Params {
         Self::Params::default()
     }
@@ -98,7 +100,7 @@ pub trait Model: Sized + Send + 'static {
         self.draw(seed, events).into_iter().collect()
     }
 
-    /// The match played on `seed` as moving pictures, from its events and their times, for `trace --html`.
+    /// An animation of the match played on `seed`, from its events and their times, for `trace --html`.
     fn replay(&self, _seed: u64, _events: &[(f64, Self::Event)]) -> Option<Replay> {
         None
     }

@@ -33,7 +33,7 @@ impl<M: Model> Engine for Native<M> {
     }
 }
 
-/// A model's defaults with a checked table laid over them.
+/// A model's defaults, overridden by the checked table that a scenario writes.
 pub(crate) fn params_of<M: Model>(written: &Value) -> M::Params {
     let mut params = M::defaults(written);
     params.set(&[], written);
@@ -57,28 +57,32 @@ impl<M: Model> Section for NativeSection<M> {
     }
 
     fn instance(&self) -> Box<dyn ModelInstance> {
-        // Clones share reference counts, over which threads would fight at every point.
-        let own = self.0.get(&[]).map_or_else(|| self.0.clone(), |values| params_of::<M>(&values.unshared()));
-        let params = own.clone();
+        // Make a deep copy. Plain clones share reference counts, which the threads would contend for at every point.
+        let section_params =
+            self.0.get(&[]).map_or_else(|| self.0.clone(), |values| params_of::<M>(&values.unshared()));
+        let params = section_params.clone();
         Box::new(NativeInstance::<M> {
-            own,
+            section_params,
             params,
             model: None,
             scratch: M::Scratch::default(),
-            fixed_metrics: M::Metrics::describe().len(),
+            fixed_metric_count: M::Metrics::describe().len(),
         })
     }
 }
 
 struct NativeInstance<M: Model> {
-    own: M::Params,
+    /// The scenario's values, which `reset` goes back to.
+    section_params: M::Params,
+    /// Those values, overridden by the current point's.
     params: M::Params,
+    /// `None` unless the last `prepare` succeeded.
     model: Option<M>,
     scratch: M::Scratch,
-    fixed_metrics: usize,
+    fixed_metric_count: usize,
 }
 
-/// [`Model::prepare`], once every required parameter is known to be there.
+/// Checks that every required parameter is set, and then calls [`Model::prepare`].
 pub(crate) fn prepare<M: Model>(params: &M::Params, scratch: &mut M::Scratch) -> Result<M, Mistakes> {
     let Some(mut unset) = params.first_unset() else { return M::prepare(params, scratch) };
     unset.reverse();
@@ -89,7 +93,7 @@ const PREPARED: &str = "an instance is prepared before it plays";
 
 impl<M: Model> ModelInstance for NativeInstance<M> {
     fn reset(&mut self) {
-        self.params.clone_from(&self.own);
+        self.params.clone_from(&self.section_params);
     }
 
     fn set(&mut self, path: &[Name], value: &Value) {
@@ -144,11 +148,11 @@ impl<M: Model> RustModel for NativeInstance<M> {
         let model = self.model.as_ref().expect(PREPARED);
         let outcome = match timeline {
             None => model.play(seed, &mut self.scratch, &mut Nobody),
-            Some(timeline) => listen(model, seed, &mut self.scratch, &mut |time_s, event| {
+            Some(timeline) => play_observed(model, seed, &mut self.scratch, &mut |time_s, event| {
                 timeline(time_s, M::timeline_change(&event))
             }),
         };
-        let (fixed, extra) = row.split_at_mut(self.fixed_metrics);
+        let (fixed, extra) = row.split_at_mut(self.fixed_metric_count);
         outcome.write(fixed);
         if !extra.is_empty() {
             model.write_extra_metrics(&outcome, extra);
@@ -156,11 +160,11 @@ impl<M: Model> RustModel for NativeInstance<M> {
     }
 }
 
-/// All of a match's events, unless they are too many to hold.
+/// Plays a match and collects its events. It fails if there are too many to hold in memory.
 fn events<M: Model>(model: &M, seed: u64, scratch: &mut M::Scratch) -> Result<Vec<(f64, M::Event)>, Error> {
     const MOST_EVENTS: usize = 2_000_000;
     let (mut events, mut count) = (Vec::new(), 0);
-    listen(model, seed, scratch, &mut |time_s, event| {
+    play_observed(model, seed, scratch, &mut |time_s, event| {
         count += 1;
         events.extend((count <= MOST_EVENTS).then_some((time_s, event)));
     });
@@ -171,8 +175,9 @@ fn events<M: Model>(model: &M, seed: u64, scratch: &mut M::Scratch) -> Result<Ve
     Ok(events)
 }
 
-/// Plays to a listener. Going through `dyn` compiles the model once for all listeners.
-fn listen<M: Model>(
+/// Plays a match and passes its events to `listener`. That is `dyn`, so that the model is compiled once for all
+/// listeners.
+fn play_observed<M: Model>(
     model: &M,
     seed: u64,
     scratch: &mut M::Scratch,

@@ -1,6 +1,6 @@
-//! How a match reports what happens in it. A replay is the same code as a sweep, with a listener.
+//! How a match reports its events. A trace runs the same code as a sweep, with an observer that records them.
 
-/// Hears a match's events, in the order in which they happen. Any `FnMut(f64, E)` is one.
+/// Receives a match's events, in the order in which they happen. Any `FnMut(f64, E)` is an observer.
 pub trait Observer<E> {
     /// False when nobody listens, so that work done only for an event's sake compiles away.
     const LISTENING: bool = true;
@@ -9,7 +9,7 @@ pub trait Observer<E> {
     fn notice(&mut self, time_s: f64, event: E);
 }
 
-/// The observer of a sweep, which costs nothing.
+/// An observer that ignores every event, and so costs nothing. Sweeps use it.
 #[derive(Debug, Clone, Copy)]
 pub struct Nobody;
 

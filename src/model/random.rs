@@ -5,8 +5,8 @@ use rand_xoshiro::{SplitMix64, Xoshiro256PlusPlus};
 
 /// One named stream of a match's random numbers.
 ///
-/// Give each concern its own stream, so that a parameter which changes how many numbers one of them
-/// draws leaves the others as they were. That keeps paired comparisons sharp.
+/// Give each concern, such as aiming or spawning, its own stream. A parameter that changes how many numbers one stream
+/// draws then leaves the others as they were, so two points played on the same seed differ by less noise.
 #[derive(Debug, Clone)]
 pub struct Stream(Xoshiro256PlusPlus);
 

@@ -1,4 +1,4 @@
-//! A match as moving pictures, in the model's own coordinates and no particular file format.
+//! A match as an animation, in the model's own coordinates and no particular file format.
 //!
 //! An [`Animation`] is a [`Picture`] whose marks come, move and go. A [`Replay`] plays one or more of them side by
 //! side, under one slider.
@@ -9,7 +9,7 @@ use super::picture::{Colour, Layer, Mark, Spot};
 /// A match is slowed down or sped up to play within this range of seconds.
 const SHORTEST_PLAYBACK_S: f64 = 5.0;
 const LONGEST_PLAYBACK_S: f64 = 30.0;
-/// A flash lasts this share of an animation.
+/// The share of an animation for which an instant event, such as a hit, is shown.
 const FLASH_SHARE: f64 = 0.015;
 
 /// Animations that play together.
@@ -27,7 +27,8 @@ pub struct Replay {
 pub struct Panel {
     /// What is shown.
     pub animation: Animation,
-    /// Pairs of a time of playback and the animation's own time then, in order. Its time runs evenly between them.
+    /// Maps playback time to the animation's own time, as `[playback_s, animation_s]` pairs in order. Times between two
+    /// pairs are interpolated linearly.
     pub clock: Vec<[f64; 2]>,
 }
 
@@ -44,7 +45,7 @@ impl Replay {
     }
 }
 
-/// How long to take over showing `duration_s` of a match.
+/// How many seconds the playback of `duration_s` of a match takes.
 pub(crate) fn playback_s(duration_s: f64) -> f64 {
     duration_s.clamp(SHORTEST_PLAYBACK_S, LONGEST_PLAYBACK_S)
 }
@@ -124,8 +125,8 @@ impl Mark {
 }
 
 impl TimedMark {
-    /// Moves the mark's origin along these times and spots, in straight lines. It waits at the first and the last.
-    /// So draw a mark that moves around `[0.0, 0.0]`.
+    /// Moves the mark through these `(time_s, spot)` pairs, in straight lines. It stands still before the first and
+    /// after the last. The spots are added to the mark's own coordinates, so draw a moving mark around `[0.0, 0.0]`.
     pub fn along(self, path: Vec<(f64, Spot)>) -> Self {
         Self { path, ..self }
     }

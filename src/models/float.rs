@@ -1,5 +1,5 @@
-//! `f64::min` and `f64::max` in one instruction each. They need not treat both sides alike: a NaN on the left
-//! gives the right.
+//! Quicker forms of `f64::min` and `f64::max`, which compile to one instruction each. They differ from those for NaN:
+//! if either argument is NaN, they return the second.
 
 #[inline(always)]
 pub(super) fn smaller(a: f64, b: f64) -> f64 {

@@ -1,4 +1,4 @@
-//! Parameters that hold other parameters, each with its rule for layering.
+//! Parameters that hold other parameters. Each type decides whether a later layer merges with its value or replaces it.
 
 use std::collections::BTreeMap;
 use std::ops::Deref;
@@ -62,7 +62,8 @@ impl<T: Param> Param for Required<T> {
     }
 }
 
-/// Things that the user names, in name order. Layers merge by name. Cheap to clone.
+/// A table whose keys the user chooses, such as the types of alien. It is sorted by name, and layers merge by name.
+/// Cheap to clone.
 #[derive(Debug, Clone, Default, PartialEq)]
 pub struct Named<T>(Arc<BTreeMap<Name, T>>);
 
@@ -89,7 +90,7 @@ impl<T: Param> Param for Named<T> {
         let entries = Arc::make_mut(&mut self.0);
         set_by_key(path, value, |name, rest, value| match entries.get_mut(name) {
             Some(entry) => entry.set(rest, value),
-            None => drop(entries.insert(Name::from(&**name), written(rest, value))),
+            None => drop(entries.insert(Name::from(&**name), default_with(rest, value))),
         });
     }
 
@@ -106,8 +107,8 @@ impl<T: Param> Param for Named<T> {
     }
 }
 
-/// A table that is one value: a layer that writes it replaces it whole, while a path into it
-/// (`mix.ant`) changes that key alone.
+/// A table that is treated as a single value. A layer that writes the table replaces it whole, while a path into it,
+/// such as `mix.ant`, changes only that key.
 #[derive(Debug, Clone, Default, PartialEq)]
 pub struct OneValue<T>(pub T);
 
@@ -164,8 +165,8 @@ impl<P: Param, T: Param> Param for Either<P, T> {
         let is_table = !path.is_empty() || matches!(value, Value::Table(_));
         match self {
             Self::Table(table) if is_table => table.set(path, value),
-            _ if is_table => *self = Self::Table(written(path, value)),
-            _ => *self = Self::Plain(written(path, value)),
+            _ if is_table => *self = Self::Table(default_with(path, value)),
+            _ => *self = Self::Plain(default_with(path, value)),
         }
     }
 
@@ -189,7 +190,7 @@ impl<T: Param> Param for Vec<T> {
 
     fn set(&mut self, path: &[Name], value: &Value) {
         if path.is_empty() {
-            *self = value.items().iter().map(|item| written(&[], item)).collect();
+            *self = value.items().iter().map(|item| default_with(&[], item)).collect();
         }
         set_item(self, path, value);
     }
@@ -212,7 +213,7 @@ impl<T: Param> Param for [T; 2] {
 
     fn set(&mut self, path: &[Name], value: &Value) {
         if let ([], [first, second]) = (path, value.items()) {
-            *self = [written(&[], first), written(&[], second)];
+            *self = [default_with(&[], first), default_with(&[], second)];
         }
         set_item(self, path, value);
     }
@@ -222,12 +223,14 @@ impl<T: Param> Param for [T; 2] {
     }
 }
 
-fn written<T: Param>(path: &[Name], value: &Value) -> T {
+/// The type's default, with `value` written at `path`.
+fn default_with<T: Param>(path: &[Name], value: &Value) -> T {
     let mut param = T::default();
     param.set(path, value);
     param
 }
 
+/// [`Param::set`] for a path that starts with an item's number. It does nothing for any other path.
 fn set_item<T: Param>(items: &mut [T], path: &[Name], value: &Value) {
     if let Some((key, rest)) = path.split_first()
         && let Some(item) = position(key).and_then(|index| items.get_mut(index))
@@ -236,6 +239,7 @@ fn set_item<T: Param>(items: &mut [T], path: &[Name], value: &Value) {
     }
 }
 
+/// [`Param::get`] for an array.
 fn get_item<T: Param>(items: &[T], path: &[Name]) -> Option<Value> {
     match path.split_first() {
         None => Some(Value::List(items.iter().filter_map(|item| item.get(&[])).collect())),

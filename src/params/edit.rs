@@ -1,5 +1,7 @@
-//! Quick look-ups and changes in large values. A table is a list, in which finding each of many keys would take
-//! quadratic time.
+//! Quick look-ups and changes in large values.
+//!
+//! A [`Value`] stores a table as an immutable list of entries. Looking up each of its keys, or changing each of its
+//! entries, would therefore take quadratic time. [`KeyIndex`] speeds up the look-ups, and [`Editor`] the changes.
 
 use std::collections::HashMap;
 use std::sync::{Arc, Mutex};
@@ -11,15 +13,15 @@ use super::{Name, Value, position};
 /// A table with up to this many keys is quicker to search than to index.
 const SMALL_TABLE: usize = 32;
 
-/// Finds keys in tables, and indexes each large table when it is first searched.
+/// Finds keys in tables. It builds a hash map for each large table when that table is first searched.
 #[derive(Default)]
 pub(crate) struct KeyIndex {
-    /// By the table's address in memory.
+    /// The indexed tables, keyed by their addresses in memory.
     tables: Mutex<HashMap<usize, IndexedTable>>,
 }
 
 struct IndexedTable {
-    /// Held so that no other table gets its address.
+    /// Keeps the table alive, so that no other table can be allocated at its address.
     _entries: Arc<[(Name, Value)]>,
     positions: HashMap<Name, usize>,
 }
@@ -36,7 +38,7 @@ impl KeyIndex {
         path.iter().try_fold(value, |value, key| self.child(value, key))
     }
 
-    /// Which entry of a table, or item of an array, a key names.
+    /// The index of the table entry or array item that `key` names.
     pub fn position(&self, value: &Value, key: &str) -> Option<usize> {
         match value {
             Value::List(items) => position(key).filter(|at| *at < items.len()),
@@ -53,8 +55,10 @@ impl KeyIndex {
     }
 }
 
-/// A value that is being changed in many places. Only the tables and arrays on the way to a change are unpacked.
+/// A mutable form of a [`Value`], for making many changes. Only the tables and arrays on the path to a change are
+/// unpacked into mutable collections.
 pub(crate) enum Editor {
+    /// A value that has not been unpacked.
     Packed(Value),
     Table(IndexMap<Name, Self>),
     List(Vec<Self>),
@@ -65,8 +69,8 @@ impl Editor {
         Self::Packed(value)
     }
 
-    /// Lays `value` over what is at `path`, making tables on the way. Tables merge by key, and anything else is
-    /// replaced.
+    /// Writes `value` at `path`, and creates any missing tables on the way. If the old and the new value are both
+    /// tables, they merge by key. Otherwise the new value replaces the old.
     pub fn set(&mut self, path: &[Name], value: &Value) {
         match (path, value) {
             ([key, rest @ ..], _) => self.child(key).into_iter().for_each(|child| child.set(rest, value)),
@@ -82,7 +86,7 @@ impl Editor {
         self.at(path).into_iter().for_each(|old| *old = Self::Packed(value.clone()));
     }
 
-    /// Keeps only some keys of the table at `path`.
+    /// Removes from the table at `path` each key for which `keep` is false.
     pub fn retain(&mut self, path: &[Name], keep: impl Fn(&Name) -> bool) {
         let Some(table) = self.at(path) else { return };
         let whole = std::mem::replace(table, Self::List(Vec::new())).finish();
@@ -101,7 +105,8 @@ impl Editor {
         }
     }
 
-    /// What is under `key`. A table gains the key if it lacks it, and an array does not grow.
+    /// The value under `key`, after unpacking this one if need be. A table that lacks the key gains an empty table
+    /// under it. An array never grows, so an index past its end gives `None`.
     fn child(&mut self, key: &Name) -> Option<&mut Self> {
         match self {
             Self::Table(entries) => return Some(entries.entry(key.clone()).or_insert(Self::Table(IndexMap::new()))),
@@ -115,6 +120,7 @@ impl Editor {
         self.child(key)
     }
 
+    /// The edited value.
     pub fn finish(self) -> Value {
         match self {
             Self::Packed(value) => value,

@@ -1,6 +1,7 @@
-//! The two ways to declare parameters.
+//! The macros that declare parameters: `params!` for tables, and `choice!` for one of a few words.
 
-/// Declares tables of parameters: for each key its meaning, type, default and rules.
+/// Declares tables of parameters. Each key has a doc comment, which is the description that users see, then a type, a
+/// default and any rules, such as a unit or a range.
 ///
 /// The rules are the methods of [`Field`](crate::params::Field). A key with no `= default` starts as its
 /// type's default, which suits `Option`, [`Required`](crate::params::Required) and empty tables.

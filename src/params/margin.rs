@@ -1,4 +1,4 @@
-//! How near counts as near enough.
+//! A parameter that is either relative or absolute, such as a tolerance or a wanted precision.
 
 use std::fmt::{self, Display};
 
@@ -14,11 +14,12 @@ pub(crate) enum Margin {
 }
 
 impl Margin {
+    /// The number in a text such as `"1.5%"`. A decimal comma is accepted too.
     pub fn parse_percent(text: &str) -> Option<f64> {
         text.trim().strip_suffix('%')?.trim().replace(',', ".").parse().ok()
     }
 
-    /// Its size beside `value`.
+    /// The margin as an absolute number. A percentage is taken of the magnitude of `value`.
     pub fn of(self, value: f64) -> f64 {
         match self {
             Self::Percent(percent) => value.abs() * percent / 100.0,

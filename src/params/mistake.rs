@@ -1,13 +1,15 @@
-//! What a model says of parameters that are each in range but do not fit together.
+//! The errors that a model reports for parameters that are each in range, but do not fit together.
 
 use crate::error::suggest;
 
-/// One thing wrong with a model's parameters. The scenario turns its path into a place in a file.
+/// One thing wrong with a model's parameters. The user is shown the place in the scenario where its path was written.
 #[derive(Debug, Clone, PartialEq)]
 pub struct Mistake {
     pub(crate) path: String,
     pub(crate) message: String,
+    /// The line and column given to [`Self::in_text`].
     pub(crate) in_text: Option<(usize, usize)>,
+    /// Set by [`Self::unless_swept`].
     pub(crate) spares_sweep: bool,
 }
 
@@ -17,7 +19,8 @@ impl Mistake {
         Self { path: path.into(), message: message.into(), in_text: None, spares_sweep: false }
     }
 
-    /// A `name` that is not among the `known` things of its kind. The message offers the nearest.
+    /// A `name` that is not among the `known` names of its `kind`, such as `"weapon"`. The message suggests the
+    /// closest.
     pub fn unknown<S: AsRef<str>>(
         path: impl Into<String>,
         kind: &str,
@@ -27,33 +30,35 @@ impl Mistake {
         Self::new(path, format!("unknown {kind} `{name}`; {}", suggest(name, known)))
     }
 
-    /// Narrows the place to a line and column, both from 0, of the text or file at the path.
+    /// Points at a line and column, both counted from 0, within the text or file that the path holds, such as a map.
     pub fn in_text(self, line: usize, column: usize) -> Self {
         Self { in_text: Some((line, column)), ..self }
     }
 
-    /// Where an axis sets the path, leaves that point out instead of refusing the scenario.
+    /// Makes the mistake non-fatal if the value at its path comes from an axis of the sweep. The sweep then leaves that
+    /// point out, and the scenario is not refused.
     pub fn unless_swept(self) -> Self {
         Self { spares_sweep: true, ..self }
     }
 }
 
-/// Everything wrong with a model's parameters, so that the user hears it all at once.
+/// Everything wrong with a model's parameters, collected so that the user can be told it all at once.
 #[derive(Debug, Clone, Default, PartialEq)]
 pub struct Mistakes(pub(crate) Vec<Mistake>);
 
 impl Mistakes {
-    /// Adds one.
+    /// Adds a mistake.
     pub fn push(&mut self, mistake: Mistake) {
         self.0.push(mistake);
     }
 
-    /// The value of a step that worked; or else none, and its mistakes are added to these.
+    /// The value of `step` if it succeeded. If it failed, adds its mistakes to these and returns `None`.
     pub fn take<T>(&mut self, step: Result<T, impl Into<Self>>) -> Option<T> {
         step.map_err(|mistakes| self.0.extend(mistakes.into().0)).ok()
     }
 
-    /// These mistakes, as seen from a model that holds the parameters under `key`.
+    /// Puts `key` in front of each path, for a model that holds another model's parameters under that key. With
+    /// `"combat"`, the path `weapon` becomes `combat.weapon`.
     pub fn under(mut self, key: &str) -> Self {
         for mistake in &mut self.0 {
             mistake.path = format!("{key}.{}", mistake.path).trim_end_matches('.').into();
@@ -61,7 +66,7 @@ impl Mistakes {
         self
     }
 
-    /// An error if there are any.
+    /// `Ok` if there are no mistakes, and otherwise the mistakes as an error.
     pub fn into_result(self) -> Result<(), Self> {
         if self.0.is_empty() { Ok(()) } else { Err(self) }
     }

@@ -1,9 +1,19 @@
 //! Parameters, each described once.
 //!
-//! [`params!`](crate::params!) turns one declaration into a plain struct for the model to read and a
-//! [`Shape`] for everything else: validation, sweeping by path, `params`, `init`, the JSON Schema and the
-//! reference page. A value is checked against its shape when the scenario is read, so writing it into
-//! the struct later, once for each of a million points, is quick and cannot fail.
+//! [`params!`](crate::params!) turns one declaration into a plain struct for the model to read, and a [`Shape`] that
+//! describes it. The shape drives validation, sweeping by path, the `params` and `init` commands, the JSON Schema and
+//! the reference page.
+//!
+//! A scenario's text is checked against the shape once, when it is read, and becomes a [`Value`]. Writing that value
+//! into the struct with [`Param::set`], once for each of a million points, is then quick and cannot fail.
+//!
+//! Two terms recur in this module:
+//!
+//! - A *path* is the list of keys that leads to a value, such as `aliens`, `red`, `hp`. The empty path is the value
+//!   itself. In an array, a key is an item's number, counted from 1.
+//! - A *layer* is one source of values: the defaults, a scenario that is extended, the scenario itself, `--set` or an
+//!   axis of the sweep. Later layers override earlier ones. Most tables merge key by key, and any other value is
+//!   replaced whole.
 
 mod containers;
 mod edit;
@@ -26,22 +36,26 @@ pub use value::{Name, Value};
 /// A type that a parameter can have. Declare tables with [`params!`](crate::params!) and choices with
 /// [`choice!`](crate::choice!) rather than implementing it.
 pub trait Param: Clone + Default + Send + Sync + 'static {
-    /// What a scenario may write for it.
+    /// The type of value that a scenario may write for it.
     fn shape() -> Shape;
 
-    /// Lays `value` over what stands at `path`. The value has been checked against the shape there.
+    /// Writes `value` at `path`, as a later layer: a table merges with the one that is there, and most other values
+    /// replace it. The caller has checked the value against the shape at that path.
     fn set(&mut self, path: &[Name], value: &Value);
 
-    /// What stands at `path`, if anything.
+    /// The value at `path`, or `None` if there is no such path or its value is not set.
     fn get(&self, path: &[Name]) -> Option<Value>;
 
-    /// The path of the first [`Required`] value that was never set, last key first.
+    /// The path of the first [`Required`] value that was never set. The path is reversed: its innermost key comes
+    /// first.
     fn first_unset(&self) -> Option<Vec<Name>> {
         None
     }
 }
 
-/// Calls `set` with each key that a write to a table reaches, the rest of the path, and the value.
+/// Splits a write to a table into writes to its entries, and calls `set(key, rest of the path, value)` for each.
+///
+/// A path names one entry. With an empty path, `value` is itself a table, and each of its entries is written.
 #[doc(hidden)]
 pub fn set_by_key(path: &[Name], value: &Value, mut set: impl FnMut(&Name, &[Name], &Value)) {
     match path.split_first() {
@@ -50,7 +64,7 @@ pub fn set_by_key(path: &[Name], value: &Value, mut set: impl FnMut(&Name, &[Nam
     }
 }
 
-/// [`Param::first_unset`] of the value under `key`, as seen from its table.
+/// [`Param::first_unset`] of a table's entry, with the entry's `key` added to the path.
 #[doc(hidden)]
 pub fn first_unset_under(key: &str, param: &impl Param) -> Option<Vec<Name>> {
     let mut path = param.first_unset()?;
@@ -58,7 +72,7 @@ pub fn first_unset_under(key: &str, param: &impl Param) -> Option<Vec<Name>> {
     Some(path)
 }
 
-/// The key for a field, which may be a raw identifier such as `r#move`.
+/// The scenario's key for a struct's field. It drops the prefix of a raw identifier, so `r#move` gives `move`.
 #[doc(hidden)]
 #[inline(always)]
 pub fn key_of(identifier: &'static str) -> &'static str {

@@ -1,4 +1,4 @@
-//! Parameters that are one plain value.
+//! Parameters that are a single value: a flag, a number, text or a file.
 
 use std::sync::Arc;
 
@@ -15,7 +15,7 @@ impl InputFile {
         self.0.text()
     }
 
-    /// The file as it was saved.
+    /// The file's exact bytes.
     pub fn bytes(&self) -> &[u8] {
         &self.0.bytes
     }
@@ -31,6 +31,7 @@ impl Default for InputFile {
     }
 }
 
+/// Implements [`Param`] for a type that one variant of [`Value`] holds.
 macro_rules! scalar {
     ($type:ty, $variant:ident, $shape:expr) => {
         impl Param for $type {
@@ -51,7 +52,7 @@ macro_rules! scalar {
     };
 }
 
-/// Past this, a whole number does not survive being a spreadsheet's, or a formula's, real number.
+/// The largest whole number of 15 digits. A longer one could lose digits in a spreadsheet, or in a formula's `f64`.
 const LARGEST_EXACT: i64 = 999_999_999_999_999;
 
 scalar!(bool, Flag, Shape::Flag);

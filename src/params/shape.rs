@@ -1,10 +1,10 @@
-//! What may be written for a parameter, and what it means.
+//! The schema of a model's parameters: the type, limits, unit and description of each.
 
 use std::fmt::{self, Display};
 
 use super::Value;
 
-/// The form of a value.
+/// The type of a parameter's value.
 #[derive(Debug, Clone)]
 pub enum Shape {
     /// True or false.
@@ -28,34 +28,35 @@ pub enum Shape {
     File,
     /// An array, which a later layer replaces whole.
     List {
-        /// The form of each item.
+        /// The shape of each item.
         item: Box<Shape>,
         /// How many items it must have, if that is fixed.
         length: Option<usize>,
-        /// An item with nothing written in it.
+        /// The default item, which supplies the keys that a written item leaves out.
         blank: Option<Value>,
     },
-    /// A table with these keys.
+    /// A table with a fixed set of keys.
     Record(Vec<Field>),
     /// A table whose keys are the user's names for things.
     Named {
-        /// The form of each entry.
+        /// The shape of each entry.
         entry: Box<Shape>,
-        /// An entry with nothing written in it.
+        /// The default entry, which supplies the keys that a new entry leaves out.
         blank: Option<Value>,
     },
     /// A table that a later layer replaces whole.
     OneValue(Box<Shape>),
-    /// A plain value, or else a table.
+    /// Either a plain value of the first shape, or a table of the second.
     Either(Box<Shape>, Box<Shape>),
     /// A value with no default.
     Required(Box<Shape>),
-    /// Anything at all.
+    /// Any value, unchecked, such as the parameters of an outside program.
     Free,
 }
 
 impl Shape {
-    /// The shape that a path steps into: the table inside any wrappers.
+    /// The shape in which a path's next key is looked up. It unwraps `OneValue` and `Required`, and takes the table of
+    /// an `Either`.
     pub(crate) fn interior(&self) -> &Shape {
         match self {
             Self::OneValue(inner) | Self::Required(inner) | Self::Either(_, inner) => inner.interior(),
@@ -69,7 +70,8 @@ impl Shape {
         fields.iter().find(|field| field.key == key)
     }
 
-    /// The shape of what stands, or could stand, under `key`.
+    /// The shape of the value under `key`. An array or a named table gives its items' shape, whether or not it has that
+    /// item.
     pub(crate) fn child(&self, key: &str) -> Option<&Shape> {
         match self.interior() {
             Self::List { item: child, .. } | Self::Named { entry: child, .. } => Some(child),
@@ -78,7 +80,8 @@ impl Shape {
         }
     }
 
-    /// `value` less the keys that [`Field::without`] took out of this shape.
+    /// A copy of `value` with only the keys that this shape has. The two differ after [`Field::without`], which removes
+    /// a key from the shape but not from the Rust struct.
     pub(crate) fn keep_of(&self, value: &Value) -> Value {
         let Self::Record(_) = self else { return value.clone() };
         let kept =
@@ -86,7 +89,8 @@ impl Shape {
         Value::Table(kept.collect())
     }
 
-    /// The shape that a plain value is checked against.
+    /// The shape that a value other than a table is checked against. It unwraps `Required`, and takes the plain side of
+    /// an `Either`.
     pub(crate) fn plain(&self) -> &Shape {
         match self {
             Self::Required(inner) | Self::Either(inner, _) => inner.plain(),
@@ -106,7 +110,7 @@ impl Shape {
         }
     }
 
-    /// Whether a later layer's table merges with this one, key by key.
+    /// Whether a table written in a later layer merges with this one key by key, rather than replacing it.
     pub(crate) fn merges(&self) -> bool {
         match self {
             Self::Record(_) | Self::Named { .. } | Self::Free => true,
@@ -116,18 +120,21 @@ impl Shape {
     }
 }
 
-/// The bounds on the numbers under a key, and on the size of its arrays and named tables.
+/// The limits of a field. They apply to every number, array and named table in its value.
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub struct Limits {
     pub(crate) min: f64,
+    /// Whether a number must be strictly greater than `min`.
     pub(crate) min_excluded: bool,
     pub(crate) max: f64,
+    /// The most items in an array, or names in a table.
     pub(crate) most_entries: usize,
-    /// A named table may have names that no path can spell.
+    /// Whether a table's names may be empty or contain `.` or `*`, which a path cannot express.
     pub(crate) any_names: bool,
 }
 
 impl Limits {
+    /// The limits of a field that declares none.
     pub(crate) const NONE: Self = Self {
         min: f64::NEG_INFINITY,
         min_excluded: false,
@@ -136,11 +143,12 @@ impl Limits {
         any_names: false,
     };
 
+    /// Whether `number` is finite and within the limits.
     pub(crate) fn allow(&self, number: f64) -> bool {
         number.is_finite() && number <= self.max && (number > self.min || number == self.min && !self.min_excluded)
     }
 
-    /// These limits, narrowed to what a value of `shape` can hold.
+    /// These limits, narrowed to the range of the integer type if `shape` is a whole number.
     pub(crate) fn on(self, shape: &Shape) -> Self {
         let &Shape::Whole { min, max } = shape else { return self };
         let min_excluded = self.min_excluded && self.min >= min as f64;
@@ -148,7 +156,7 @@ impl Limits {
     }
 }
 
-/// In words that follow "a number", or nothing for no bounds.
+/// The range in words that can follow "a number", such as "from 0 to 1". Empty if there are no bounds.
 impl Display for Limits {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         let Self { min, max, .. } = self;
@@ -163,7 +171,8 @@ impl Display for Limits {
     }
 }
 
-/// One key of a table. Its methods are the rules that follow a default in [`params!`](crate::params!).
+/// One key of a table, with its description and limits. Its methods are the rules that can follow a default in
+/// [`params!`](crate::params!).
 #[derive(Debug, Clone)]
 pub struct Field {
     pub(crate) key: &'static str,
@@ -195,7 +204,7 @@ impl Field {
         Self { limits: Limits { min_excluded: true, ..self.limits }, ..self }.range(min, max)
     }
 
-    /// Allows this many items in an array, or names in a table.
+    /// Allows at most this many items in an array, or names in a table.
     pub fn most(self, most_entries: usize) -> Self {
         Self { limits: Limits { most_entries, ..self.limits }, ..self }
     }
@@ -205,12 +214,13 @@ impl Field {
         Self { limits: Limits { any_names: true, ..self.limits }, ..self }
     }
 
-    /// Marks the default as our assumption, not the game's own value.
+    /// Marks the default as an assumption, rather than a value taken from the real game.
     pub fn assumed(self) -> Self {
         Self { assumed: true, ..self }
     }
 
-    /// Removes a key, such as `"player.ammo"`, from a table borrowed from another model.
+    /// Hides a key, such as `"player.ammo"`, of a table that is reused from another model. A scenario cannot then write
+    /// it.
     pub fn without(mut self, path: &str) -> Self {
         if let Shape::Record(fields) = &mut self.shape {
             match path.split_once('.') {

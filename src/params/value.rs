@@ -1,4 +1,4 @@
-//! A parameter's value, apart from its Rust type.
+//! A parameter's value in a dynamically typed form, for code that does not know the model's Rust types.
 
 use std::fmt::{self, Display};
 use std::sync::Arc;
@@ -8,7 +8,7 @@ use super::InputFile;
 /// A key, or a name that the user gave to something. Cheap to clone.
 pub type Name = Arc<str>;
 
-/// A checked value. Cheap to clone.
+/// A value that has been checked against its parameter's [`Shape`](super::Shape). Cheap to clone.
 #[derive(Debug, Clone, PartialEq)]
 pub enum Value {
     /// True or false.
@@ -28,7 +28,7 @@ pub enum Value {
 }
 
 impl Value {
-    /// The number, whole or real.
+    /// The value as an `f64`, if it is a whole or a real number.
     pub fn number(&self) -> Option<f64> {
         match *self {
             Self::Whole(whole) => Some(whole as f64),
@@ -37,17 +37,18 @@ impl Value {
         }
     }
 
-    /// The entries of a table, or none.
+    /// The entries of a table. Empty for any other value.
     pub fn entries(&self) -> &[(Name, Value)] {
         if let Self::Table(entries) = self { entries } else { &[] }
     }
 
-    /// The items of an array, or none.
+    /// The items of an array. Empty for any other value.
     pub fn items(&self) -> &[Value] {
         if let Self::List(items) = self { items } else { &[] }
     }
 
-    /// An equal value that shares no name or text with this one.
+    /// A deep copy, with new allocations for its keys and text. A thread that works on one does not contend with other
+    /// threads for reference counts. Files are still shared.
     pub(crate) fn unshared(&self) -> Self {
         match self {
             Self::Text(text) => Self::Text(Name::from(&**text)),
@@ -64,7 +65,8 @@ impl Value {
         path.iter().try_fold(self, |value, key| value.child(key))
     }
 
-    /// A copy with `value` at a path, through tables that it makes if need be.
+    /// A copy in which `value` replaces what is at `path`. Missing tables on the way are created, but an array does not
+    /// grow.
     pub(crate) fn with(&self, path: &[Name], value: &Self) -> Self {
         let [key, rest @ ..] = path else { return value.clone() };
         let inner = self.child(key).unwrap_or(&Self::Table([].into())).with(rest, value);
@@ -82,12 +84,12 @@ impl Value {
         Self::Table(entries.into())
     }
 
-    /// Whether `key` is a key of this table, or of any inside it.
+    /// Whether `key` is a key of this table or of a table nested in it. Arrays are not searched.
     pub(crate) fn mentions(&self, key: &str) -> bool {
         self.entries().iter().any(|(name, value)| &**name == key || value.mentions(key))
     }
 
-    /// As a scenario would write it, with `path_of` to say where each file is.
+    /// The value as a scenario would write it. `path_of` gives the path to write for each file.
     pub(crate) fn to_toml(&self, path_of: &mut dyn FnMut(&InputFile) -> toml_edit::Value) -> toml_edit::Value {
         match self {
             Self::Flag(flag) => (*flag).into(),
@@ -100,7 +102,7 @@ impl Value {
         }
     }
 
-    /// As JSON, with a file as its name.
+    /// The value as JSON. A file becomes its file name.
     pub(crate) fn to_json(&self) -> serde_json::Value {
         match self {
             Self::Flag(flag) => (*flag).into(),
@@ -112,7 +114,7 @@ impl Value {
         }
     }
 
-    /// Appends it as a cell of a CSV, with all its digits.
+    /// Appends the value as a CSV cell. Unlike a metric, a parameter is never rounded.
     pub(crate) fn write_cell(&self, out: &mut Vec<u8>) {
         match self {
             Self::Whole(whole) => out.extend_from_slice(itoa::Buffer::new().format(*whole).as_bytes()),
@@ -130,12 +132,13 @@ impl Value {
     }
 }
 
-/// The index that a key of a path names in an array. Each has one spelling, as paths are compared as text.
+/// The array index that a key of a path stands for: `"1"` gives 0. Keys such as `"01"` and `"+1"` are refused, because
+/// paths are compared as text and so each item must have only one spelling.
 pub(crate) fn position(key: &str) -> Option<usize> {
     key.parse::<usize>().ok().filter(|_| !key.starts_with(['0', '+']))?.checked_sub(1)
 }
 
-/// As it reads in a cell: `0.8`, `plasma`, `ant=2 beetle=1`.
+/// The form used in CSV cells and labels: `0.8`, `plasma`, `ant=2 beetle=1`.
 impl Display for Value {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         let nested = |value: &Value| match value {

@@ -1,4 +1,4 @@
-//! Whether two sets of matches differ in their mean, or only by the luck of their seeds.
+//! Tests whether two sets of matches differ in their mean by more than seed noise.
 
 use std::sync::OnceLock;
 
@@ -10,15 +10,16 @@ use super::interval;
 #[derive(Debug, Clone, Copy, Default)]
 pub(crate) struct Paired {
     pairs: u64,
+    /// The sums of the values before, and of those after.
     sums: [f64; 2],
     /// The first difference. The others are summed as offsets from it, which keeps the variance accurate.
     origin: f64,
     offsets: f64,
     squared_offsets: f64,
-    /// How many pairs are unequal, and the least gap in any of them.
+    /// How many pairs are unequal, and the smallest absolute difference among those.
     unequal: u64,
     least_gap: f64,
-    /// The first pair, and whether any other was not the same.
+    /// The first pair, and whether any later pair has differed from it.
     first: [f64; 2],
     has_varied: bool,
 }
@@ -31,7 +32,7 @@ pub(crate) struct Sample {
     pub sd: f64,
 }
 
-/// How the mean of one set of matches differs from that of an earlier one. NaN is what cannot be known.
+/// How the mean of one set of matches differs from that of an earlier one. A number that cannot be estimated is NaN.
 #[derive(Debug, Clone, Copy)]
 pub(crate) struct Difference {
     /// The number of pairs, or the size of the smaller sample.
@@ -39,22 +40,25 @@ pub(crate) struct Difference {
     pub means: [f64; 2],
     pub change: f64,
     pub(super) standard_error: f64,
-    /// The correction for continuity: how far the change jumps when one match turns out otherwise.
-    step: f64,
-    /// How many of the `n` say anything of the direction: the unequal pairs, or every value.
+    /// Widens the interval by how far the change jumps when one match turns out differently.
+    continuity_correction: f64,
+    /// How many of the `n` carry evidence of the change's direction: the unequal pairs, or all `n` if the samples are
+    /// unpaired.
     informative: u64,
     /// Whether either side has two values that differ. If not, the spread is unknown rather than zero.
     pub has_varied: bool,
 }
 
-/// How sure a verdict must be.
+/// The significance level of a test, corrected for the number of comparisons that are made.
 pub(crate) struct Confidence {
     /// The chance of a false alarm in one comparison.
     alpha: f64,
+    /// The two-sided normal quantile for `alpha`.
     z: f64,
-    /// The fewest pairs that can give a verdict. By luck alone, k unequal pairs all lean one way with
-    /// chance 2^(1 - k), however large their gaps.
+    /// The fewest unequal pairs that can give a verdict, as in the sign test: by chance alone, k of them all differ in
+    /// the same direction with probability 2^(1 - k), however large the differences are.
     pub fewest_pairs: u64,
+    /// A cache of [`Self::t`], by degrees of freedom.
     small_t: [OnceLock<f64>; interval::SERIES_FROM],
 }
 
@@ -76,7 +80,8 @@ impl Confidence {
         }
     }
 
-    /// How many standard errors a verdict takes, with these degrees of freedom.
+    /// The critical value of Student's t with these degrees of freedom: how many standard errors a significant change
+    /// exceeds.
     pub fn t(&self, freedom: u64) -> f64 {
         match self.small_t.get(freedom as usize) {
             Some(known) => *known.get_or_init(|| interval::t_exact(self.alpha / 2.0, freedom)),
@@ -118,7 +123,7 @@ impl Paired {
             change: self.origin + self.offsets / n,
             standard_error: (variance / n).sqrt(),
             // For a yes/no metric this is McNemar's correction; for a smooth one it vanishes.
-            step: if self.unequal > 0 { self.least_gap / n } else { 0.0 },
+            continuity_correction: if self.unequal > 0 { self.least_gap / n } else { 0.0 },
             informative: self.unequal,
             has_varied: self.has_varied,
         }
@@ -126,14 +131,15 @@ impl Paired {
 }
 
 impl Sample {
-    /// Of `n` values that are each 0 or 1.
+    /// The sample of `n` values that are each 0 or 1, and whose mean is `share`.
     pub fn of_share(share: f64, n: u64) -> Self {
         Self { n, mean: share, sd: (share * (1.0 - share) * n as f64 / (n as f64 - 1.0)).sqrt() }
     }
 }
 
 impl Difference {
-    /// Between samples whose matches cannot be paired.
+    /// The difference between samples whose matches cannot be paired. Its standard error is the larger of Welch's and
+    /// the pooled one.
     pub fn unpaired(a: Sample, b: Sample, is_share: bool) -> Self {
         let [n_a, n_b] = [a.n as f64, b.n as f64];
         let [variance_a, variance_b] = [a.sd * a.sd, b.sd * b.sd];
@@ -147,28 +153,30 @@ impl Difference {
             means: [a.mean, b.mean],
             change: b.mean - a.mean,
             standard_error: welch.max(pooled).sqrt(),
-            step: if is_share { weight / 2.0 } else { 0.0 },
+            continuity_correction: if is_share { weight / 2.0 } else { 0.0 },
             informative: n,
             has_varied: a.sd > 0.0 || b.sd > 0.0,
         }
     }
 
-    /// Student's 95% interval of the change, taken on its own.
+    /// Student's 95% interval of the change, with no correction for the number of comparisons.
     pub fn interval(&self) -> [f64; 2] {
         interval::student(self.change, self.standard_error * (self.n as f64).sqrt(), self.n)
     }
 
-    /// The interval that a verdict rests on: the change is clear if it leaves out zero.
+    /// The interval of the change at the corrected `confidence`, which verdicts use. With too few informative values,
+    /// it is widened to include zero.
     pub fn joint_interval(&self, confidence: &Confidence) -> [f64; 2] {
         if self.n < 2 {
             return [f64::NAN; 2];
         }
-        let half = confidence.t(self.n - 1) * self.standard_error + self.step;
+        let half = confidence.t(self.n - 1) * self.standard_error + self.continuity_correction;
         let [low, high] = [self.change - half, self.change + half];
         let is_too_few = self.informative < confidence.fewest_pairs;
         if is_too_few { [low.min(0.0), high.max(0.0)] } else { [low, high] }
     }
 
+    /// Whether the change is significant: its joint interval leaves out zero.
     pub fn is_clear(&self, confidence: &Confidence) -> bool {
         let [low, high] = self.joint_interval(confidence);
         low > 0.0 || high < 0.0

@@ -10,11 +10,13 @@
 
 use super::{Stats, interval};
 
-/// Matches that all agree may only have missed something rare. This many put its chance below 0.3%.
+/// How many matches must agree before they are trusted. Fewer may only have missed a rare outcome. This many put its
+/// chance below 0.3%, at 95% confidence (the rule of three).
 pub(crate) const ENOUGH_ALIKE: u64 = 1000;
 /// Past this share of missing matches, the rest are not a fair sample of the point.
 pub(crate) const MOST_MISSING: f64 = 0.01;
-/// A spread is trusted if it amounts to this many matches, each as far from the mean as the furthest.
+/// A standard deviation is trusted if the sum of squared deviations is at least this many times the largest of them, so
+/// that it does not rest on a few outliers.
 const FEWEST_EVENTS: f64 = 5.0;
 /// How many standard deviations above the mean a greatest value is taken to be, where it is not known.
 const FAR_OUT_SDS: f64 = 4.0;
@@ -29,6 +31,7 @@ pub(crate) struct Evidence {
     basis: Basis,
 }
 
+/// The kind of statistic, which decides how its bounds are computed.
 #[derive(Debug, Clone, Copy)]
 enum Basis {
     /// No random number was drawn.
@@ -47,7 +50,7 @@ enum Basis {
     Extreme,
 }
 
-/// Where a statistic lies against a band, from worst to best.
+/// Whether a statistic is within a band of acceptable values, and how surely. The variants run from worst to best.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) enum Standing {
     Outside,
@@ -80,13 +83,13 @@ impl Evidence {
         if is_share {
             return Self::of_share(stats.mean, stats.n);
         }
-        // A time that is sometimes missing has no greatest value, so take it to be far out.
+        // A time that is sometimes missing has no known greatest value, so assume one far above the mean.
         let greatest = if stats.max.is_nan() { stats.mean + FAR_OUT_SDS * stats.sd } else { stats.max };
         let seen = [stats.min, greatest];
         Self { value: stats.mean, n: stats.n, basis: Basis::Mean { sd: stats.sd, seen, possible: seen } }
     }
 
-    /// The share of matches that have no value. Hold it to [`MOST_MISSING`].
+    /// The share of matches that have no value, for comparing with [`MOST_MISSING`].
     pub fn of_missing_share(stats: &Stats) -> Self {
         Self::of_share(stats.missing_share(), stats.n + stats.missing)
     }
@@ -110,7 +113,7 @@ impl Evidence {
         self
     }
 
-    /// Whether the matches are enough to say anything of the true value.
+    /// Whether there are enough matches to put bounds on the true value.
     pub fn is_enough(&self) -> bool {
         match self.basis {
             Basis::Exact => true,
@@ -125,7 +128,7 @@ impl Evidence {
         sd > 0.0 && (self.n - 1) as f64 * sd * sd >= FEWEST_EVENTS * furthest * furthest
     }
 
-    /// The values between which the true one lies, at the confidence of a standard normal's `z`, such as
+    /// The confidence interval of the true value, at the level that the normal quantile `z` gives, such as
     /// [`interval::Z_95`]. An end that is not known is infinite.
     pub fn bounds(&self, z: f64) -> [f64; 2] {
         let value = self.value;
@@ -155,6 +158,7 @@ impl Evidence {
             [low, high] = [low.max(least), high.min(greatest)];
         }
         if !self.has_trusted_spread() {
+            // Allow for the share of matches that could have an outcome which was not seen here.
             let unseen_share = interval::wilson_at(0.0, self.n, z)[1];
             low += unseen_share * (possible[0] - least);
             high += unseen_share * (possible[1] - greatest);
@@ -162,10 +166,11 @@ impl Evidence {
         [low, high]
     }
 
-    /// Where the statistic lies against the band from `min` to `max`, at the confidence of `z`.
+    /// Whether the statistic is within the band from `min` to `max`, judged by its [`Self::bounds`] at `z`.
     pub fn standing(&self, [min, max]: [f64; 2], z: f64) -> Standing {
         let [low, high] = self.bounds(z);
-        // "Never" and "always" are bands that no interval of a share fits in, so enough matches alike stand for one.
+        // A share's interval always has some width, so it never fits in a band of exactly 0 or exactly 1. For those
+        // bands, `ENOUGH_ALIKE` matches that agree count as sure.
         let is_absolute = matches!(self.basis, Basis::Share) && (max <= 0.0 || min >= 1.0);
         if (min..=max).contains(&self.value) {
             let is_sure = if is_absolute { self.n >= ENOUGH_ALIKE } else { min <= low && high <= max };

@@ -2,7 +2,8 @@
 
 use serde::{Deserialize, Serialize};
 
-/// The least and greatest values so far, each with the first seed that gave it. Shards store it as it is laid out.
+/// The least and greatest values so far, each with the first seed that gave it. Its layout is part of the format of
+/// shards.
 #[derive(Debug, Clone, Copy, Default, Serialize, Deserialize)]
 pub(crate) struct Extremes(Option<[(f64, u64); 2]>);
 

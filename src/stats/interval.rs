@@ -21,14 +21,14 @@ pub(crate) fn wilson(share: f64, n: u64) -> [f64; 2] {
     wilson_at(share, n, Z_95)
 }
 
-/// Wilson's interval at the confidence of a standard normal's `z`.
+/// Wilson's interval at the confidence level that the normal quantile `z` gives, such as [`Z_95`].
 pub(super) fn wilson_at(share: f64, n: u64, z: f64) -> [f64; 2] {
     wilson_of_effective(share, n as f64, z)
 }
 
-/// The 95% interval of a share that is estimated from `seeds` seeds and is no plain count, such as an average of
-/// several points. It is Wilson's, for the number of yes/no matches that would have the same standard error (Korn and
-/// Graubard). A share that never varied has an interval only if it is 0 or 1.
+/// The 95% interval of a share that is estimated from `seeds` seeds but is not a plain count of matches, such as an
+/// average over several points. It is Wilson's interval for the number of yes/no matches that would have the same
+/// standard error (Korn and Graubard). A share that never varied has an interval only if it is 0 or 1.
 pub(crate) fn of_estimated_share(share: f64, standard_error: f64, seeds: u64) -> [f64; 2] {
     if seeds > 0 && (share == 0.0 || share == 1.0) {
         wilson(share, seeds)
@@ -44,14 +44,14 @@ pub(crate) fn wilson_of_effective(share: f64, n: f64, z: f64) -> [f64; 2] {
     let zz = z * z;
     let centre = (share * n + zz / 2.0) / (n + zz);
     let half = z * (share * (1.0 - share) * n + zz / 4.0).sqrt() / (n + zz);
-    // At the ends the algebra gives exactly 0 and 1, and the arithmetic does not.
+    // A share of 0 or 1 is exactly an end of its interval, which rounding error would otherwise miss.
     [if share == 0.0 { 0.0 } else { centre - half }, if share == 1.0 { 1.0 } else { centre + half }]
 }
 
-/// From this many degrees of freedom, a series stands in for Student's t.
+/// From this many degrees of freedom up, [`t_series`] is used in place of the slower [`t_exact`].
 pub(super) const SERIES_FROM: usize = 100;
 
-/// The 97.5th percentile of Student's t.
+/// The 97.5th percentile of Student's t with `freedom` degrees of freedom.
 pub(crate) fn t_95(freedom: u64) -> f64 {
     static SMALL: [OnceLock<f64>; SERIES_FROM] = [const { OnceLock::new() }; _];
     SMALL.get(freedom as usize).map_or_else(|| t_series(Z_95, freedom), |t| *t.get_or_init(|| t_exact(0.025, freedom)))
@@ -67,7 +67,8 @@ pub(super) fn portable(quantile: f64) -> f64 {
     (quantile * 1e10).round() / 1e10
 }
 
-/// The t that matches a normal's `z`, by the Cornish-Fisher series in 1 / freedom. At 95% it is good to 1e-10.
+/// The quantile of Student's t that corresponds to the normal quantile `z`, by the Cornish-Fisher series in 1 /
+/// freedom. At 95%, and from [`SERIES_FROM`] up, its error is about 1e-10 at most.
 pub(super) fn t_series(z: f64, freedom: u64) -> f64 {
     let (zz, r) = (z * z, 1.0 / freedom as f64);
     let g1 = (zz + 1.0) / 4.0;

@@ -1,7 +1,7 @@
 //! Statistics of matches.
 //!
-//! Tallies and curves gather exactly, so the order in which matches arrive, and how they were split between
-//! threads, shards or interrupted runs, cannot change a bit of the outcome.
+//! Tallies and curves are accumulated without rounding error. So the order in which matches arrive, and how they were
+//! split between threads, shards or interrupted runs, cannot change a bit of the outcome.
 
 pub(crate) mod algebra;
 mod curve;

@@ -5,12 +5,13 @@
 
 use super::difference::{Confidence, Difference, Sample};
 
-/// With this many batches, a verdict takes a change about a tenth larger than it would with every match.
+/// With this many batches, the smallest significant change is about a tenth larger than it would be with every match
+/// stored.
 const MOST_BATCHES: u32 = 50;
 /// A change that is this many standard errors past the threshold is caught 19 times in 20.
 const POWER_Z: f64 = 1.645;
 
-/// Sums one number a match, in batches of consecutive seeds.
+/// Sums one value for each match, in batches of consecutive seeds.
 #[derive(Debug, Clone, Default)]
 pub(crate) struct Batches {
     /// Each batch's sum and count.
@@ -18,7 +19,7 @@ pub(crate) struct Batches {
 }
 
 impl Batches {
-    /// The batch of the `nth` of `seeds` seeds, from 0.
+    /// The batch that the `nth` of `seeds` seeds belongs to. Both count from 0.
     pub fn batch_of(nth: u64, seeds: u32) -> usize {
         (nth * u64::from(seeds.min(MOST_BATCHES)) / u64::from(seeds)) as usize
     }
@@ -56,13 +57,14 @@ pub(crate) struct Noise {
 }
 
 impl Noise {
-    /// Between two runs whose matches have nothing in common.
+    /// The noise between two runs whose matches are independent.
     pub fn unpaired([was, now]: [Sample; 2], is_share: bool) -> Self {
         let standard_error = Difference::unpaired(was, now, is_share).standard_error;
         Self { standard_error, freedom: was.n.min(now.n).saturating_sub(1), sizes: [was.n, now.n], is_share }
     }
 
-    /// Between two runs on the same seeds, from each one's [`Batches::deviations`]. An empty list is all zeros.
+    /// The noise between two runs on the same seeds, from each one's [`Batches::deviations`]. An empty list counts as
+    /// all zeros, and if both are empty the runs are treated as unpaired.
     pub fn paired([was, now]: [Sample; 2], deviations: [&[f64]; 2], is_share: bool) -> Self {
         let unpaired = Self::unpaired([was, now], is_share);
         let batches = deviations[0].len().max(deviations[1].len());
@@ -75,18 +77,18 @@ impl Noise {
         Self { standard_error, freedom: unpaired.freedom.min(batches as u64 - 1), ..unpaired }
     }
 
-    /// The noise between the same two runs, had each match been the same in both.
+    /// This noise with a standard error of zero, for two runs in which every match came out the same.
     pub fn cancelled(self) -> Self {
         Self { standard_error: 0.0, ..self }
     }
 
     /// A change is beyond noise if it is larger than this, which is infinite if there are too few values to tell.
     pub fn threshold(&self, confidence: &Confidence) -> f64 {
-        // Among so few values, luck alone can put all of one run's above all of the other's.
+        // With so few values, chance alone can put all of one run's above all of the other's.
         if self.freedom == 0 || self.sizes[0] + self.sizes[1] < confidence.fewest_pairs + 2 {
             return f64::INFINITY;
         }
-        let continuity = if self.is_share { 1.0 / self.fewest() } else { 0.0 };
+        let continuity = if self.is_share { 1.0 / self.smaller_size() } else { 0.0 };
         confidence.t(self.freedom) * self.standard_error + continuity
     }
 
@@ -96,13 +98,14 @@ impl Noise {
         if threshold.is_infinite() {
             return threshold;
         }
-        // A share's change brings noise of its own: k more wins have a standard error of √k wins.
+        // A change in a share adds noise of its own: k more wins have a standard error of √k wins. To be `reach`
+        // standard errors large, it needs k = reach².
         let reach = confidence.t(self.freedom) + POWER_Z;
-        let own_noise = if self.is_share { reach * reach / self.fewest() } else { 0.0 };
+        let own_noise = if self.is_share { reach * reach / self.smaller_size() } else { 0.0 };
         own_noise.max(threshold + POWER_Z * self.standard_error)
     }
 
-    fn fewest(&self) -> f64 {
+    fn smaller_size(&self) -> f64 {
         self.sizes[0].min(self.sizes[1]) as f64
     }
 }

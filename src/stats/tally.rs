@@ -21,9 +21,11 @@ pub(crate) struct ValueKind {
 
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]
 pub(crate) struct Tally {
-    /// Values and their counts. The first `sorted` are distinct and rising.
+    /// Values and their counts, as in run-length encoding. The first `sorted` are distinct and in rising order. The
+    /// rest have been absorbed since, and wait for [`Self::settle`].
     runs: Vec<(f64, u32)>,
     sorted: usize,
+    /// How many matches had no value.
     missing: u32,
     extremes: Extremes,
 }
@@ -77,7 +79,8 @@ impl Stats {
         }
     }
 
-    /// For a model that draws no random number. Its matches agree because they must, so the mean is its own interval.
+    /// These statistics for a model that draws no random number. Its matches are bound to agree, so both ends of the
+    /// interval are the mean.
     pub fn exact(self) -> Self {
         if self.sd == 0.0 && self.ci_low.is_nan() {
             Self { ci_low: self.mean, ci_high: self.mean, ..self }
@@ -86,7 +89,8 @@ impl Stats {
         }
     }
 
-    /// Whether the values were all 0 or 1 and have Wilson's interval. It holds for a metric of unknown type too.
+    /// Whether the values were treated as yes/no, which is recognised by the interval being Wilson's. So it works for a
+    /// metric of unknown type too.
     pub fn is_share(&self) -> bool {
         let [low, high] = interval::wilson(self.mean, self.n);
         // The cells of `stats.csv` are rounded.
@@ -204,14 +208,15 @@ impl Tally {
         }
     }
 
-    /// A 95% interval of a percentile, from the ranks between which it lies whatever the distribution. An end
-    /// that falls among the missing matches, or past the first or last match, is NaN.
+    /// A distribution-free 95% interval of a percentile. Its ends are the values at the ranks that the normal
+    /// approximation to the binomial gives. An end that falls among the missing matches, or past the first or last
+    /// match, is NaN.
     pub fn percentile_interval(&mut self, percent: u64, kind: ValueKind) -> [f64; 2] {
         let Stats { n, missing, .. } = self.stats(kind);
         let ranked = if kind.is_time { n + missing } else { n } as f64;
         let share = percent as f64 / 100.0;
-        let reach = interval::Z_95 * (ranked * share * (1.0 - share)).sqrt();
-        let ranks = [((ranked - 1.0) * share - reach).floor(), ((ranked - 1.0) * share + reach).ceil()];
+        let half_width = interval::Z_95 * (ranked * share * (1.0 - share)).sqrt();
+        let ranks = [((ranked - 1.0) * share - half_width).floor(), ((ranked - 1.0) * share + half_width).ceil()];
         ranks.map(|rank| if rank < 0.0 { f64::NAN } else { self.at_rank(rank as u64, 0) })
     }
 
@@ -221,7 +226,7 @@ impl Tally {
         self.at_rank(hundredths / 100, hundredths % 100)
     }
 
-    /// The value `part` hundredths of the way from the match of this rank, from 0, to the next.
+    /// The value of the match at `rank`, counted from 0, interpolated `part` hundredths of the way to the next match's.
     fn at_rank(&self, rank: u64, part: u64) -> f64 {
         let mut passed = 0;
         for (index, &(value, count)) in self.runs.iter().enumerate() {
