@@ -1,4 +1,4 @@
-//! Who acts next, for the models that go from event to event.
+//! The event queue of the models that jump from event to event. It holds one time for each actor: its next turn.
 
 /// A tick, frame or second of a match.
 pub type Tick = u64;
@@ -7,7 +7,7 @@ const ACTOR_BITS: u32 = 24;
 /// Later than any match ends.
 pub const NEVER: Tick = u64::MAX >> ACTOR_BITS;
 
-/// A tick and an actor. Turns sort by tick, and within a tick by actor.
+/// A tick and an actor, packed into one number. Turns sort by tick, and within a tick by actor.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Turn(u64);
 
@@ -27,18 +27,19 @@ impl Turn {
         (self.0 % (1 << ACTOR_BITS)) as usize
     }
 
-    /// The first tick in which another actor would come after this turn.
+    /// The first tick in which a turn of `actor` would come after this turn.
     #[inline(always)]
     pub fn first_tick_after(self, actor: usize) -> Tick {
         self.tick() + Tick::from(actor < self.actor())
     }
 }
 
-/// Each actor's next turn, as a knock-out tournament: node `n` holds the earlier of nodes `2n` and
-/// `2n + 1`, and the second half holds the actors. A change replays one path, with no branch to mispredict.
+/// Each actor's next turn, in a tournament tree. The second half of the array has a leaf for each actor. In the first
+/// half, node `n` holds the earlier of nodes `2n` and `2n + 1`, so node 1 is the earliest of all. Changing a turn
+/// updates the path from its leaf to the root, with no branch to mispredict.
 ///
-/// Up to four actors are quicker to compare directly, so their nodes in the first half are unused. The methods also
-/// spell out the next size, so that the compiler unrolls the loops for it.
+/// Two sizes are special cases, for speed. With 8 nodes (up to four actors), the leaves are compared directly and the
+/// first half is unused. With 16 nodes, the length is written as a constant so that the compiler unrolls the loops.
 #[derive(Debug, Default)]
 pub struct Agenda(Vec<Turn>);
 
@@ -49,6 +50,7 @@ impl Agenda {
         self.0.resize(2 * actors.max(4).next_power_of_two(), Turn::new(NEVER, 0));
     }
 
+    /// The earliest turn of all.
     #[inline(always)]
     pub fn next(&self) -> Turn {
         match self.0[..] {
@@ -57,7 +59,7 @@ impl Agenda {
         }
     }
 
-    /// The first turn of any other actor.
+    /// The earliest turn of any actor but this one.
     #[inline(always)]
     pub fn rival(&self, actor: usize) -> Turn {
         match self.0.len() {
@@ -75,12 +77,13 @@ impl Agenda {
     pub fn set(&mut self, actor: usize, tick: impl Into<Tick>) {
         match self.0.len() {
             8 => self.0[4 + actor % 4] = Turn::new(tick.into(), actor),
-            16 => replay_path(&mut self.0[..16], actor % 8, tick.into()),
-            _ => replay_path(&mut self.0, actor, tick.into()),
+            16 => update_path(&mut self.0[..16], actor % 8, tick.into()),
+            _ => update_path(&mut self.0, actor, tick.into()),
         }
     }
 }
 
+/// The earliest of the siblings along the path from an actor's leaf to the root.
 #[inline(always)]
 fn earliest_other(nodes: &[Turn], actor: usize) -> Turn {
     let leaf = nodes.len() / 2 + actor;
@@ -91,8 +94,9 @@ fn earliest_other(nodes: &[Turn], actor: usize) -> Turn {
     Turn(earliest)
 }
 
+/// Sets an actor's leaf, and recomputes the nodes above it.
 #[inline(always)]
-fn replay_path(nodes: &mut [Turn], actor: usize, tick: Tick) {
+fn update_path(nodes: &mut [Turn], actor: usize, tick: Tick) {
     let (leaf, mut winner) = (nodes.len() / 2 + actor, Turn::new(tick, actor));
     for round in 0..nodes.len().trailing_zeros() - 1 {
         nodes[leaf >> round] = winner;

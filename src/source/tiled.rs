@@ -27,6 +27,7 @@ pub(super) fn embed_tilesets(file: Arc<Source>) -> Result<Arc<Source>> {
     let text = file.text();
     let mut reader = Reader::from_str(text);
     reader.expand_empty_elements(true);
+    // `embedded` is the new text for the first `copied` bytes of the old.
     let (mut embedded, mut copied, mut count) = (String::new(), 0, 0);
     loop {
         let element = match reader.read_event() {
@@ -57,13 +58,14 @@ pub(crate) fn attribute(element: &BytesStart, key: &str) -> Option<String> {
     Some(element.try_get_attribute(key).ok()??.unescape_value().ok()?.into())
 }
 
-/// All that a map needs of a tileset.
+/// The parts of a tileset that a map needs.
 struct Tileset {
     name: String,
+    /// By the tile's id.
     classes: BTreeMap<u32, String>,
 }
 
-/// Reads a tileset that a map names, or says why not, in words that follow its name.
+/// Reads a tileset that a map names, or fails with a clause that can follow the tileset's name in a message.
 fn read_tileset(map: &Source, name: &str) -> Result<Tileset, &'static str> {
     let written = name.replace('\\', "/");
     let path = map.beside(&written);

@@ -8,6 +8,7 @@ use super::gun::Splash;
 use crate::model::Observer;
 
 impl<O: Observer<Event>> Fight<'_, O> {
+    /// A bullet that was fired in the frame `fired` hits an alien.
     #[inline(always)]
     pub fn hit(&mut self, alien: usize, at: Point, fired: Frame) {
         let bullet_damage = self.roll_damage();
@@ -23,7 +24,7 @@ impl<O: Observer<Event>> Fight<'_, O> {
     pub fn hit_wall(&mut self, at: Point, fired: Frame) {
         self.outcome.wall_hits += 1;
         self.report_bullet(fired, Kind::WallHit, None, at, None);
-        // Drawn back a little, so that the explosion is on the player's side.
+        // Moved back a little, so that the explosion is on the player's side.
         self.explode(at.map(|part| part * (1.0 - TOLERANCE)));
     }
 
@@ -47,13 +48,14 @@ impl<O: Observer<Event>> Fight<'_, O> {
     }
 
     /// Hurts the aliens around an explosion that deals `damage` at its centre. `struck` is one that the bullet hit.
-    #[inline(never)] // which keeps a hit with no splash compact
+    #[inline(never)] // Keeps the code for a hit with no splash small.
     fn splash(&mut self, at: Point, splash: Splash, damage: f64, struck: Option<usize>) {
         self.report(Kind::Explosion, None, at, Some(splash.radius));
         self.find_splashed(at, splash.radius, struck);
         if let (Some(alien), Some(_)) = (struck, splash.own_damage) {
             self.splashed.push((alien, 1.0));
         }
+        // The search's order depends on the shortcuts. It cannot change the result, but a trace would show it.
         if O::LISTENING {
             self.splashed.sort_unstable_by_key(|&(alien, _)| alien);
         }
@@ -69,7 +71,7 @@ impl<O: Observer<Event>> Fight<'_, O> {
     fn find_splashed(&mut self, at: Point, radius: f64, struck: Option<usize>) {
         let frame = self.frame;
         let rules = self.rules;
-        let place = Vec2::under(at);
+        let place = Vec2::from_above(at);
         self.splashed.clear();
         // No alien is given a score, so the search visits every one that might be in reach.
         self.crowd.min_by_score(
@@ -87,6 +89,7 @@ impl<O: Observer<Event>> Fight<'_, O> {
         );
     }
 
+    /// Records damage, and gives the alien a turn in the next frame to apply it.
     #[inline]
     fn hurt(&mut self, alien: usize, damage: f64) {
         self.crowd.aliens[alien].damage += damage;

@@ -11,6 +11,7 @@ pub struct Event {
     /// The alien that it concerns: its place in the order of spawning, and its species.
     pub(super) alien: Option<(u32, u32)>,
     pub(super) at: Point,
+    /// [`Kind::name_and_detail`] says what it means for each kind.
     pub(super) value: Option<f64>,
     /// For the end of a bullet, the frame in which it was fired.
     pub(super) fired: Frame,
@@ -48,7 +49,7 @@ pub(super) enum Kind {
 
 impl Kind {
     /// Its name in a trace, and what its value or its place means.
-    fn words(self) -> (&'static str, &'static str) {
+    fn name_and_detail(self) -> (&'static str, &'static str) {
         match self {
             Self::Spawn => ("spawn", "HP"),
             Self::Patrol => ("patrol", ""),
@@ -82,7 +83,7 @@ impl Kind {
 
 impl Event {
     pub(super) fn row(&self, combat: &Combat) -> TraceRow {
-        let ((name, detail), [x, y, z]) = (self.kind.words(), self.at);
+        let ((name, detail), [x, y, z]) = (self.kind.name_and_detail(), self.at);
         let row = TraceRow::new(name).at_3d(x, y, z).subject(self.subject(combat)).detail(detail);
         match self.value {
             Some(value) => row.value(value),
@@ -90,7 +91,7 @@ impl Event {
         }
     }
 
-    /// An alien goes by its type and its place among all the aliens, as in `red 3`.
+    /// Who the event is about: `player`, or an alien's type and its number among all the aliens, as in `red 3`.
     pub(super) fn subject(&self, combat: &Combat) -> String {
         match self.alien {
             Some((index, species)) => format!("{} {}", combat.species[species as usize].name, index + 1),

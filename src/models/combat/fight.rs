@@ -1,11 +1,12 @@
-//! One fight, from the spawn to the end. The files beside this one play the parts of a frame.
+//! One fight, from the spawn to the end. `alien`, `player`, `projectile` and `damage` add the methods
+//! of [`Fight`] that play the parts of a frame.
 
 use super::crowd::Crowd;
 use super::event::{Event, Kind};
 use super::geometry::{Point, Vec2};
 use super::player::PlayerState;
-use super::projectile::{Parked, Projectile};
-use super::ranking::{Ranking, is_mixed};
+use super::projectile::{ParkedProjectiles, Projectile};
+use super::ranking::{RankShuffler, is_mixed};
 use super::{Combat, Frame, NEVER, NO_HP, Outcome};
 use crate::model::{Observer, Stream};
 use crate::models::agenda::Agenda;
@@ -23,10 +24,10 @@ pub struct Scratch {
     crowd: Crowd,
     agenda: Agenda,
     projectiles: Vec<Projectile>,
-    parked: Parked,
+    parked: ParkedProjectiles,
     splashed: Vec<(usize, f64)>,
     pending_attacks: Vec<(usize, f64)>,
-    ranking: Ranking,
+    rank_shuffler: RankShuffler,
 }
 
 /// The random streams that are drawn from during a fight. Spawns and ranks, which are drawn before it, have their own.
@@ -50,11 +51,12 @@ pub(super) struct Fight<'a, O> {
     pub frame: Frame,
 
     pub crowd: &'a mut Crowd,
+    /// Each alien's next turn.
     pub agenda: &'a mut Agenda,
     /// How many aliens are alive.
     pub living: u32,
     /// How many of those are in sight.
-    pub seen: u32,
+    pub visible: u32,
     /// The aliens that an explosion reaches, each with its share of the damage.
     pub splashed: &'a mut Vec<(usize, f64)>,
     /// Whether there are aliens of more than one species. If not, their ranks are their order of spawning.
@@ -66,13 +68,14 @@ pub(super) struct Fight<'a, O> {
     pub supplies: Supplies,
     /// Oldest first.
     pub projectiles: &'a mut Vec<Projectile>,
-    pub parked: &'a mut Parked,
+    pub parked: &'a mut ParkedProjectiles,
     /// How many projectiles have been launched.
     pub launches: u64,
     /// The next frame in which any projectile needs a turn.
     pub projectiles_due: Frame,
 
     pub outcome: Outcome,
+    /// [`NEVER`] until there is one, as is `first_kill`.
     pub first_shot: Frame,
     pub first_kill: Frame,
 }
@@ -88,9 +91,10 @@ impl Combat {
         self.supplies
     }
 
-    /// Plays a fight against other counts of the types in [`Self::enemies`], and takes what it costs from
-    /// `supplies`. The caller keeps the total within [`MOST_ALIENS`](super::MOST_ALIENS). A fight against
-    /// nobody is won, with no time to kill.
+    /// Plays a fight, and deducts the shots fired and the damage taken from `supplies`.
+    ///
+    /// `enemies` has a count for each type, like [`Self::enemies`]. The caller keeps their total within
+    /// [`MOST_ALIENS`](super::MOST_ALIENS). A fight against no aliens is won, and has no `ttk_s`.
     #[inline]
     pub(crate) fn fight(
         &self,
@@ -100,7 +104,7 @@ impl Combat {
         scratch: &mut Scratch,
         observer: &mut impl Observer<Event>,
     ) -> Outcome {
-        let Scratch { crowd, agenda, projectiles, parked, splashed, pending_attacks, ranking } = scratch;
+        let Scratch { crowd, agenda, projectiles, parked, splashed, pending_attacks, rank_shuffler } = scratch;
         crowd.aliens.clear();
         projectiles.clear();
         parked.clear();
@@ -114,7 +118,7 @@ impl Combat {
             crowd,
             agenda,
             living: 0,
-            seen: 0,
+            visible: 0,
             splashed,
             has_mixed_species: is_mixed(enemies),
             pending_attacks,
@@ -130,13 +134,10 @@ impl Combat {
         };
         fight.spawn_all(enemies, Stream::from_hash(seed, const { Stream::hash("combat.spawns") }));
         if fight.has_mixed_species {
-            ranking.deal(
-                &mut fight.crowd.aliens,
-                enemies,
-                Stream::from_hash(seed, const { Stream::hash("combat.ranks") }),
-            );
+            let random = Stream::from_hash(seed, const { Stream::hash("combat.ranks") });
+            rank_shuffler.assign_ranks(&mut fight.crowd.aliens, enemies, random);
         }
-        fight.crowd.start(self.takes_shortcuts());
+        fight.crowd.reset_indexes(self.takes_shortcuts());
         let ending = fight.play_frames();
         fight.finish(ending);
         *supplies = fight.supplies;
@@ -149,7 +150,7 @@ impl<O: Observer<Event>> Fight<'_, O> {
         let Combat { spawn_distance: [nearest, farthest], half_arc_rad, .. } = *self.rules;
         for (species, &count) in enemies.iter().enumerate() {
             for _ in 0..count {
-                let bearing = Vec2::angle(spawns.between(-half_arc_rad, half_arc_rad));
+                let bearing = Vec2::from_angle(spawns.between(-half_arc_rad, half_arc_rad));
                 self.spawn(species, bearing * spawns.between(nearest, farthest));
             }
         }
@@ -165,12 +166,12 @@ impl<O: Observer<Event>> Fight<'_, O> {
             } else if self.supplies.health <= NO_HP {
                 self.supplies.health = 0.0;
                 return Kind::PlayerDied;
-            } else if self.nobody_can_strike() {
+            } else if self.is_stalemate() {
                 return Kind::OutOfAmmo;
             }
             let player_due = self.player_acts();
             self.projectiles_move();
-            let next = if rules.takes_shortcuts() && !self.nobody_can_strike() {
+            let next = if rules.takes_shortcuts() && !self.is_stalemate() {
                 (self.agenda.next().tick() as Frame).min(player_due).min(self.projectiles_due).max(self.frame + 1)
             } else {
                 self.frame + 1
@@ -183,15 +184,16 @@ impl<O: Observer<Event>> Fight<'_, O> {
     }
 
     /// Whether neither side can do any more damage, so that the fight may as well end.
-    fn nobody_can_strike(&self) -> bool {
+    fn is_stalemate(&self) -> bool {
         self.supplies.shots == 0 && self.projectiles.is_empty() && self.parked.is_empty() && !self.rules.aliens_attack
     }
 
+    /// Reports the survivors and the ending, and works out the metrics that are not simple counts.
     fn finish(&mut self, ending: Kind) {
         self.abandon_projectiles();
         if O::LISTENING {
             for index in 0..self.crowd.aliens.len() {
-                if self.crowd.aliens[index].lives() {
+                if self.crowd.aliens[index].is_alive() {
                     self.report_alien(Kind::Survivor, index, Some(self.crowd.aliens[index].hp));
                 }
             }
@@ -221,12 +223,13 @@ impl<O: Observer<Event>> Fight<'_, O> {
         self.streams[id as usize].get_or_insert_with(|| Stream::from_hash(self.seed, name_hash))
     }
 
+    /// Reports an event in this frame. `alien` is the one that it concerns, if any.
     #[inline]
     pub fn report(&mut self, kind: Kind, alien: Option<usize>, at: Point, value: Option<f64>) {
         self.report_bullet(self.frame, kind, alien, at, value);
     }
 
-    /// Reports the end of a bullet that was `fired` in that frame.
+    /// Reports the end of a bullet. `fired` is the frame in which it was fired.
     #[inline]
     pub fn report_bullet(&mut self, fired: Frame, kind: Kind, alien: Option<usize>, at: Point, value: Option<f64>) {
         if O::LISTENING {

@@ -1,7 +1,8 @@
 //! Vectors on the floor, and the three ways to hit a capsule.
 
-use crate::models::float::{larger, smaller};
 use std::ops::{Add, Mul, Sub};
+
+use crate::models::float::{larger, smaller};
 
 /// A place or a direction in space: x, y (up) and z. The player's eye is at the origin.
 pub type Point = [f64; 3];
@@ -23,11 +24,12 @@ impl Vec2 {
         Self { x, z }
     }
 
-    pub fn under([x, _, z]: Point) -> Self {
+    /// A point without its height.
+    pub fn from_above([x, _, z]: Point) -> Self {
         Self { x, z }
     }
 
-    pub fn angle(radians: f64) -> Self {
+    pub fn from_angle(radians: f64) -> Self {
         let (z, x) = libm::sincos(radians);
         Self { x, z }
     }
@@ -58,7 +60,8 @@ impl Vec2 {
         if length > 0.0 { Self { x: self.x / length, z: self.z / length } } else { Self { x: 1.0, z: 0.0 } }
     }
 
-    pub fn turned(self, angle: Self) -> Self {
+    /// Rotated by an angle that is given as a vector of length 1.
+    pub fn rotated(self, angle: Self) -> Self {
         Self { x: self.x * angle.x - self.z * angle.z, z: self.x * angle.z + self.z * angle.x }
     }
 
@@ -70,7 +73,8 @@ impl Vec2 {
         Self { x: larger(self.x, other.x), z: larger(self.z, other.z) }
     }
 
-    /// How many `step`s from here a line enters and leaves a circle about the origin.
+    /// After how many `step`s a line from here enters a circle about the origin, and after how many it leaves. `None`
+    /// if it misses.
     ///
     /// |p + t·s|² = r² gives t = (−p·s ± √(|s|²r² − (p × s)²)) / |s|².
     #[inline]
@@ -128,22 +132,23 @@ impl Capsule {
     /// The game's test for projectiles. The surface counts as inside.
     #[inline]
     pub fn contains(&self, point: Point) -> bool {
-        self.offset(point).length_squared() <= self.radius * self.radius && self.spans(point[1])
+        self.offset(point).length_squared() <= self.radius * self.radius && self.spans_height(point[1])
     }
 
     /// The game's test for hitscan: how far along `direction`, of length 1, the ray first meets the side,
     /// if that is short of `range`. It never meets the ends.
     #[inline]
     pub fn ray(&self, origin: Point, direction: Point, range: f64) -> Option<f64> {
-        let [enters, leaves] = self.offset(origin).through_circle(Vec2::under(direction), self.radius)?;
+        let [enters, leaves] = self.offset(origin).through_circle(Vec2::from_above(direction), self.radius)?;
         let distance = if enters >= 0.0 { enters } else { leaves };
-        ((0.0..range).contains(&distance) && self.spans(origin[1] + direction[1] * distance)).then_some(distance)
+        ((0.0..range).contains(&distance) && self.spans_height(origin[1] + direction[1] * distance)).then_some(distance)
     }
 
-    /// The share of the way at which a step first touches the solid capsule, ends included.
+    /// The swept test: how far along a step, from 0 to 1, it first touches the solid capsule, flat ends included.
     #[inline]
     pub(super) fn sweep(&self, from: Point, to: Point) -> Option<f64> {
-        let [enters, leaves] = self.offset(from).through_circle(Vec2::under(to) - Vec2::under(from), self.radius)?;
+        let [enters, leaves] =
+            self.offset(from).through_circle(Vec2::from_above(to) - Vec2::from_above(from), self.radius)?;
         let enters = larger(enters, 0.0);
         let leaves = smaller(leaves, 1.0);
         if enters > leaves {
@@ -151,7 +156,7 @@ impl Capsule {
         }
         let rise = to[1] - from[1];
         let height = from[1] + rise * enters;
-        if self.spans(height) {
+        if self.spans_height(height) {
             return Some(enters);
         }
         // It is over or under the capsule, and can only come in by the nearer end.
@@ -167,10 +172,10 @@ impl Capsule {
     }
 
     fn offset(&self, point: Point) -> Vec2 {
-        Vec2::under(point) - Vec2::under(self.centre)
+        Vec2::from_above(point) - Vec2::from_above(self.centre)
     }
 
-    fn spans(&self, height: f64) -> bool {
+    fn spans_height(&self, height: f64) -> bool {
         (height - self.centre[1]).abs() <= self.half_height
     }
 }

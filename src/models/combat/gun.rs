@@ -14,7 +14,7 @@ const MOST_PROJECTILES: f64 = 100_000.0;
 /// The most moves that projectiles could make in a fight that lasts to its time limit.
 const MOST_MOVES: f64 = 1e10;
 
-/// The player's weapon, with the switches that bear on it.
+/// The player's weapon, together with the fight's settings that affect how it fires.
 #[derive(Debug, Clone)]
 pub(super) struct Gun {
     pub name: Name,
@@ -26,19 +26,23 @@ pub(super) struct Gun {
     pub reload_frames: Frame,
     pub hitscan: bool,
     pub range: f64,
-    /// Each pellet's yaw from the aim.
+    /// Each pellet's yaw from the aim, as a cosine and a sine.
     pub pellets: Vec<Vec2>,
     /// A projectile's speed, in units a frame.
     pub step: f64,
     /// In units a frame squared.
     pub gravity: f64,
+    /// [`NEVER`] if it has no fuse.
     pub fuse_frames: Frame,
     /// None unless its bullets explode.
     pub splash: Option<Splash>,
     /// Whether it fires projectiles that hit by the swept test.
-    pub sweeps: bool,
+    pub uses_swept_test: bool,
+    /// False for a lobbed projectile when `lobbed_hits` is off.
     pub touches_aliens: bool,
+    /// Whether `player.shot_jitter` applies to it.
     pub jitters: bool,
+    /// Whether `player.lead` applies to it.
     pub leads: bool,
 }
 
@@ -67,7 +71,7 @@ pub(super) fn chosen_weapon(params: &Params) -> Result<(&Name, &Weapon), Mistake
 }
 
 /// Checks the dice of every weapon, chosen or not.
-pub(super) fn check_weapons(params: &Params) -> Result<(), Mistakes> {
+pub(super) fn check_dice(params: &Params) -> Result<(), Mistakes> {
     let mut mistakes = Mistakes::default();
     for (name, weapon) in params.weapons.iter() {
         mistakes.take(dice(name, weapon));
@@ -76,8 +80,8 @@ pub(super) fn check_weapons(params: &Params) -> Result<(), Mistakes> {
 }
 
 /// The armour classes that some weapon has a factor for, and that no alien has.
-pub(super) fn unworn_armour(params: &Params) -> Vec<Mistake> {
-    let mut unworn = Vec::new();
+pub(super) fn unmatched_armour(params: &Params) -> Vec<Mistake> {
+    let mut unmatched = Vec::new();
     let mut known_classes: Option<BTreeSet<&Name>> = None;
     for (name, weapon) in params.weapons.iter() {
         for class in weapon.against.iter().flat_map(|factors| factors.keys()) {
@@ -87,10 +91,10 @@ pub(super) fn unworn_armour(params: &Params) -> Vec<Mistake> {
             }
             let hint = if known.is_empty() { String::new() } else { format!("; {}", suggest(class, known.iter())) };
             let message = format!("no alien has `armour = \"{class}\"`, in the fight or out of it{hint}");
-            unworn.push(Mistake::new(format!("weapons.{name}.against.{class}"), message));
+            unmatched.push(Mistake::new(format!("weapons.{name}.against.{class}"), message));
         }
     }
-    unworn
+    unmatched
 }
 
 fn armour_classes(params: &Params) -> BTreeSet<&Name> {
@@ -106,8 +110,8 @@ fn dice(name: &str, weapon: &Weapon) -> Result<Option<Dice>, Mistake> {
 impl Gun {
     pub fn new(name: &Name, weapon: &Weapon, params: &Params, frame_limit: Frame) -> Result<Self, Mistake> {
         let frame_rate = f64::from(params.frame_rate);
-        let flies = !weapon.hitscan;
-        let is_lobbed = flies && weapon.gravity > 0.0;
+        let has_projectiles = !weapon.hitscan;
+        let is_lobbed = has_projectiles && weapon.gravity > 0.0;
         let touches_aliens = params.lobbed_hits || !is_lobbed;
         let explodes = params.splash && (weapon.splash_radius > 0.0 || weapon.splash_damage > Some(0.0));
         let yaw_deg = |pellet| (f64::from(pellet) - f64::from(weapon.pellets - 1) / 2.0) * weapon.spread_deg;
@@ -120,17 +124,17 @@ impl Gun {
             reload_frames: weapon.reload_frames.unwrap_or(0),
             hitscan: weapon.hitscan,
             range: weapon.range,
-            pellets: (0..weapon.pellets).map(|pellet| Vec2::angle(yaw_deg(pellet).to_radians())).collect(),
+            pellets: (0..weapon.pellets).map(|pellet| Vec2::from_angle(yaw_deg(pellet).to_radians())).collect(),
             step: weapon.speed / frame_rate,
             gravity: if is_lobbed { weapon.gravity / (frame_rate * frame_rate) } else { 0.0 },
             fuse_frames: weapon.fuse_frames.unwrap_or(NEVER),
             splash: explodes.then_some(Splash { radius: weapon.splash_radius, own_damage: weapon.splash_damage }),
-            sweeps: flies && touches_aliens && params.hit_test == HitTest::Swept,
+            uses_swept_test: has_projectiles && touches_aliens && params.hit_test == HitTest::Swept,
             touches_aliens,
-            jitters: flies && params.player.shot_jitter,
-            leads: flies && params.player.lead,
+            jitters: has_projectiles && params.player.shot_jitter,
+            leads: has_projectiles && params.player.lead,
         };
-        if flies {
+        if has_projectiles {
             gun.check_projectile_limits(frame_limit).map_err(|why| Mistake::new(format!("weapons.{name}"), why))?;
         }
         Ok(gun)

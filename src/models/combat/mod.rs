@@ -1,9 +1,12 @@
 //! A first-person fight after Alien Breed 3D II: shots, capsules and time to kill.
 //!
 //! The rules are written a frame at a time, and each frame has three steps: the aliens act (`alien`), the player acts
-//! (`player`), and projectiles move (`projectile`). Two shortcuts give the same result from less work. Each step says
-//! in which frame it next has anything to do, and `fight` skips to the earliest. And `crowd` finds the few aliens that
-//! a shot could touch. `tests` checks both against playing every frame in full.
+//! (`player`), and projectiles move (`projectile`). Two *shortcuts* give the same result from less work:
+//!
+//! - Each step says in which frame it next has anything to do, and `fight` skips to the earliest of those.
+//! - `crowd` indexes the aliens by place, so that a shot is tested against only the few that it could touch.
+//!
+//! `tests` checks both against playing every frame in full.
 //!
 //! `params` is what a scenario writes, and `rules` and `gun` are its checked form. The manual is `docs/models/combat.md`.
 
@@ -41,6 +44,7 @@ use crate::params::{Mistake, Mistakes, Value};
 
 /// A frame's number, from 0, or a count of frames.
 type Frame = u32;
+/// A frame that no fight reaches.
 const NEVER: Frame = Frame::MAX;
 
 /// HP this low counts as 0, so that ten hits of 0.1 kill an alien of 1 HP despite rounding.
@@ -104,7 +108,7 @@ impl Model for Combat {
     }
 
     fn unmatched_names(&self) -> Vec<Mistake> {
-        self.unworn_armour.clone()
+        self.unmatched_armour.clone()
     }
 
     fn warnings(&self) -> Vec<String> {
@@ -121,13 +125,13 @@ impl Model for Combat {
     }
 
     fn draw(&self, seed: u64, events: &[(f64, Event)]) -> Option<Picture> {
-        Some(picture::draw(self, format!("Seed {seed}, {}", self.summary(events)), events))
+        Some(picture::draw(self, self.title(seed, events), events))
     }
 
     fn replay(&self, seed: u64, events: &[(f64, Event)]) -> Option<Replay> {
-        let fight = TimedFight { start_s: 0.0, cleared_s: f64::INFINITY, events: events.to_vec() };
+        let fight = TimedFight { start_s: 0.0, cleared_s: f64::INFINITY, events: events.into() };
         let duration_s = events.last()?.0.max(1.0 / self.frame_rate);
-        Some(Replay::of(format!("Seed {seed}, {}", self.summary(events)), self.animate(&[fight], duration_s)))
+        Some(Replay::of(self.title(seed, events), self.animate(&[fight], duration_s)))
     }
 
     fn duration_s(&self) -> f64 {

@@ -176,7 +176,8 @@ params! {
 }
 
 impl Params {
-    /// The defaults that a section is laid over, given what is `written` in it.
+    /// The defaults for a section, which depend on what is `written` in it: a `splash_damage` turns `splash` on, and
+    /// `built_ins = false` removes the game's weapons and aliens.
     pub(crate) fn defaults_for(written: &Value) -> Self {
         let entries = |table| written.child(table).map_or(&[][..], Value::entries);
         let defines = |table, name: &Name| entries(table).iter().any(|(defined, _)| defined == name);
@@ -197,6 +198,7 @@ impl Params {
     }
 }
 
+/// The game's own weapons.
 fn weapons() -> Named<Weapon> {
     let bolt = |damage, cooldown_frames, speed| Weapon { damage, cooldown_frames, speed, ..Weapon::default() };
     let hitscan = |damage, cooldown_frames| Weapon { damage, cooldown_frames, hitscan: true, ..Weapon::default() };
@@ -214,6 +216,7 @@ fn weapons() -> Named<Weapon> {
     ])
 }
 
+/// The game's own aliens.
 fn aliens() -> Named<Alien> {
     let gunner = |hp, reaction_frames, patrol_speed, charge_speed, girth, attack_damage| Alien {
         hp,

@@ -47,6 +47,7 @@ pub(super) fn draw(combat: &Combat, title: String, events: &[(f64, Event)]) -> P
     Picture { title, unit: "units", view, layers }
 }
 
+/// Where an event is drawn.
 pub(super) fn spot(event: &Event) -> Spot {
     [event.at[0], event.at[2]]
 }
@@ -59,7 +60,8 @@ pub(super) fn walls(combat: &Combat) -> Layer {
 /// The arena's edge, if any of it is in view.
 pub(super) fn arena(combat: &Combat, [low, high]: [Spot; 2]) -> Layer {
     const SIDES: u32 = 180;
-    let corner = |nth| Vec2::angle(f64::from(nth) / f64::from(SIDES) * std::f64::consts::TAU) * combat.arena_radius;
+    let corner =
+        |nth| Vec2::from_angle(f64::from(nth) / f64::from(SIDES) * std::f64::consts::TAU) * combat.arena_radius;
     let edge = || Mark::Line((0..=SIDES).map(corner).map(|at| [at.x, at.z]).collect());
     let farthest_corner = Vec2::new(high).max(Vec2::new(low) * -1.0);
     Layer::new("arena's edge", Colour::Grey, (farthest_corner.length() > combat.arena_radius).then(edge))
@@ -78,11 +80,11 @@ fn paths<'a>(course_changes: impl Iterator<Item = &'a Event>) -> Vec<Vec<Spot>> 
     paths
 }
 
-/// A frame around the player, the action and the walls within the arena. The whole arena would leave a
+/// A rectangle around the player, the action and the walls within the arena. The whole arena would leave a
 /// capsule a few pixels wide.
 pub(super) fn view<'a>(combat: &Combat, events: impl Iterator<Item = &'a (f64, Event)>) -> [Spot; 2] {
     let is_action = |kind| COURSE_CHANGES.contains(&kind) || matches!(kind, Kind::Hit | Kind::WallHit | Kind::Fuse);
-    let action = events.filter(|(_, event)| is_action(event.kind)).map(|(_, event)| Vec2::under(event.at));
+    let action = events.filter(|(_, event)| is_action(event.kind)).map(|(_, event)| Vec2::from_above(event.at));
     let arena = Vec2::new([combat.arena_radius; 2]);
     let walls = combat.walls.ends().flatten().map(|end| end.min(arena).max(arena * -1.0));
     let mut low = Vec2::ORIGIN;
@@ -100,6 +102,11 @@ pub(super) fn view<'a>(combat: &Combat, events: impl Iterator<Item = &'a (f64, E
 }
 
 impl Combat {
+    /// The title of a single fight's picture or replay.
+    pub(super) fn title(&self, seed: u64, events: &[(f64, Event)]) -> String {
+        format!("Seed {seed}, {}", self.summary(events))
+    }
+
     /// The weapon, how a fight ended, and its main counts, for a title.
     pub(crate) fn summary(&self, events: &[(f64, Event)]) -> String {
         let count = |kind| events.iter().filter(|(_, event)| event.kind == kind).count();

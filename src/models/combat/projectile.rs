@@ -1,7 +1,10 @@
 //! The last part of a frame: projectiles move and are tested.
 //!
-//! A flight is a function of time, and its end is known at launch. So a projectile needs a turn only when
-//! an alien could be near it.
+//! A projectile's position is a function of its time of flight, and the frame in which a wall, its range or its fuse
+//! would end it is known at launch. So it needs a turn only in that frame, and in those in which an alien could be near.
+//!
+//! Each frame that has a turn scans the list of projectiles. To keep that short, those that have long to wait, such as
+//! mines, are *parked* in a map until they are due.
 
 use std::collections::BTreeMap;
 
@@ -21,35 +24,37 @@ const PARK_ABOVE_COUNT: usize = 32;
 /// A projectile is parked only if its next turn is more than this many frames away.
 const PARK_BEYOND_FRAMES: Frame = 64;
 
-/// Projectiles with long to wait, by their next turn and serial, kept out of the way of those that move.
-pub(super) type Parked = BTreeMap<(Frame, u64), Projectile>;
+/// Parked projectiles, by their next turn and then their `serial`.
+pub(super) type ParkedProjectiles = BTreeMap<(Frame, u64), Projectile>;
 
-/// A projectile in flight or at rest. Its times are frames of flight, which need not be whole, and its speeds are units a frame.
+/// A projectile in flight or at rest. Its *times* are frames since its launch, and need not be whole. Its
+/// speeds are in units a frame.
 #[derive(Debug, Clone, Copy)]
 pub(super) struct Projectile {
     /// How many were launched before it.
     serial: u64,
     heading: Vec2,
-    speed_out: f64,
-    speed_up: f64,
+    ground_speed: f64,
+    /// Upwards, at launch.
+    vertical_speed: f64,
     gravity: f64,
     fired: Frame,
     /// The share of a step that its first move covers.
     first_share: f64,
     /// When it reaches the floor, a wall and its range; each infinite if it never does.
-    lands: f64,
-    meets_wall: f64,
-    vanishes: f64,
+    landing_time: f64,
+    wall_time: f64,
+    range_time: f64,
     /// The frame whose move takes it to a wall or its range.
-    stops: Frame,
-    /// That frame, or its fuse's if sooner.
-    ends: Frame,
+    stop_frame: Frame,
+    /// `stop_frame`, or the frame in which its fuse ends if that is sooner.
+    last_frame: Frame,
     next_turn: Frame,
     /// The first alien whose capsule it passed through between two point tests, and where.
-    jumped: Option<(usize, Point)>,
+    passed_through: Option<(usize, Point)>,
 }
 
-/// How a sweep treats the aliens during a projectile's move.
+/// How the swept test treats the aliens during a projectile's move.
 #[derive(Clone, Copy)]
 enum Targets {
     /// They walk on meanwhile.
@@ -60,30 +65,32 @@ enum Targets {
 
 impl Projectile {
     /// The times at which its move in this frame starts and ends.
-    fn times(&self, frame: Frame) -> [f64; 2] {
+    fn move_times(&self, frame: Frame) -> [f64; 2] {
         let end = f64::from(frame - self.fired) + self.first_share;
         [larger(end - 1.0, 0.0), end]
     }
 
-    /// How far out it is, seen from above.
+    /// How far it is from the player, seen from above.
     #[inline]
-    fn out(&self, time: f64) -> f64 {
-        self.speed_out * smaller(time, self.lands)
+    fn ground_distance(&self, time: f64) -> f64 {
+        self.ground_speed * smaller(time, self.landing_time)
     }
 
     #[inline]
-    fn at(&self, time: f64) -> Point {
-        let height = if time < self.lands { time * (self.speed_up - 0.5 * self.gravity * time) } else { FLOOR };
-        (self.heading * self.out(time)).at_height(height)
+    fn position(&self, time: f64) -> Point {
+        let height =
+            if time < self.landing_time { time * (self.vertical_speed - 0.5 * self.gravity * time) } else { FLOOR };
+        (self.heading * self.ground_distance(time)).at_height(height)
     }
 
     /// For how many more frames it cannot touch these aliens, if none moves more than `alien_step` a frame.
     #[inline]
     fn frames_clear_of(&self, aliens: Projection, time: f64, alien_step: f64) -> f64 {
-        let out = self.out(time);
-        let speed = if time < self.lands { self.speed_out } else { 0.0 };
-        let ahead = aliens.near - aliens.radius - out;
-        let behind = out - aliens.far - aliens.radius;
+        let distance = self.ground_distance(time);
+        let speed = if time < self.landing_time { self.ground_speed } else { 0.0 };
+        let ahead = aliens.near - aliens.radius - distance;
+        let behind = distance - aliens.far - aliens.radius;
+        // It has passed them all, and none can catch up.
         if behind > alien_step && speed >= alien_step && self.gravity == 0.0 {
             return f64::INFINITY;
         }
@@ -92,34 +99,38 @@ impl Projectile {
 }
 
 impl<O: Observer<Event>> Fight<'_, O> {
-    pub fn launch(&mut self, Aim { heading, out, up }: Aim, first_share: f64) {
+    /// Fires one projectile, whose first move covers `first_share` of a step.
+    pub fn launch(&mut self, Aim { heading, cos_pitch, sin_pitch }: Aim, first_share: f64) {
         let gun = &self.rules.gun;
-        let speed_out = gun.step * out;
-        let speed_up = gun.step * up;
+        let ground_speed = gun.step * cos_pitch;
+        let vertical_speed = gun.step * sin_pitch;
         let gravity = gun.gravity;
         // A lobbed projectile's range is measured along the floor.
-        let (lands, range_speed) =
-            if gravity > 0.0 { (time_to_floor(speed_up, gravity), speed_out) } else { (f64::INFINITY, gun.step) };
-        let in_flight = |time: f64| if time <= lands { time } else { f64::INFINITY };
-        let meets_wall = in_flight(self.rules.walls.steps_ahead(Vec2::ORIGIN, heading * speed_out));
-        let vanishes = in_flight(gun.range / range_speed);
+        let (landing_time, range_speed) = if gravity > 0.0 {
+            (time_to_floor(vertical_speed, gravity), ground_speed)
+        } else {
+            (f64::INFINITY, gun.step)
+        };
+        let in_flight = |time: f64| if time <= landing_time { time } else { f64::INFINITY };
+        let wall_time = in_flight(self.rules.walls.steps_ahead(Vec2::ORIGIN, heading * ground_speed));
+        let range_time = in_flight(gun.range / range_speed);
         let fired = self.frame;
-        let stops = fired.saturating_add((meets_wall.min(vanishes) - first_share).ceil() as Frame);
+        let stop_frame = fired.saturating_add((wall_time.min(range_time) - first_share).ceil() as Frame);
         let mut projectile = Projectile {
             serial: self.launches,
             heading,
-            speed_out,
-            speed_up,
+            ground_speed,
+            vertical_speed,
             gravity,
             fired,
             first_share,
-            lands,
-            meets_wall,
-            vanishes,
-            stops,
-            ends: stops.min(fired.saturating_add(gun.fuse_frames)),
+            landing_time,
+            wall_time,
+            range_time,
+            stop_frame,
+            last_frame: stop_frame.min(fired.saturating_add(gun.fuse_frames)),
             next_turn: fired,
-            jumped: None,
+            passed_through: None,
         };
         projectile.next_turn = self.next_turn(&projectile, 0.0, fired);
         self.projectiles_due = self.projectiles_due.min(projectile.next_turn);
@@ -174,26 +185,26 @@ impl<O: Observer<Event>> Fight<'_, O> {
             let projectile = self.projectiles[index];
             self.count_tunnelling(&projectile, None);
             if O::LISTENING {
-                let [_, time] = projectile.times(self.frame - 1);
-                self.report_bullet(projectile.fired, Kind::Unspent, None, projectile.at(time), None);
+                let [_, time] = projectile.move_times(self.frame - 1);
+                self.report_bullet(projectile.fired, Kind::Unspent, None, projectile.position(time), None);
             }
         }
     }
 
-    /// Plays a projectile's move in this frame, and says whether it flies on.
+    /// Plays a projectile's move in this frame, and returns whether it still exists.
     #[inline]
     fn advance(&mut self, projectile: &mut Projectile) -> bool {
         let frame = self.frame;
         let rules = self.rules;
-        let times @ [_, now] = projectile.times(frame);
+        let times @ [_, now] = projectile.move_times(frame);
         if rules.gun.touches_aliens
-            && let Some((alien, at)) = self.test(projectile, times)
+            && let Some((alien, at)) = self.find_hit(projectile, times)
         {
             self.count_tunnelling(projectile, Some(alien));
             self.hit(alien, at, projectile.fired);
             return false;
         }
-        if frame == projectile.ends {
+        if frame == projectile.last_frame {
             self.expire(projectile, now);
             return false;
         }
@@ -201,7 +212,7 @@ impl<O: Observer<Event>> Fight<'_, O> {
         true
     }
 
-    /// The first frame from `soonest` on whose move could end the flight or touch an alien.
+    /// The first frame, no earlier than `soonest`, in which the projectile could end its flight or touch an alien.
     #[inline]
     fn next_turn(&mut self, projectile: &Projectile, time: f64, soonest: Frame) -> Frame {
         let rules = self.rules;
@@ -209,46 +220,52 @@ impl<O: Observer<Event>> Fight<'_, O> {
             0
         } else if rules.gun.touches_aliens {
             let frames_clear = |aliens| projectile.frames_clear_of(aliens, time, rules.longest_step);
-            self.crowd.min_over_projections(self.frame, projectile.heading, projectile.out(time), frames_clear) as Frame
+            self.crowd.min_over_projections(
+                self.frame,
+                projectile.heading,
+                projectile.ground_distance(time),
+                frames_clear,
+            ) as Frame
         } else {
             NEVER
         };
-        projectile.ends.min(soonest.saturating_add(idle_frames))
+        projectile.last_frame.min(soonest.saturating_add(idle_frames))
     }
 
     /// The alien that this move hits, and where.
     #[inline]
-    fn test(&mut self, projectile: &mut Projectile, times @ [_, now]: [f64; 2]) -> Option<(usize, Point)> {
-        if self.rules.gun.sweeps {
+    fn find_hit(&mut self, projectile: &mut Projectile, times @ [_, now]: [f64; 2]) -> Option<(usize, Point)> {
+        if self.rules.gun.uses_swept_test {
             return self.sweep(projectile, times, Targets::Moving);
         }
         // As in the game, aliens come before walls: a bolt that has just passed a wall can still hit.
         let frame = self.frame;
-        let at = projectile.at(now);
-        if now <= projectile.vanishes
+        let at = projectile.position(now);
+        if now <= projectile.range_time
             && let Some((_, alien)) = self.crowd.min_by_score(
                 frame,
-                |bounds| bounds.may_reach(Vec2::under(at), 0.0).then_some(0.0),
+                |bounds| bounds.may_reach(Vec2::from_above(at), 0.0).then_some(0.0),
                 |_, alien| alien.capsule_in(frame).contains(at).then_some(0.0),
             )
         {
             return Some((alien, at));
         }
-        if projectile.jumped.is_none()
+        // The point test found nothing. If the swept test does, the projectile may have tunnelled.
+        if projectile.passed_through.is_none()
             && let Some(touch) = self.sweep(projectile, times, Targets::Still)
         {
-            projectile.jumped = Some(touch);
+            projectile.passed_through = Some(touch);
         }
         None
     }
 
-    /// The first alien that this move touches short of a wall and the weapon's range, and where.
+    /// The swept test: the first alien that this move touches before any wall and within the weapon's range, and where.
     #[inline(always)]
     fn sweep(&mut self, projectile: &Projectile, [start, now]: [f64; 2], targets: Targets) -> Option<(usize, Point)> {
-        let end = smaller(now, smaller(projectile.meets_wall, projectile.vanishes));
-        let from = projectile.at(start);
-        let to = projectile.at(end);
-        let stretch @ [near, far] = [projectile.out(start), projectile.out(end)];
+        let end = smaller(now, smaller(projectile.wall_time, projectile.range_time));
+        let from = projectile.position(start);
+        let to = projectile.position(end);
+        let stretch @ [near, far] = [projectile.ground_distance(start), projectile.ground_distance(end)];
         let frame = self.frame;
         let lower_bound = |bounds: &Bounds| {
             Some(larger((bounds.first_touch(projectile.heading, stretch)? - near) / (far - near), 0.0))
@@ -262,8 +279,8 @@ impl<O: Observer<Event>> Fight<'_, O> {
                 let fight_time = |time: f64| f64::from(frame + 1) - (now - time);
                 // Seen from the alien, the projectile's step is its own less the alien's.
                 let capsule = alien.capsule_at(fight_time(start));
-                let walked = alien.leg.before(fight_time(end)) - Vec2::under(capsule.centre);
-                capsule.sweep(from, (Vec2::under(to) - walked).at_height(to[1]))
+                let walked = alien.walk.position_at(fight_time(end)) - Vec2::from_above(capsule.centre);
+                capsule.sweep(from, (Vec2::from_above(to) - walked).at_height(to[1]))
             }),
         }?;
         Some((alien, [0, 1, 2].map(|axis| from[axis] + (to[axis] - from[axis]) * share)))
@@ -272,20 +289,21 @@ impl<O: Observer<Event>> Fight<'_, O> {
     /// Ends a flight that hit no alien. A wall or the range comes before a fuse in the same frame.
     fn expire(&mut self, projectile: &Projectile, now: f64) {
         self.count_tunnelling(projectile, None);
-        if self.frame < projectile.stops {
-            self.report_bullet(projectile.fired, Kind::Fuse, None, projectile.at(now), None);
-            self.explode(projectile.at(now));
-        } else if projectile.meets_wall < projectile.vanishes {
-            self.hit_wall(projectile.at(projectile.meets_wall), projectile.fired);
+        if self.frame < projectile.stop_frame {
+            self.report_bullet(projectile.fired, Kind::Fuse, None, projectile.position(now), None);
+            self.explode(projectile.position(now));
+        } else if projectile.wall_time < projectile.range_time {
+            self.hit_wall(projectile.position(projectile.wall_time), projectile.fired);
         } else {
-            self.report_bullet(projectile.fired, Kind::Miss, None, projectile.at(projectile.vanishes), None);
+            self.report_bullet(projectile.fired, Kind::Miss, None, projectile.position(projectile.range_time), None);
         }
     }
 
-    /// Only at a projectile's end is it certain that the point test never found the alien that it jumped.
+    /// Counts a projectile as tunnelled if it passed through an alien and never hit that one. That is known only at its
+    /// end, since a later point test could still find the alien.
     #[inline]
     fn count_tunnelling(&mut self, projectile: &Projectile, hit: Option<usize>) {
-        if let Some((alien, at)) = projectile.jumped
+        if let Some((alien, at)) = projectile.passed_through
             && hit != Some(alien)
         {
             self.outcome.tunnelled += 1;
@@ -295,7 +313,11 @@ impl<O: Observer<Event>> Fight<'_, O> {
 }
 
 /// The later root of v·t − g·t²/2 = floor, in whichever form does not subtract nearly equal numbers.
-fn time_to_floor(speed_up: f64, gravity: f64) -> f64 {
-    let landing_speed = (speed_up * speed_up - 2.0 * gravity * FLOOR).sqrt();
-    if speed_up > 0.0 { (speed_up + landing_speed) / gravity } else { -2.0 * FLOOR / (landing_speed - speed_up) }
+fn time_to_floor(vertical_speed: f64, gravity: f64) -> f64 {
+    let landing_speed = (vertical_speed * vertical_speed - 2.0 * gravity * FLOOR).sqrt();
+    if vertical_speed > 0.0 {
+        (vertical_speed + landing_speed) / gravity
+    } else {
+        -2.0 * FLOOR / (landing_speed - vertical_speed)
+    }
 }

@@ -3,7 +3,7 @@
 //! Aliens spawn species by species, in name order. If ties went by that order, a species' name would decide who is
 //! shot first. So each fight shuffles the species together at random.
 
-use super::alien::Alien;
+use super::alien::AlienState;
 use crate::model::Stream;
 
 /// Whether these counts have aliens of more than one species.
@@ -11,17 +11,17 @@ pub(super) fn is_mixed(counts: &[u32]) -> bool {
     counts.iter().filter(|&&count| count > 0).count() > 1
 }
 
-/// Working memory for [`Self::deal`].
+/// Working memory for [`Self::assign_ranks`].
 #[derive(Debug, Default)]
-pub(super) struct Ranking {
+pub(super) struct RankShuffler {
     species_by_rank: Vec<usize>,
     /// For each species, the index of its first alien that has no rank yet.
     next_unranked: Vec<usize>,
 }
 
-impl Ranking {
-    /// Gives each alien a rank. Aliens of one species keep their order, since they are already alike.
-    pub fn deal(&mut self, aliens: &mut [Alien], counts: &[u32], mut random: Stream) {
+impl RankShuffler {
+    /// Gives each alien a rank. Aliens of one species keep their order, since they are interchangeable.
+    pub fn assign_ranks(&mut self, aliens: &mut [AlienState], counts: &[u32], mut random: Stream) {
         self.species_by_rank.clear();
         self.next_unranked.clear();
         for (species, &count) in counts.iter().enumerate() {

@@ -1,5 +1,7 @@
 //! Fights as an animation, seen from above, with x across and z down.
 
+use std::borrow::Cow;
+
 use super::Combat;
 use super::event::{Event, Kind};
 use super::geometry::Vec2;
@@ -10,19 +12,21 @@ use crate::model::picture::{Colour, Layer, Mark, Spot};
 use crate::model::replay::{Animation, Counter, TimedMark};
 
 const ORIGIN: Spot = [0.0; 2];
-/// With more species than there are colours, they are drawn as one.
-const MOST_COLOURED: usize = 4;
+/// A colour for each species. If there are more species than this, all are drawn in the first.
+const SPECIES_COLOURS: [Colour; 4] = [Colour::Blue, Colour::Purple, Colour::SkyBlue, Colour::Yellow];
+/// Every bullet has exactly one event of these kinds.
+const BULLET_ENDS: &[Kind] = &[Kind::Hit, Kind::WallHit, Kind::Miss, Kind::Fuse, Kind::Unspent];
 
 /// One fight's events, and the part of the animation that it takes up.
-pub(crate) struct TimedFight {
+pub(crate) struct TimedFight<'a> {
     pub start_s: f64,
     /// When its marks are cleared away for the next fight; infinite for the last.
     pub cleared_s: f64,
     /// Their times are from `start_s`.
-    pub events: Vec<(f64, Event)>,
+    pub events: Cow<'a, [(f64, Event)]>,
 }
 
-impl TimedFight {
+impl TimedFight<'_> {
     /// Its events of these kinds, at their times in the animation.
     fn of(&self, kinds: &'static [Kind]) -> impl Iterator<Item = (f64, &Event)> {
         let wanted = self.events.iter().filter(|(_, event)| kinds.contains(&event.kind));
@@ -43,7 +47,7 @@ struct Track {
 
 impl Track {
     /// Extends its path to where it is at `time_s`. If it was stopped short, as by a wall, it stood there meanwhile.
-    fn reach(&mut self, time_s: f64, at: Spot) {
+    fn extend_to(&mut self, time_s: f64, at: Spot) {
         let (left_s, from) = self.path[self.path.len() - 1];
         let arrived_s = left_s + (Vec2::new(at) - Vec2::new(from)).length() / self.speed;
         if arrived_s < time_s {
@@ -57,7 +61,7 @@ impl Combat {
     /// An animation of fights that follow one another, and last `duration_s` in all.
     pub(crate) fn animate(&self, fights: &[TimedFight], duration_s: f64) -> Animation {
         let of = |kinds| fights.iter().flat_map(move |fight| fight.of(kinds));
-        let view = picture::view(self, fights.iter().flat_map(|fight| &fight.events));
+        let view = picture::view(self, fights.iter().flat_map(|fight| fight.events.iter()));
         let layers = vec![picture::arena(self, view), picture::walls(self)];
         let mut animation = Animation::over(Picture { title: "Fight".into(), unit: "units", view, layers }, duration_s);
 
@@ -92,7 +96,6 @@ impl Combat {
     }
 
     fn add_aliens(&self, animation: &mut Animation, fights: &[TimedFight]) {
-        let are_coloured = self.species.len() <= MOST_COLOURED;
         let mut by_species: Vec<Vec<TimedMark>> = vec![Vec::new(); self.species.len()];
         let mut names = Vec::new();
         for fight in fights {
@@ -100,20 +103,19 @@ impl Combat {
             let are_named = tracks.len() <= MOST_NAMED;
             for track in tracks {
                 let radius = self.species[track.species].capsule.radius;
-                let following = |mark: Mark| mark.during(fight.start_s, track.until_s).along(track.path.clone());
-                by_species[track.species].push(following(Mark::Circle(ORIGIN, radius)));
+                let shown = |mark: Mark| mark.during(fight.start_s, track.until_s);
                 if are_named {
-                    names.push(following(Mark::Label([0.0, -radius], track.spawn.subject(self))));
+                    names.push(shown(Mark::Label([0.0, -radius], track.spawn.subject(self))).along(track.path.clone()));
                 }
+                by_species[track.species].push(shown(Mark::Circle(ORIGIN, radius)).along(track.path));
             }
         }
-        if are_coloured {
-            let colours = [Colour::Blue, Colour::Purple, Colour::SkyBlue, Colour::Yellow];
-            for ((species, marks), colour) in self.species.iter().zip(by_species).zip(colours) {
+        if self.species.len() <= SPECIES_COLOURS.len() {
+            for ((species, marks), colour) in self.species.iter().zip(by_species).zip(SPECIES_COLOURS) {
                 animation.add(&*species.name, colour, marks);
             }
         } else {
-            animation.add("alien", Colour::Blue, by_species.into_iter().flatten());
+            animation.add("alien", SPECIES_COLOURS[0], by_species.into_iter().flatten());
         }
         animation.add("", Colour::Grey, names);
     }
@@ -130,7 +132,7 @@ impl Combat {
             }
             let track = &mut tracks[index as usize];
             let stats = &self.species[species].stats;
-            track.reach(time_s, spot(event));
+            track.extend_to(time_s, spot(event));
             track.speed = match event.kind {
                 Kind::Patrol => stats.patrol_speed,
                 Kind::Response | Kind::Followup => stats.charge_speed,
@@ -148,7 +150,7 @@ impl Combat {
         fight.of(BULLET_ENDS).map(|(time_s, event)| {
             let fired_s = fight.start_s + f64::from(event.fired) / self.frame_rate;
             let ended_s = time_s + 1.0 / self.frame_rate;
-            let distance = Vec2::under(event.at).length();
+            let distance = Vec2::from_above(event.at).length();
             let flight_frames = distance / (self.gun.step * pitch(&self.gun, distance, event.at[1]).x);
             let stopped_s = ended_s.min(fired_s + flight_frames / self.frame_rate);
             Mark::Dot(ORIGIN).during(fired_s, ended_s).along(vec![(fired_s, ORIGIN), (stopped_s, spot(event))])
@@ -172,6 +174,3 @@ impl Combat {
         counters
     }
 }
-
-/// Every bullet has exactly one event of these kinds.
-const BULLET_ENDS: &[Kind] = &[Kind::Hit, Kind::WallHit, Kind::Miss, Kind::Fuse, Kind::Unspent];

@@ -2,7 +2,7 @@
 
 use super::dice::Dice;
 use super::geometry::Capsule;
-use super::gun::{Gun, check_weapons, chosen_weapon, unworn_armour};
+use super::gun::{Gun, check_dice, chosen_weapon, unmatched_armour};
 use super::params::{self, MOST_FRAMES, Params, Weapon};
 use super::ranking::is_mixed;
 use super::walls::Walls;
@@ -34,7 +34,8 @@ pub struct Combat {
     pub(super) aim_error_rad: f64,
     /// Whether the weapon has a `splash_damage` that does nothing, because `splash` is off.
     pub(super) ignores_splash_damage: bool,
-    pub(super) unworn_armour: Vec<Mistake>,
+    /// The classes in any weapon's `against` that no alien has.
+    pub(super) unmatched_armour: Vec<Mistake>,
     /// Turns the shortcuts off, so that tests can compare the two ways of playing.
     #[cfg(test)]
     pub(super) is_exhaustive: bool,
@@ -47,20 +48,21 @@ pub(super) struct Species {
     pub stats: params::Alien,
     /// What shots are tested against, for an alien that stands at the origin.
     pub capsule: Capsule,
+    /// In units a frame, as is `charge_step`.
     pub patrol_step: f64,
     pub charge_step: f64,
     pub flinch_chance: f64,
-    /// What its armour lets through of the player's bullets.
+    /// The factor on a bullet's damage, from the weapon's `against` and this species' `armour`.
     pub damage_factor: f64,
-    /// What it takes of their splash, after both its armour and its `splash_taken`.
+    /// The factor on splash damage: `damage_factor` times its `splash_taken`.
     pub splash_factor: f64,
 }
 
 impl Combat {
     pub(super) fn new(params: &Params) -> Result<Self, Mistakes> {
         let mut mistakes = Mistakes::default();
-        let are_weapons_sound = mistakes.take(check_weapons(params)).is_some();
-        let chosen = mistakes.take(chosen_weapon(params)).filter(|_| are_weapons_sound);
+        let are_dice_valid = mistakes.take(check_dice(params)).is_some();
+        let chosen = mistakes.take(chosen_weapon(params)).filter(|_| are_dice_valid);
         let frame_limit = mistakes.take(frame_limit(params));
         let gun =
             chosen.and_then(|(name, weapon)| mistakes.take(Gun::new(name, weapon, params, frame_limit.unwrap_or(0))));
@@ -95,7 +97,7 @@ impl Combat {
             reaction_frames: frames(player.reaction_s, frame_rate),
             switch_frames: frames(player.switch_s, frame_rate),
             aim_error_rad: player.aim_error_deg.to_radians(),
-            unworn_armour: unworn_armour(params),
+            unmatched_armour: unmatched_armour(params),
             ignores_splash_damage: !params.splash && chosen.is_some_and(|(_, weapon)| weapon.splash_damage > Some(0.0)),
             #[cfg(test)]
             is_exhaustive: false,
@@ -157,6 +159,7 @@ fn spawn_distance(params: &Params) -> Result<[f64; 2], Mistake> {
 }
 
 impl Species {
+    /// The species that `enemies` names. `weapon` is `None` if choosing it was a mistake.
     fn in_fight(params: &Params, weapon: Option<&Weapon>) -> Result<Vec<Self>, Mistakes> {
         let mut species = Vec::with_capacity(params.enemies.len());
         let mut mistakes = Mistakes::default();

@@ -5,7 +5,7 @@ use super::geometry::Vec2;
 use super::*;
 use crate::model::{Nobody, Stream};
 
-/// For each key, the values that it may be given.
+/// For each key, the values that it may be given, separated by spaces. A repeated value is more likely.
 type Choices = &'static [(&'static str, &'static str)];
 
 const SMALL_FIGHTS: Choices =
@@ -15,7 +15,7 @@ const LARGE_FIGHTS: Choices =
     &[("enemies.red", "200 500"), ("aliens.red.reaction_frames", "100 9999 9999"), ("time_limit_s", "6")];
 
 /// A fight with every switch, and the sizes that matter to the shortcuts, drawn at random.
-fn any_scenario(seed: u64, crowd: Choices) -> String {
+fn random_scenario(seed: u64, crowd: Choices) -> String {
     let mut random = Stream::new(seed, "scenario");
     let mut pick = |options: &str| {
         let options: Vec<&str> = options.split(' ').collect();
@@ -78,9 +78,9 @@ fn events(combat: &Combat, seed: u64, scratch: &mut Scratch) -> (Outcome, Vec<(f
     (combat.play(seed, scratch, &mut |time_s, event| events.push((time_s, event))), events)
 }
 
-fn any_fights(crowd: Choices, count: u64) -> impl Iterator<Item = (u64, String, Combat)> {
+fn random_fights(crowd: Choices, count: u64) -> impl Iterator<Item = (u64, String, Combat)> {
     (0..count).map(move |seed| {
-        let scenario = any_scenario(seed, crowd);
+        let scenario = random_scenario(seed, crowd);
         let combat = crate::prepare(&scenario).unwrap();
         (seed, scenario, combat)
     })
@@ -89,7 +89,7 @@ fn any_fights(crowd: Choices, count: u64) -> impl Iterator<Item = (u64, String, 
 #[test]
 fn shortcuts_give_the_frame_by_frame_result() {
     let mut scratch = Scratch::default();
-    for (seed, scenario, combat) in any_fights(SMALL_FIGHTS, 1200).chain(any_fights(LARGE_FIGHTS, 150)) {
+    for (seed, scenario, combat) in random_fights(SMALL_FIGHTS, 1200).chain(random_fights(LARGE_FIGHTS, 150)) {
         let (expected, expected_events) =
             events(&Combat { is_exhaustive: true, ..combat.clone() }, seed, &mut Scratch::default());
         let (outcome, found_events) = events(&combat, seed, &mut scratch);
@@ -109,10 +109,10 @@ fn parked_projectiles_give_the_frame_by_frame_result() {
              splash = true\nplayer = {{ aim_error_deg = 20, ammo = {ammo} }}\nweapons.{weapon}.cooldown_frames = 2"
         );
         let combat: Combat = crate::prepare(&scenario).unwrap();
-        let is_exhaustive = Combat { is_exhaustive: true, ..combat.clone() };
+        let exhaustive = Combat { is_exhaustive: true, ..combat.clone() };
         let scratch = &mut Scratch::default();
         (0..5).for_each(|seed| {
-            assert_eq!(events(&combat, seed, scratch), events(&is_exhaustive, seed, scratch), "{scenario}")
+            assert_eq!(events(&combat, seed, scratch), events(&exhaustive, seed, scratch), "{scenario}")
         });
     }
 }
@@ -121,11 +121,11 @@ fn parked_projectiles_give_the_frame_by_frame_result() {
 fn no_alien_crosses_a_wall_or_patrols_out_of_the_arena() {
     use Kind::{Death, Flinch, Followup, Patrol, Response, Spawn, Survivor};
     let mut slides = 0;
-    for (seed, scenario, combat) in any_fights(SMALL_FIGHTS, 1500) {
+    for (seed, scenario, combat) in random_fights(SMALL_FIGHTS, 1500) {
         let mut places = Vec::new();
         for (_, event) in events(&combat, seed, &mut Scratch::default()).1 {
             assert!(event.at.iter().all(|part| part.is_finite()), "{event:?} on seed {seed} of\n{scenario}");
-            let here = Vec2::under(event.at);
+            let here = Vec2::from_above(event.at);
             match (event.kind, event.alien) {
                 (Spawn, _) => places.push(here),
                 (Patrol | Response | Followup | Flinch | Death | Survivor, Some((index, _))) => {

@@ -9,6 +9,7 @@ use crate::params::{Mistake, Mistakes, Named};
 #[derive(Debug, Clone, Copy)]
 struct Segment {
     start: Vec2,
+    /// From `start` to the other end.
     run: Vec2,
 }
 
@@ -20,11 +21,11 @@ impl Segment {
     #[inline]
     fn ahead(&self, from: Vec2, step: Vec2) -> Option<f64> {
         let gap = self.start - from;
-        let slant = step.cross(self.run);
-        let sign = 1f64.copysign(slant);
+        let determinant = step.cross(self.run);
+        let sign = 1f64.copysign(determinant);
         let t = gap.cross(self.run) * sign;
         let u = gap.cross(step) * sign;
-        ((t > 0.0) & (u >= 0.0) & (u <= slant.abs()) & (slant != 0.0)).then(|| t / slant.abs())
+        ((t > 0.0) & (u >= 0.0) & (u <= determinant.abs()) & (determinant != 0.0)).then(|| t / determinant.abs())
     }
 
     fn ends(&self) -> [Vec2; 2] {
@@ -65,6 +66,7 @@ impl Walls {
         Ok(walls)
     }
 
+    /// The two ends of each wall.
     pub fn ends(&self) -> impl Iterator<Item = [Vec2; 2]> {
         self.segments.iter().map(Segment::ends)
     }
@@ -80,7 +82,8 @@ impl Walls {
         self.nearest(from, step).map_or(f64::INFINITY, |(steps, _)| steps)
     }
 
-    /// The step that can be taken: all of `step` if no wall is in the way, else its part along the wall, or none in a corner.
+    /// The part of `step` that can be taken. That is all of it if no wall is in the way. Otherwise it is the component
+    /// along the wall, or nothing if another wall blocks that too.
     pub fn slide(&self, from: Vec2, step: Vec2) -> Vec2 {
         let blocker = |step| self.nearest(from, step).filter(|&(steps, _)| steps <= 1.0 + TOLERANCE);
         let Some((_, wall)) = blocker(step) else { return step };
@@ -88,8 +91,8 @@ impl Walls {
         if blocker(along).is_some() { Vec2::ORIGIN } else { along }
     }
 
-    /// After how many `step`s from `from` a walk could next pass into or out of the player's sight, given that it has
-    /// `taken` so many and crosses no wall.
+    /// After how many `step`s from `from` a walk could next pass into or out of the player's sight, counting only the
+    /// steps after those already `taken`. The walk must cross no wall.
     ///
     /// Sight changes only where the walk passes behind a wall's end. It is in line with that corner where
     /// corner × (from + t·step) = 0, and behind it if it is also farther from the player.
@@ -103,7 +106,7 @@ impl Walls {
         crossings.fold(f64::INFINITY, smaller)
     }
 
-    /// Of walls equally near, the first in `segments`.
+    /// The nearest wall ahead, and how many `step`s away it is. Of walls equally near, it takes the first in `segments`.
     #[inline]
     fn nearest(&self, from: Vec2, step: Vec2) -> Option<(f64, &Segment)> {
         let ahead = self.segments.iter().filter_map(|wall| Some((wall.ahead(from, step)?, wall)));

@@ -20,7 +20,7 @@ pub struct Convoy {
     /// By route.
     pub(super) ambush_chances: Vec<f64>,
     pub(super) deposits: Vec<Deposit>,
-    pub(super) crews: Vec<Worker>,
+    pub(super) crews: Vec<Gatherer>,
     pub(super) units: Vec<Unit>,
     /// The lines in name order, and then a convoy for each `send` order.
     pub(super) convoys: Vec<ConvoyPlan>,
@@ -32,7 +32,7 @@ pub struct Convoy {
 }
 
 impl Convoy {
-    /// When a line that loads in `territory` takes `resource`.
+    /// How early `resource` comes in the order in which a line loads at `territory`.
     pub(super) fn priority(&self, territory: usize, resource: usize) -> Priority {
         if self.supplied == Some(resource) {
             Priority::Supplied
@@ -60,14 +60,16 @@ pub(super) struct BoardNames {
 
 #[derive(Debug)]
 pub(super) struct Territory {
-    /// Sorted.
+    /// The indices of its zones, sorted.
     pub zones: Vec<usize>,
+    /// What it starts with.
     pub stock: Goods,
     /// Whether a line starts here, which makes its stock at the end a backlog.
     pub starts_line: bool,
 }
 
 impl Territory {
+    /// Whether the deposit is in one of its zones, and so can be worked from here.
     pub fn reaches(&self, deposit: &Deposit) -> bool {
         self.zones.binary_search(&deposit.zone).is_ok()
     }
@@ -79,13 +81,13 @@ pub(super) struct Deposit {
     pub resource: usize,
     /// Infinite for an endless one.
     pub amount: f64,
-    /// Sets its random numbers apart from those of other deposits.
+    /// Mixed into the match's seed, so that each deposit has random numbers of its own.
     pub salt: u64,
 }
 
-/// A crew or a single unit at work. However many units a crew has, it is one worker.
+/// A crew or a single unit at work. However many units a crew has, it is one gatherer.
 #[derive(Debug, Clone, Copy)]
-pub(super) struct Worker {
+pub(super) struct Gatherer {
     pub territory: usize,
     pub deposit: usize,
     pub per_minute: f64,
@@ -104,20 +106,20 @@ pub(super) struct ConvoyPlan {
     /// The territories that it must pass through before `to`, in order.
     pub via: Vec<usize>,
     pub fleet: Fleet,
-    /// Sets its random numbers apart from those of other convoys.
+    /// Mixed into the match's seed, so that each convoy has random numbers of its own.
     pub salt: u64,
-    pub duty: Duty,
+    pub kind: ConvoyKind,
 }
 
 #[derive(Debug)]
-pub(super) enum Duty {
+pub(super) enum ConvoyKind {
     /// A line, which waits at `from` for a stock of at least `min_stock`.
     Line { from: usize, min_stock: f64 },
-    /// The one trip of the `order`-th order, counted from 1 as written.
+    /// The single trip of a `send` order. `order` is that order's number in the scenario, from 1.
     Sent { order: usize, units: Vec<usize>, load: Goods },
 }
 
-/// Units that travel together.
+/// The totals of the units that travel together. `speed` is that of the slowest.
 #[derive(Debug, Clone, Copy)]
 pub(super) struct Fleet {
     pub speed: f64,
@@ -136,7 +138,7 @@ impl Fleet {
 #[derive(Debug, Clone, Copy)]
 pub(super) struct Order {
     pub at_s: u32,
-    /// Counted from 1, as written.
+    /// Its number in the scenario, from 1.
     pub nth: usize,
     pub action: Action,
 }

@@ -13,7 +13,8 @@ pub(super) enum Priority {
     Other,
 }
 
-/// Amounts by resource, in the resources' name order. It lists only those that it has held.
+/// Amounts by resource, in the resources' name order. A resource gets an entry when it is first added, and keeps it
+/// even at 0.
 #[derive(Debug, Default)]
 pub(super) struct Goods(Vec<(usize, f64)>);
 
@@ -60,15 +61,15 @@ impl Goods {
         }
     }
 
-    #[inline(never)] // which keeps the usual case compact
+    #[inline(never)] // Keeps the code for the usual case small.
     fn fill_by_priority(&mut self, load: &mut Self, mut room: f64, priority_of: impl Fn(usize) -> Priority) {
         for priority in [Priority::Supplied, Priority::Listed, Priority::Other] {
-            let is_due = |&(resource, amount): &(usize, f64)| amount > 0.0 && priority_of(resource) == priority;
-            let held: f64 = self.0.iter().filter(|entry| is_due(entry)).map(|(_, amount)| amount).sum();
+            let is_eligible = |&(resource, amount): &(usize, f64)| amount > 0.0 && priority_of(resource) == priority;
+            let held: f64 = self.0.iter().filter(|entry| is_eligible(entry)).map(|(_, amount)| amount).sum();
             if held == 0.0 || room <= EPSILON {
                 continue;
             }
-            for (resource, amount) in self.0.iter_mut().filter(|entry| is_due(entry)) {
+            for (resource, amount) in self.0.iter_mut().filter(|entry| is_eligible(entry)) {
                 let wanted = if held <= room { *amount } else { room * (*amount / held) };
                 load.0.push((*resource, take_from(amount, wanted)));
             }
@@ -77,7 +78,7 @@ impl Goods {
         load.0.sort_unstable_by_key(|&(resource, _)| resource);
     }
 
-    /// Whether it has an entry for a resource, even of nothing.
+    /// Whether it has an entry for a resource, even one of 0.
     pub fn lists(&self, resource: usize) -> bool {
         self.position(resource).is_ok()
     }

@@ -9,7 +9,8 @@ use super::network::{Road, exits};
 use crate::model::Stream;
 use crate::model::picture::Spot;
 
-/// Every territory keeps its distance from this many others, which holds the cost in line with the board's size.
+/// Besides its neighbours, each territory is paired with at most this many *pivots*. Pairing it with every other would
+/// take quadratic time.
 const MOST_PIVOTS: usize = 60;
 const ROUNDS: u32 = 40;
 
@@ -39,7 +40,7 @@ pub(super) fn spots(roads: &[Road], territories: usize) -> Vec<Spot> {
         }
         step *= decay;
     }
-    level(&mut spots);
+    align_horizontally(&mut spots);
     spots
 }
 
@@ -62,7 +63,7 @@ fn hops_from(start: usize, exits: &[Vec<(usize, usize)>]) -> Vec<f64> {
 }
 
 /// Turns the spots so that their principal axis is level, with the first territory on the left.
-fn level(spots: &mut [Spot]) {
+fn align_horizontally(spots: &mut [Spot]) {
     let centre = [0, 1].map(|axis| spots.iter().map(|spot| spot[axis]).sum::<f64>() / spots.len() as f64);
     spots.iter_mut().for_each(|spot| *spot = [spot[0] - centre[0], spot[1] - centre[1]]);
     let moment = |a: usize, b: usize| spots.iter().map(|spot| spot[a] * spot[b]).sum::<f64>();

@@ -1,14 +1,16 @@
 //! The convoy model: units gather at deposits, and convoys haul the stock between territories.
 //!
-//! Whatever is wrong with a board on any seed is refused when it is prepared. An order that is wrong only at its
-//! moment changes nothing, and is counted. The rules are in `docs/models/convoy.md`.
+//! `params` is what a scenario writes. `resolve` turns that into a `board`, with indices for names and with the routing
+//! tables of `network`. It and `feasibility` refuse whatever would be wrong on every seed. `play` then plays a match.
+//! An order that is impossible only at the moment it is given changes nothing, and is counted in `refused_orders`.
+//!
+//! `trace`, `picture` and `replay` present a match's events. The rules are in `docs/models/convoy.md`.
 
 mod board;
 mod event;
 mod feasibility;
 mod gathering;
 mod goods;
-
 mod layout;
 mod names;
 mod network;
@@ -26,7 +28,7 @@ pub use event::{Event, Leg, Refusal, Whereabouts};
 pub(crate) use goods::EPSILON;
 pub use params::Params;
 pub(crate) use picture::BoardLayout;
-pub(crate) use play::Match;
+pub(crate) use play::ConvoyMatch;
 pub(crate) use replay::StockChanges;
 
 use crate::model::{Metric, Model, Observer, Picture, Replay, TraceRow};
@@ -66,6 +68,7 @@ crate::metrics! {
 /// Memory that a thread keeps between boards and matches.
 #[derive(Debug, Default)]
 pub struct Scratch {
+    /// Reused by the next board if that has the same routes.
     last_network: Option<Arc<network::Network>>,
     state: play::State,
 }
@@ -103,7 +106,7 @@ impl Model for Convoy {
     }
 
     fn play(&self, seed: u64, scratch: &mut Scratch, observer: &mut impl Observer<Event>) -> Metrics {
-        Match::start(self, seed, scratch, observer).finish(observer)
+        ConvoyMatch::start(self, seed, scratch, observer).finish(observer)
     }
 
     fn is_random(&self) -> bool {

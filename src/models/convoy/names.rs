@@ -5,7 +5,7 @@ use std::ops::Index;
 
 use crate::params::{Mistake, Mistakes, Name};
 
-/// Each unknown name costs a search for the nearest, so checking stops after this many.
+/// Each unknown name costs a search for a similar one to suggest, so checking stops after this many.
 const MOST_MISTAKES: usize = 100;
 
 /// The names of one kind of thing. A thing's index is its place in name order.
@@ -32,6 +32,7 @@ impl Names {
         self.sorted.binary_search_by(|known| (**known).cmp(name)).ok()
     }
 
+    /// The index of `name`, or else a mistake at `path`.
     pub fn find(&self, name: &str, path: Arguments) -> Result<usize, Mistake> {
         self.position(name).ok_or_else(|| Mistake::unknown(path.to_string(), self.kind, name, &self.sorted))
     }
@@ -47,9 +48,9 @@ impl Index<usize> for Names {
 
 /// The mistakes found so far. Paths and messages are formatted only when there is one.
 #[derive(Default)]
-pub(super) struct Checker(Mistakes);
+pub(super) struct MistakeCollector(Mistakes);
 
-impl Checker {
+impl MistakeCollector {
     fn is_full(&self) -> bool {
         self.0.0.len() >= MOST_MISTAKES
     }
@@ -78,7 +79,7 @@ impl Checker {
         found.into_iter().map(|(index, _)| index).collect()
     }
 
-    /// Stops here if anything is wrong, since later checks would only repeat it.
+    /// The mistakes so far as an error, if there are any. Call it before checks that would only repeat them.
     pub fn stop_if_any(&mut self) -> Result<(), Mistakes> {
         std::mem::take(&mut self.0).into_result()
     }

@@ -1,4 +1,4 @@
-//! The shortest chains of routes.
+//! Routing: the shortest chain of routes from any territory to each destination.
 
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
@@ -11,7 +11,7 @@ use super::params::MOST_ROUTES;
 const NO_ROUTE: u16 = u16::MAX;
 const _: () = assert!(MOST_ROUTES < NO_ROUTE as usize);
 
-/// A route's geometry.
+/// The part of a route that decides shortest paths: its two territories and its length. It has the route's index.
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub(super) struct Road {
     pub ends: [usize; 2],
@@ -19,8 +19,8 @@ pub(super) struct Road {
 }
 
 impl Road {
-    /// The far end, seen from the end `from`.
-    pub fn beyond(&self, from: usize) -> usize {
+    /// The end that is not `from`. The exclusive or cancels `from` without a branch.
+    pub fn other_end(&self, from: usize) -> usize {
         self.ends[0] ^ self.ends[1] ^ from
     }
 }
@@ -33,13 +33,13 @@ pub(super) struct Network {
     destinations: Vec<bool>,
     /// By destination and then by territory, the route to take next.
     next_routes: Vec<Box<[u16]>>,
-    /// The routes' ambush chances, if any two chains tied in length and so were told apart by them.
+    /// The routes' ambush chances, if they were needed to break a tie in length. Otherwise the tables hold for any.
     tie_breaking_chances: Option<Vec<f64>>,
 }
 
 impl Network {
-    /// The network of these roads, which is `last` again unless a sweep has changed the map.
-    pub fn reusing(
+    /// The network of these roads. `last` is a cache of one network, which is rebuilt only if the routing could differ.
+    pub fn cached(
         last: &mut Option<Arc<Self>>,
         roads: Vec<Road>,
         ambush_chances: &[f64],
@@ -72,7 +72,7 @@ impl Network {
     /// The roads from `from` to the destination `to`, in order.
     pub fn chain(&self, from: usize, to: usize) -> impl Iterator<Item = &Road> {
         let leg = move |at| self.next_route(at, to).map(|route| (at, &self.roads[route]));
-        successors(leg(from), move |&(at, road)| leg(road.beyond(at))).map(|(_, road)| road)
+        successors(leg(from), move |&(at, road)| leg(road.other_end(at))).map(|(_, road)| road)
     }
 }
 
@@ -80,12 +80,12 @@ impl Network {
 pub(super) fn exits(roads: &[Road], territories: usize) -> Vec<Vec<(usize, usize)>> {
     let mut exits = vec![Vec::new(); territories];
     for (route, road) in roads.iter().enumerate() {
-        road.ends.iter().for_each(|&end| exits[end].push((route, road.beyond(end))));
+        road.ends.iter().for_each(|&end| exits[end].push((route, road.other_end(end))));
     }
     exits
 }
 
-/// What tells chains of one length apart. The least is taken, comparing the fields in order.
+/// Breaks ties between chains of equal length. The least wins, comparing the fields in order.
 #[derive(Debug, Clone, Copy, Default, PartialEq, PartialOrd)]
 struct TieBreak {
     /// The chance of losing a load anywhere on the chain.
@@ -125,8 +125,9 @@ impl Search<'_> {
                         distances[there] = distances[here] + length;
                         frontier.push(Reverse((distances[there].to_bits(), there)));
                     }
-                // Pointing only at settled territories rules out a loop of routes of no length.
                 } else if distances[there] + length <= distances[here] + EPSILON {
+                    // This route starts a shortest chain from `here`. Choosing only among routes to settled territories
+                    // rules out a loop of routes of no length.
                     let rest = tie_breaks[there];
                     let chance = self.ambush_chances[route];
                     let risk = chance + (1.0 - chance) * rest.risk;

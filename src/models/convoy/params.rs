@@ -3,7 +3,7 @@
 use crate::params::{Either, Name, Named, OneValue, Required, Value};
 
 /// The most territories, zones, deposits, crews, lines or single units on a board, and units of a type in a mix.
-pub(super) const MOST: usize = 10_000;
+pub(super) const MOST_EACH: usize = 10_000;
 pub(super) const MOST_ROUTES: usize = 50_000;
 pub(super) const MOST_RESOURCES: usize = 1_000;
 const MOST_WAYPOINTS: usize = 100;
@@ -24,17 +24,17 @@ crate::params! {
         /// Each deposit's rate of yield is scaled, once a match, by a uniform draw from 1 ± this.
         yield_jitter: f64 = 0.0, unit("share"), range(0, 1), assumed();
         /// Places that hold stock. Writing this table discards the whole default board.
-        territories: Named<Territory> = default_territories(), most(MOST);
+        territories: Named<Territory> = default_territories(), most(MOST_EACH);
         /// Roads between territories, usable both ways.
         routes: Named<Route> = default_routes(), most(MOST_ROUTES);
         /// Groups of deposits, each a table of deposits by name.
-        zones: Named<Named<Deposit>> = default_zones(), most(MOST);
+        zones: Named<Named<Deposit>> = default_zones(), most(MOST_EACH);
         /// Units that gather from second 0.
-        crews: Named<Crew> = default_crews(), most(MOST);
+        crews: Named<Crew> = default_crews(), most(MOST_EACH);
         /// Convoys that shuttle for the whole match.
-        lines: Named<Line> = [("main", Line::new("T1", "T2", [("ant", 2), ("beetle", 1)].into()))].into(), most(MOST);
+        lines: Named<Line> = [("main", Line::new("T1", "T2", [("ant", 2), ("beetle", 1)].into()))].into(), most(MOST_EACH);
         /// Single units, for scripted orders.
-        units: Named<Unit>, most(MOST);
+        units: Named<Unit>, most(MOST_EACH);
         /// Scripted orders to single units.
         orders: Vec<Order>;
         /// Kinds of unit. A scenario may change these or add to them.
@@ -44,7 +44,7 @@ crate::params! {
     /// A place that holds stock.
     pub struct Territory {
         /// The zones whose deposits can be worked from here. Territories may share a zone.
-        zones: Vec<Name>, most(MOST);
+        zones: Vec<Name>, most(MOST_EACH);
         /// How much of each resource it starts with.
         stock: OneValue<Named<f64>>, unit("amount"), range(0, MOST_AMOUNT), most(MOST_RESOURCES);
     }
@@ -74,7 +74,7 @@ crate::params! {
         /// The deposit that it works, in one of that territory's zones.
         deposit: Required<Name>;
         /// How many units of each type.
-        mix: Required<Mix>, unit("units"), range(0, MOST as u32);
+        mix: Required<Mix>, unit("units"), range(0, MOST_EACH as u32);
     }
 
     /// A convoy that shuttles for the whole match.
@@ -86,7 +86,7 @@ crate::params! {
         /// Territories that it passes through on the way, in order, and in reverse on the way back.
         via: Option<Vec<Name>>, most(MOST_WAYPOINTS);
         /// How many units of each type. With none, the line does nothing.
-        mix: Required<Mix>, unit("units"), range(0, MOST as u32);
+        mix: Required<Mix>, unit("units"), range(0, MOST_EACH as u32);
         /// It leaves once the stock fills this share of its capacity.
         depart_at: f64 = 1.0, unit("share"), range(0, 1);
     }
@@ -128,7 +128,7 @@ crate::params! {
     /// An order to travel.
     pub struct Dispatch {
         /// Names from `units`, all waiting in one territory.
-        units: Required<Vec<Name>>, most(MOST);
+        units: Required<Vec<Name>>, most(MOST_EACH);
         /// The territory where the convoy disbands.
         to: Required<Name>;
         /// Territories that it passes through on the way, in order.
@@ -151,7 +151,7 @@ crate::params! {
 }
 
 impl Params {
-    /// These defaults, less their board if the scenario has `written` its own territories.
+    /// Removes the default board from these defaults, if the scenario has `written` its own territories.
     pub(crate) fn unless_board_in(self, written: &Value) -> Self {
         if written.child("territories").is_none() {
             return self;

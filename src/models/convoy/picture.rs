@@ -1,24 +1,24 @@
-//! The board with its convoys.
+//! A picture of the board, with the routes that its convoys took and the stocks at the end.
 
 use std::collections::BTreeMap;
 
 use super::board::Convoy;
 use super::event::{Event, Leg};
 use super::layout;
-use super::trace::short;
+use super::trace::to_three_decimals;
 use crate::model::Picture;
 use crate::model::picture::{Colour, Layer, Mark, Spot};
 
 /// On a board with more territories or routes than this, their labels would hide it.
 const MOST_LABELLED: usize = 30;
-/// With more convoys than there are colours, they are drawn as one.
+/// With more convoys than this, [`Colour::nth`] would repeat, so all are drawn in one colour.
 pub(super) const MOST_COLOURED: usize = 6;
 /// The space between convoys that share a route, where a route is about 1 long.
 const LANE: f64 = 0.02;
 /// The space around the territories, on the same scale.
 const MARGIN: f64 = 0.3;
 
-/// What a match's events leave to be drawn.
+/// What the picture shows of a match, collected from its events.
 #[derive(Default)]
 struct Summary {
     /// By convoy, the routes that it took.
@@ -56,7 +56,7 @@ pub(crate) struct BoardLayout<'a> {
     board: &'a Convoy,
     /// By territory.
     spots: Vec<Spot>,
-    /// Territories that play a part in another model, each with a word for it.
+    /// Extra labels for the territories that matter to another model, such as a siege's `base` and `front`.
     roles: Vec<(usize, &'static str)>,
 }
 
@@ -108,7 +108,8 @@ impl<'a> BoardLayout<'a> {
         self.along(leg, 0.8, 0.0)
     }
 
-    /// The spot at `share` of a leg, and `aside` below its route whichever way the leg runs.
+    /// The spot at `share` of the way along a leg, moved `aside` from the route. It is moved down the page whichever way
+    /// the leg runs, so a convoy keeps its lane on the way back.
     pub(super) fn along(&self, leg: Leg, share: f64, aside: f64) -> Spot {
         let from = self.spots[leg.from];
         let to = self.spots[leg.to];
@@ -126,8 +127,8 @@ impl<'a> BoardLayout<'a> {
             let aside = if coloured { Self::lane(nth) } else { 0.0 };
             let bands = legs.values().map(|&leg| Mark::Band([0.0, 1.0].map(|end| self.along(leg, end, aside)).into()));
             if coloured {
-                let delivered = short(summary.delivered.get(&convoy).copied().unwrap_or(0.0));
-                let via = self.board.via_in_words(convoy);
+                let delivered = to_three_decimals(summary.delivered.get(&convoy).copied().unwrap_or(0.0));
+                let via = self.board.describe_via(convoy);
                 let label = format!("{}{via}: {delivered} delivered", self.board.convoy_name(convoy));
                 layers.push(Layer::new(label, Colour::nth(nth), bands));
             } else {

@@ -39,9 +39,8 @@ impl Convoy {
         animation.counters.push(Counter::summing("delivered", delivered));
         if self.ambush_chances.iter().any(|&chance| chance > 0.0) {
             let lost = |event: &Event| if let Event::Ambush { amount, .. } = *event { amount } else { 0.0 };
-            animation
-                .counters
-                .push(Counter::summing("lost", events.iter().map(|(time_s, event)| (*time_s, lost(event)))));
+            let losses = events.iter().map(|(time_s, event)| (*time_s, lost(event)));
+            animation.counters.push(Counter::summing("lost", losses));
         }
         let stocks = self.stock_changes(events, duration_s, outside);
         if stocks.len() <= MOST_STOCK_COUNTERS {
@@ -78,7 +77,7 @@ impl Convoy {
                 }
             }
             if are_coloured {
-                animation.add(self.convoy_name(convoy) + &self.via_in_words(convoy), Colour::nth(nth), marks);
+                animation.add(self.convoy_name(convoy) + &self.describe_via(convoy), Colour::nth(nth), marks);
             } else {
                 uncoloured.extend(marks);
             }
@@ -87,6 +86,7 @@ impl Convoy {
         animation.add("", Colour::Black, loads);
     }
 
+    /// Adds to `stocks` the starting stocks, and every change that these events make to them.
     fn stock_changes(&self, events: &[(f64, Event)], duration_s: f64, mut stocks: StockChanges) -> StockChanges {
         let mut change = |territory, resource, time_s, amount| {
             stocks.entry((territory, resource)).or_default().push((time_s, amount));

@@ -1,14 +1,16 @@
-//! From parameters to a board: every name is looked up, and whatever is wrong on any seed is refused.
+//! From parameters to a board: every name is looked up, and whatever would be wrong on every seed is refused.
 
 use std::fmt::Arguments;
 use std::sync::Arc;
 
-use super::board::{Action, BoardNames, Convoy, ConvoyPlan, Deposit, Duty, Fleet, Order, Territory, Unit, Worker};
+use super::board::{
+    Action, BoardNames, Convoy, ConvoyKind, ConvoyPlan, Deposit, Fleet, Gatherer, Order, Territory, Unit,
+};
 use super::feasibility;
 use super::goods::{EPSILON, Goods};
-use super::names::{Checker, Names};
+use super::names::{MistakeCollector, Names};
 use super::network::{Network, Road};
-use super::params::{self, MOST, MOST_RESOURCES, Mix, Params, UnitType};
+use super::params::{self, MOST_EACH, MOST_RESOURCES, Mix, Params, UnitType};
 use crate::model::Stream;
 use crate::params::{Either, Mistakes, Name, Named};
 
@@ -20,9 +22,10 @@ pub(super) fn resolve(
 ) -> Result<Convoy, Mistakes> {
     let names = board_names(params, outside);
     let unit_types = params.unit_types.values().collect();
-    let mut resolver = Resolver { params, names: &names, unit_types, check: Checker::default() };
+    let mut resolver = Resolver { params, names: &names, unit_types, check: MistakeCollector::default() };
 
-    resolver.check_resources();
+    resolver.check_counts();
+    resolver.check_gather_rates();
     let deposits = resolver.deposits();
     let mut territories = resolver.territories();
     let roads = resolver.roads();
@@ -32,7 +35,7 @@ pub(super) fn resolve(
     resolver.check.stop_if_any()?;
     let fleet_cost = convoys.iter().fold(0.0, |cost, line| cost + line.fleet.cost);
     for line in &convoys {
-        if let Duty::Line { from, .. } = line.duty {
+        if let ConvoyKind::Line { from, .. } = line.kind {
             territories[from].starts_line = true;
         }
     }
@@ -48,7 +51,7 @@ pub(super) fn resolve(
         tick_s: params.tick_s,
         travel_jitter: params.travel_jitter,
         yield_jitter: params.yield_jitter,
-        network: Network::reusing(last_network, roads, &ambush_chances, destinations),
+        network: Network::cached(last_network, roads, &ambush_chances, destinations),
         ambush_chances,
         supplied: outside.and_then(|resource| names.resources.position(resource)),
         names,
@@ -80,16 +83,17 @@ fn board_names(params: &Params, outside: Option<&Name>) -> BoardNames {
     }
 }
 
-/// Random numbers follow a thing's name, so that adding another thing leaves them as they were.
+/// A salt that depends on a line's or deposit's name and not its index, so that adding another leaves its draws alone.
 fn salt(name: &str) -> u64 {
     Stream::new(0, name).bits()
 }
 
+/// Builds each list of the board. An item that has a mistake is left out of its list.
 struct Resolver<'a> {
     params: &'a Params,
     names: &'a BoardNames,
     unit_types: Vec<&'a UnitType>,
-    check: Checker,
+    check: MistakeCollector,
 }
 
 impl Resolver<'_> {
@@ -138,12 +142,18 @@ impl Resolver<'_> {
         }
     }
 
-    fn check_resources(&mut self) {
-        let limits = [("deposits", &self.names.deposits, MOST), ("resources", &self.names.resources, MOST_RESOURCES)];
+    /// Checks the limits that apply across all zones together.
+    fn check_counts(&mut self) {
+        let limits =
+            [("deposits", &self.names.deposits, MOST_EACH), ("resources", &self.names.resources, MOST_RESOURCES)];
         for (things, names, most) in limits.into_iter().filter(|(_, names, most)| names.len() > *most) {
             let message = format_args!("the board has {} {things}, over the limit of {most}", names.len());
             self.check.refuse(format_args!("zones"), message);
         }
+    }
+
+    /// Checks that each resource in a `gather` table exists.
+    fn check_gather_rates(&mut self) {
         for (name, unit_type) in self.params.unit_types.iter() {
             if let Either::Table(rates) = &unit_type.gather {
                 self.goods(rates, format_args!("unit_types.{name}.gather"));
@@ -208,14 +218,14 @@ impl Resolver<'_> {
                 let message = format_args!("the line starts at `{}` too; it must end somewhere else", *line.to);
                 self.check.refuse(format_args!("lines.{name}.to"), message);
             }
-            // It waits for its share of the capacity, and always for more than nothing.
+            // Even with `depart_at = 0`, a line never leaves empty.
             let min_stock = (line.depart_at * fleet.capacity - EPSILON).max(EPSILON.next_up());
-            Some(ConvoyPlan { to, via, fleet, salt: salt(name), duty: Duty::Line { from, min_stock } })
+            Some(ConvoyPlan { to, via, fleet, salt: salt(name), kind: ConvoyKind::Line { from, min_stock } })
         });
         lines.collect()
     }
 
-    fn crews(&mut self, territories: &[Territory], deposits: &[Deposit]) -> Vec<Worker> {
+    fn crews(&mut self, territories: &[Territory], deposits: &[Deposit]) -> Vec<Gatherer> {
         let crews = self.params.crews.iter().filter_map(|(name, crew)| {
             let path = format_args!("crews.{name}.deposit");
             let territory = self.territory(&crew.at, format_args!("crews.{name}.at"));
@@ -231,7 +241,7 @@ impl Resolver<'_> {
             let per_minute = mix.into_iter().fold(0.0, |sum, (unit_type, count)| {
                 sum + self.gather_per_minute(unit_type, &deposits[deposit]) * f64::from(count)
             });
-            Some(Worker { territory, deposit, per_minute })
+            Some(Gatherer { territory, deposit, per_minute })
         });
         crews.collect()
     }
@@ -286,6 +296,6 @@ impl Resolver<'_> {
         }
         let via = self.waypoints(send.via.as_deref(), path);
         let to = self.territory(&send.to, format_args!("{path}.to"))?;
-        Some(ConvoyPlan { to, via, fleet, salt: order as u64, duty: Duty::Sent { order, units, load } })
+        Some(ConvoyPlan { to, via, fleet, salt: order as u64, kind: ConvoyKind::Sent { order, units, load } })
     }
 }

@@ -1,11 +1,11 @@
-//! Events in words.
+//! How the board's events read in a trace.
 
-use super::board::{Convoy, Duty};
+use super::board::{Convoy, ConvoyKind};
 use super::event::{Event, Leg, Refusal, Whereabouts};
 use crate::model::TraceRow;
 
-/// A number within a sentence: to three decimals at most.
-pub(super) fn short(number: f64) -> f64 {
+/// Rounds a number for use in a sentence.
+pub(super) fn to_three_decimals(number: f64) -> f64 {
     (number * 1e3).round() / 1e3
 }
 
@@ -20,10 +20,12 @@ impl Convoy {
         let source =
             |deposit: usize| format!("{} from {}", &resources[self.deposits[deposit].resource], &deposits[deposit]);
         match event {
-            Event::Unit { unit, is } => TraceRow::new("unit").subject(&names.units[unit]).detail(self.whereabouts(is)),
+            Event::Unit { unit, is } => {
+                TraceRow::new("unit").subject(&names.units[unit]).detail(self.describe_whereabouts(is))
+            }
             Event::Crew { crew } => {
-                let worker = self.crews[crew];
-                let detail = format!("gathering {} for {}", source(worker.deposit), &territories[worker.territory]);
+                let gatherer = self.crews[crew];
+                let detail = format!("gathering {} for {}", source(gatherer.deposit), &territories[gatherer.territory]);
                 TraceRow::new("crew").subject(&names.crews[crew]).detail(detail)
             }
             Event::Stock { territory, resource, amount } => {
@@ -42,15 +44,17 @@ impl Convoy {
                 of_convoy("load", convoy).value(amount).detail(goods(territory, resource))
             }
             Event::Depart { convoy, leg, load } => {
-                of_convoy("depart", convoy).value(load).detail(format!("{}, due at {} s", self.way(leg), leg.end_s))
+                let detail = format!("{}, due at {} s", self.describe_leg(leg), leg.end_s);
+                of_convoy("depart", convoy).value(load).detail(detail)
             }
             Event::Progress { convoy, leg, share } => {
                 let distance = self.network.roads[leg.route].distance;
-                let detail = format!("{} of {distance} covered {}", short(share * distance), self.way(leg));
+                let detail =
+                    format!("{} of {distance} covered {}", to_three_decimals(share * distance), self.describe_leg(leg));
                 of_convoy("progress", convoy).value(share * distance).detail(detail)
             }
             Event::Ambush { convoy, leg, amount } => {
-                of_convoy("ambush", convoy).value(amount).detail(format!("load lost {}", self.way(leg)))
+                of_convoy("ambush", convoy).value(amount).detail(format!("load lost {}", self.describe_leg(leg)))
             }
             Event::Arrive { convoy, territory } => {
                 let note = if self.convoys[convoy].via.contains(&territory) { ", a waypoint" } else { "" };
@@ -60,30 +64,30 @@ impl Convoy {
                 of_convoy("unload", convoy).value(amount).detail(goods(territory, resource))
             }
             Event::Refused { order, why } => {
-                TraceRow::new("refused").subject(format!("order {order}")).detail(self.reason(why))
+                TraceRow::new("refused").subject(format!("order {order}")).detail(self.describe_refusal(why))
             }
         }
     }
 
     pub(super) fn convoy_name(&self, convoy: usize) -> String {
-        match &self.convoys[convoy].duty {
-            Duty::Line { .. } => format!("line {}", &self.names.lines[convoy]),
-            Duty::Sent { order, .. } => format!("convoy of order {order}"),
+        match &self.convoys[convoy].kind {
+            ConvoyKind::Line { .. } => format!("line {}", &self.names.lines[convoy]),
+            ConvoyKind::Sent { order, .. } => format!("convoy of order {order}"),
         }
     }
 
     /// Such as ` via T3, T4`, or nothing for a convoy with no waypoints.
-    pub(super) fn via_in_words(&self, convoy: usize) -> String {
+    pub(super) fn describe_via(&self, convoy: usize) -> String {
         let names: Vec<&str> = self.convoys[convoy].via.iter().map(|&stop| &self.names.territories[stop]).collect();
         if names.is_empty() { String::new() } else { format!(" via {}", names.join(", ")) }
     }
 
-    fn way(&self, leg: Leg) -> String {
+    fn describe_leg(&self, leg: Leg) -> String {
         let territories = &self.names.territories;
         format!("on {} from {} to {}", &self.names.routes[leg.route], &territories[leg.from], &territories[leg.to])
     }
 
-    fn whereabouts(&self, is: Whereabouts) -> String {
+    fn describe_whereabouts(&self, is: Whereabouts) -> String {
         let territories = &self.names.territories;
         match is {
             Whereabouts::Waiting { territory } => format!("waiting in {}", &territories[territory]),
@@ -96,13 +100,13 @@ impl Convoy {
         }
     }
 
-    fn reason(&self, why: Refusal) -> String {
+    fn describe_refusal(&self, why: Refusal) -> String {
         let units = &self.names.units;
         let territories = &self.names.territories;
         match why {
-            Refusal::Busy { unit, is } => format!("{} is busy: it is {}", &units[unit], self.whereabouts(is)),
+            Refusal::Busy { unit, is } => format!("{} is busy: it is {}", &units[unit], self.describe_whereabouts(is)),
             Refusal::NotGathering { unit, is } => {
-                format!("{} is not gathering: it is {}", &units[unit], self.whereabouts(is))
+                format!("{} is not gathering: it is {}", &units[unit], self.describe_whereabouts(is))
             }
             Refusal::OutOfReach { unit, territory, deposit } => {
                 let deposit = &self.names.deposits[deposit];
@@ -117,7 +121,10 @@ impl Convoy {
             Refusal::StockShort { territory, resource, held, wanted } => {
                 let territory = &territories[territory];
                 let resource = &self.names.resources[resource];
-                format!("the stock is short: {territory} has {} {resource} of the {wanted} wanted", short(held))
+                format!(
+                    "the stock is short: {territory} has {} {resource} of the {wanted} wanted",
+                    to_three_decimals(held)
+                )
             }
         }
     }

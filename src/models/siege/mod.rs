@@ -1,7 +1,7 @@
 //! The siege: harvesters earn, convoys haul the earnings to the front, and the front turns them into shots.
 //!
-//! It holds one of each of the other three models and none of their rules. The economy is played once, and
-//! `front` drives the board and the fights from its events. The rules are in `docs/models/siege.md`.
+//! It holds an instance of each of the other three models, and repeats none of their rules. The economy is played
+//! once, and `front` drives the board and the fights from its events. The rules are in `docs/models/siege.md`.
 
 mod event;
 mod front;
@@ -45,13 +45,15 @@ pub struct Siege {
     economy: Economy,
     convoy: Convoy,
     combat: Combat,
-    /// The indices, on the board, of two territories and a resource.
+    /// The index of the territory where deposits are banked.
     base: usize,
+    /// The index of the territory where shots are bought.
     front: usize,
+    /// The index of the resource `credits`.
     credits: usize,
     waves: u32,
     wave_every_s: u32,
-    /// Wave after wave, how many aliens there are of each type.
+    /// How many aliens there are of each type in the first wave, then in the second, and so on.
     enemies: Vec<u32>,
     shot_cost: f64,
     starting_shots: u64,
@@ -66,12 +68,14 @@ pub struct Scratch {
 }
 
 impl Siege {
+    /// How many aliens of each type a wave has. Waves count from 1.
     fn enemies(&self, wave: u32) -> &[u32] {
         let types = self.combat.enemies().len();
         &self.enemies[(wave as usize - 1) * types..][..types]
     }
 }
 
+/// The length of the siege, which ends with its last wave.
 fn minutes(params: &Params) -> Result<f64, Mistake> {
     let waves = params.waves;
     let end_s = params.waves * params.wave_every_s;
@@ -82,8 +86,8 @@ fn minutes(params: &Params) -> Result<f64, Mistake> {
     Ok(f64::from(end_s) / 60.0)
 }
 
-/// Wave after wave, how many aliens there are of each type in `first`.
-fn enemies(params: &Params, first: &[u32]) -> Result<Vec<u32>, Mistake> {
+/// The counts of every wave, for `Siege::enemies`, given those of the `first`.
+fn enemies_by_wave(params: &Params, first: &[u32]) -> Result<Vec<u32>, Mistake> {
     let wave = |earlier: u32| {
         let scale = 1.0 + params.wave_growth * f64::from(earlier);
         first.iter().map(move |&count| (f64::from(count) * scale + EPSILON) as u64)
@@ -127,7 +131,7 @@ impl Model for Siege {
         };
         let base = mistakes.take(convoy.territory(&params.base, "base"));
         let front = mistakes.take(convoy.territory(&params.front, "front"));
-        let enemies = mistakes.take(enemies(params, combat.enemies()));
+        let enemies = mistakes.take(enemies_by_wave(params, combat.enemies()));
         let (Some(base), Some(front), Some(enemies)) = (base, front, enemies) else { return Err(mistakes) };
         Ok(Self {
             economy,
@@ -145,7 +149,7 @@ impl Model for Siege {
     }
 
     fn play(&self, seed: u64, scratch: &mut Scratch, observer: &mut impl Observer<Event>) -> Metrics {
-        let mut front = Front::new(self, seed, (&mut scratch.convoy, &mut scratch.combat), observer);
+        let mut front = Front::new(self, seed, &mut scratch.convoy, &mut scratch.combat, observer);
         self.economy.play(seed, &mut scratch.economy, &mut front);
         front.finish()
     }

@@ -29,10 +29,10 @@ pub(super) struct History<'a> {
 struct Wave {
     time_s: f64,
     aliens: u32,
-    /// The shots in hand as it began.
+    /// The shots that the player had when it began.
     shots: u64,
     is_cleared: bool,
-    fight: TimedFight,
+    fight: TimedFight<'static>,
 }
 
 impl Wave {
@@ -55,10 +55,10 @@ impl<'a> History<'a> {
                         start_s = previous.fight.start_s + previous.shown_s();
                         previous.fight.cleared_s = start_s;
                     }
-                    let fight = TimedFight { start_s, cleared_s: f64::INFINITY, events: Vec::new() };
+                    let fight = TimedFight { start_s, cleared_s: f64::INFINITY, events: Vec::new().into() };
                     history.waves.push(Wave { time_s, aliens: enemies, shots, is_cleared: false, fight });
                 }
-                (Event::Combat { clock_s, event, .. }, Some(wave)) => wave.fight.events.push((clock_s, event)),
+                (Event::Combat { clock_s, event, .. }, Some(wave)) => wave.fight.events.to_mut().push((clock_s, event)),
                 (Event::Fought { cleared, .. }, Some(wave)) => wave.is_cleared = cleared,
                 _ => {}
             }
@@ -107,9 +107,10 @@ impl<'a> History<'a> {
         let most = series.iter().map(|(counter, _)| last_value(counter)).fold(1.0, f64::max);
         let place = |time_s: f64, credits: f64| -> Spot { [time_s / self.end_s() * CHART_WIDTH, -credits / most] };
 
-        let grid = self.waves.iter().map(|wave| Mark::Line(vec![place(wave.time_s, 0.0), place(wave.time_s, most)]));
+        let wave_lines =
+            self.waves.iter().map(|wave| Mark::Line(vec![place(wave.time_s, 0.0), place(wave.time_s, most)]));
         let axis = Mark::Line(vec![place(0.0, 0.0), place(self.end_s(), 0.0)]);
-        let mut layers = vec![Layer::new("", Colour::LightGrey, grid.chain([axis]))];
+        let mut layers = vec![Layer::new("", Colour::LightGrey, wave_lines.chain([axis]))];
         for (counter, colour) in &series {
             let mut steps = vec![place(0.0, 0.0)];
             for &(time_s, credits) in counter.values.iter().chain(&[(self.end_s(), last_value(counter))]) {
@@ -156,7 +157,7 @@ impl<'a> History<'a> {
         Replay::new(title, panels.map(|(animation, clock)| Panel { animation, clock }).into())
     }
 
-    /// The clocks of the siege and of the fights, which take turns to run.
+    /// The [`Panel::clock`] of the siege and that of the fights. Each stands still while the other runs.
     fn clocks(&self, fights_s: f64) -> (Vec<[f64; 2]>, Vec<[f64; 2]>) {
         let wait_s = playback_s(self.end_s()) / self.waves.len() as f64;
         let fight_pace = playback_s(fights_s) / fights_s;
@@ -176,6 +177,7 @@ impl<'a> History<'a> {
         (siege_clock, fight_clock)
     }
 
+    /// The credits that the siege itself added to the board's stocks or took from them.
     fn outside_stock_changes(&self) -> StockChanges {
         let Siege { base, front, credits, .. } = *self.siege;
         let mut changes = StockChanges::new();

@@ -1,12 +1,12 @@
-//! Where a group of aliens can be, and what that rules out.
+//! The bounding volume of a group of aliens, and the tests that rule the whole group out of a query.
 
 use super::TieKey;
 use crate::models::combat::Frame;
-use crate::models::combat::alien::Alien;
+use crate::models::combat::alien::AlienState;
 use crate::models::combat::geometry::{TOLERANCE, Vec2};
 use crate::models::float::{larger, smaller};
 
-/// What is true of a group of living aliens, from the start of this frame until one of them changes course.
+/// Bounds on a group of living aliens. They hold from the start of this frame until one of them changes course.
 #[derive(Debug, Clone, Copy)]
 pub(in crate::models::combat) struct Bounds {
     /// The corners of a box around their centres.
@@ -17,9 +17,9 @@ pub(in crate::models::combat) struct Bounds {
     /// No centre comes nearer to the player than the square root of this.
     nearest_squared: f64,
     /// The same, of those in sight.
-    pub nearest_seen_squared: f64,
-    /// The one that would win a tie.
-    pub(super) first: TieKey,
+    pub nearest_visible_squared: f64,
+    /// The alien among them that would win a tie.
+    pub(super) lowest_rank: TieKey,
 }
 
 impl Bounds {
@@ -28,13 +28,14 @@ impl Bounds {
         high: Vec2 { x: f64::NEG_INFINITY, z: f64::NEG_INFINITY },
         radius: 0.0,
         nearest_squared: f64::INFINITY,
-        nearest_seen_squared: f64::INFINITY,
-        first: TieKey::NOBODY,
+        nearest_visible_squared: f64::INFINITY,
+        lowest_rank: TieKey::NOBODY,
     };
 
+    /// The bounds of one alien, over the rest of its walk.
     #[inline]
-    pub(super) fn around(index: usize, alien: &Alien, frame: Frame) -> Self {
-        let [here, there] = [alien.leg.before(frame.into()), alien.leg.end()];
+    pub(super) fn around(index: usize, alien: &AlienState, frame: Frame) -> Self {
+        let [here, there] = [alien.walk.position_at(frame.into()), alien.walk.end()];
         let [low, high] = [here.min(there), here.max(there)];
         let nearest_squared = Vec2::ORIGIN.max(low).min(high).length_squared();
         Self {
@@ -42,19 +43,19 @@ impl Bounds {
             high,
             radius: alien.capsule.radius,
             nearest_squared,
-            nearest_seen_squared: if alien.in_sight { nearest_squared } else { f64::INFINITY },
-            first: TieKey::of(index, alien),
+            nearest_visible_squared: if alien.in_sight { nearest_squared } else { f64::INFINITY },
+            lowest_rank: TieKey::of(index, alien),
         }
     }
 
-    /// The bounds of aliens of up to this `radius` that may be anywhere, so long as it is `distance` from the player.
+    /// The bounds of aliens of up to this `radius` that may be anywhere at least `distance` from the player.
     pub(super) fn beyond(distance: f64, radius: f64) -> Self {
-        // Far outside any arena, yet finite, so that sums of corners are numbers.
+        // Far outside any arena, yet finite, because adding opposite infinite corners would give NaN.
         let far_corner = Vec2::new([1e12; 2]);
         let nearest_squared = distance * distance;
         let low = far_corner * -1.0;
         let high = far_corner;
-        Self { low, high, radius, nearest_squared, nearest_seen_squared: nearest_squared, first: TieKey(0) }
+        Self { low, high, radius, nearest_squared, nearest_visible_squared: nearest_squared, lowest_rank: TieKey(0) }
     }
 
     #[inline]
@@ -64,8 +65,8 @@ impl Bounds {
             high: self.high.max(other.high),
             radius: larger(self.radius, other.radius),
             nearest_squared: smaller(self.nearest_squared, other.nearest_squared),
-            nearest_seen_squared: smaller(self.nearest_seen_squared, other.nearest_seen_squared),
-            first: self.first.min(other.first),
+            nearest_visible_squared: smaller(self.nearest_visible_squared, other.nearest_visible_squared),
+            lowest_rank: self.lowest_rank.min(other.lowest_rank),
         }
     }
 
@@ -78,7 +79,7 @@ impl Bounds {
             && self.nearest_squared <= farthest_out * farthest_out
     }
 
-    /// How far out a shot on this heading could first touch one of them, between the distances `from` and `to`.
+    /// The least distance, between `from` and `to`, at which a shot on this heading could touch one of them.
     #[inline]
     pub fn first_touch(&self, heading: Vec2, [from, to]: [f64; 2]) -> Option<f64> {
         let Projection { near, far, aside, radius } = self.project(heading);
@@ -125,7 +126,7 @@ impl Projection {
     }
 
     #[inline]
-    pub(super) fn of_alien(alien: &Alien, frame: Frame, heading: Vec2) -> Self {
+    pub(super) fn of_alien(alien: &AlienState, frame: Frame, heading: Vec2) -> Self {
         Self::new(heading, alien.position(frame), [0.0; 2], alien.capsule.radius)
     }
 }

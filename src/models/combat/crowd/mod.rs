@@ -1,11 +1,12 @@
-//! Finds the best of the living aliens for some purpose, such as the first that a bullet meets, without testing them all.
+//! Spatial queries over the living aliens, such as which is nearest or which a bullet meets first.
 //!
 //! A handful of aliens are simply scanned. A larger crowd has two indexes, which give the same answers as a scan:
 //!
-//! - `tree` is a bounding volume hierarchy. Its boxes hold all that remains of their aliens' walks, so frames in which
-//!   they only walk cost nothing. It answers any query, but must be refitted after aliens change course.
+//! - `tree` is a bounding volume hierarchy. Each box encloses the rest of its aliens' current walks, so it stays
+//!   valid while they only walk. It answers any query, but must be refitted after aliens change course.
 //! - `neighbours` lists those whose walks pass near the player. It is cheap to keep, and in a dense crowd it answers
-//!   nearly every query, so the tree is spared the thousands of turns that patrolling aliens make between two shots.
+//!   nearly every query, so the tree need not be refitted for the thousands of changes of course that patrolling
+//!   aliens make between two shots.
 
 mod bounds;
 mod neighbours;
@@ -15,7 +16,7 @@ pub(super) use self::bounds::{Bounds, Projection};
 use self::neighbours::Neighbours;
 use self::tree::Tree;
 use super::Frame;
-use super::alien::Alien;
+use super::alien::AlienState;
 use super::geometry::Vec2;
 use crate::models::float::smaller;
 
@@ -27,7 +28,7 @@ impl TieKey {
     const NOBODY: Self = Self(u64::MAX);
 
     #[inline]
-    fn of(index: usize, alien: &Alien) -> Self {
+    fn of(index: usize, alien: &AlienState) -> Self {
         Self(u64::from(alien.rank) << 32 | index as u64)
     }
 
@@ -52,17 +53,17 @@ impl Scored {
         (self.score < other.score) | ((self.score == other.score) & (self.alien < other.alien))
     }
 
-    /// Becomes the best of itself and the living aliens at these indices.
+    /// Scores the living aliens at these indices, and replaces `self` with any that beats it.
     #[inline]
     fn improve(
         &mut self,
-        aliens: &[Alien],
+        aliens: &[AlienState],
         indices: impl Iterator<Item = usize>,
-        score: &mut impl FnMut(usize, &Alien) -> Option<f64>,
+        score: &mut impl FnMut(usize, &AlienState) -> Option<f64>,
     ) {
         for index in indices {
             let alien = &aliens[index];
-            if alien.lives()
+            if alien.is_alive()
                 && let Some(score) = score(index, alien)
                 && let scored = (Self { score, alien: TieKey::of(index, alien) })
                 && scored.beats(*self)
@@ -76,7 +77,7 @@ impl Scored {
 /// The aliens of a fight, dead and alive, in the order of spawning.
 #[derive(Debug, Default)]
 pub(super) struct Crowd {
-    pub aliens: Vec<Alien>,
+    pub aliens: Vec<AlienState>,
     is_indexed: bool,
     tree: Tree,
     neighbours: Neighbours,
@@ -84,7 +85,7 @@ pub(super) struct Crowd {
 
 impl Crowd {
     /// Call once the aliens have spawned.
-    pub fn start(&mut self, takes_shortcuts: bool) {
+    pub fn reset_indexes(&mut self, takes_shortcuts: bool) {
         self.is_indexed = takes_shortcuts && self.aliens.len() > tree::LEAF_SIZE;
         if self.is_indexed {
             self.tree.reset(self.aliens.len());
@@ -100,13 +101,14 @@ impl Crowd {
         }
     }
 
-    #[inline(never)] // which keeps the code for a small crowd compact
+    #[inline(never)] // Keeps the code for a small crowd small.
     fn update_indexes(&mut self, index: usize, frame: Frame) {
         self.tree.note_change(index);
         self.neighbours.note_change(index, &self.aliens[index], frame);
     }
 
-    /// The lowest `score` of any living alien, and the index of the first in rank to have it. No score is negative.
+    /// The lowest `score` of any living alien, and that alien's index. Ties go to the lowest rank. `score` gives `None`
+    /// for an alien that does not qualify, and must never be negative.
     ///
     /// `lower_bound` gives a score that no alien within some bounds can beat, or `None` if none of them can score.
     /// If it gives only 0 or `None`, no alien is scored twice.
@@ -115,7 +117,7 @@ impl Crowd {
         &mut self,
         frame: Frame,
         lower_bound: impl Fn(&Bounds) -> Option<f64>,
-        mut score: impl FnMut(usize, &Alien) -> Option<f64>,
+        mut score: impl FnMut(usize, &AlienState) -> Option<f64>,
     ) -> Option<(f64, usize)> {
         let mut best = Scored::NOBODY;
         if !self.is_indexed {
@@ -126,10 +128,11 @@ impl Crowd {
         (best.alien != TieKey::NOBODY).then_some((best.score, best.alien.index()))
     }
 
-    /// The least `measure` of some projections onto `heading` that between them hold every living alien.
+    /// A lower bound on `measure` over the living aliens, as projected onto the line of a shot on `heading`. A small
+    /// crowd is measured alien by alien, and a large one as a single box.
     ///
-    /// It may instead give 0 to a caller whose `distance` from the player is among the neighbours, since asking again
-    /// in each frame is then cheaper than refitting the tree.
+    /// `distance` is how far the shot is from the player. Within the neighbour list's radius the answer may simply be
+    /// 0, because testing the shot in every frame is then cheaper than refitting the tree.
     #[inline]
     pub fn min_over_projections(
         &mut self,
@@ -139,7 +142,7 @@ impl Crowd {
         measure: impl Fn(Projection) -> f64,
     ) -> f64 {
         if !self.is_indexed {
-            let living = self.aliens.iter().filter(|alien| alien.lives());
+            let living = self.aliens.iter().filter(|alien| alien.is_alive());
             let measures = living.map(|alien| measure(Projection::of_alien(alien, frame, heading)));
             return measures.fold(f64::INFINITY, |least, measure| smaller(measure, least));
         }
@@ -156,12 +159,12 @@ impl Crowd {
     }
 
     /// Tries the neighbours first, and then the tree if some other alien could change the answer.
-    #[inline(never)] // which keeps the scan of a small crowd compact
+    #[inline(never)] // Keeps the code for a small crowd small.
     fn search_indexes(
         &mut self,
         frame: Frame,
         lower_bound: impl Fn(&Bounds) -> Option<f64>,
-        mut score: impl FnMut(usize, &Alien) -> Option<f64>,
+        mut score: impl FnMut(usize, &AlienState) -> Option<f64>,
     ) -> Scored {
         let mut best = Scored::NOBODY;
         if self.prefers_neighbours(frame) {

@@ -5,7 +5,7 @@
 
 use super::Bounds;
 use crate::models::combat::Frame;
-use crate::models::combat::alien::Alien;
+use crate::models::combat::alien::AlienState;
 use crate::models::combat::geometry::TOLERANCE;
 
 /// How many aliens the list holds when it has just been built.
@@ -22,8 +22,8 @@ pub(super) struct Neighbours {
     /// The largest radius of any alien's capsule.
     capsule_radius: f64,
     changes_since_build: usize,
-    /// Working memory for building.
-    approaches: Vec<(f64, u32)>,
+    /// Working memory for building: each alien's least squared distance from the player, and its index.
+    closest_approaches: Vec<(f64, u32)>,
 }
 
 impl Neighbours {
@@ -33,12 +33,13 @@ impl Neighbours {
         self.changes_since_build = 0;
     }
 
+    /// Adds an alien to the list if its new walk comes within the radius.
     #[inline]
-    pub fn note_change(&mut self, index: usize, alien: &Alien, frame: Frame) {
+    pub fn note_change(&mut self, index: usize, alien: &AlienState, frame: Frame) {
         self.changes_since_build += 1;
         if self.is_listed.get(index) == Some(&false)
             && self.indices.len() <= MOST_SCANNED
-            && alien.leg.closest_approach_squared(frame) < self.radius_squared
+            && alien.walk.closest_approach_squared(frame) < self.radius_squared
         {
             self.is_listed[index] = true;
             self.indices.push(index as u32);
@@ -46,7 +47,7 @@ impl Neighbours {
     }
 
     /// Rebuilds the list if there have been enough changes to pay for it, and says whether it can be used.
-    pub fn prepare(&mut self, aliens: &[Alien], frame: Frame) -> bool {
+    pub fn prepare(&mut self, aliens: &[AlienState], frame: Frame) -> bool {
         if aliens.len() <= 2 * TARGET_COUNT {
             return false;
         }
@@ -57,24 +58,25 @@ impl Neighbours {
         !self.is_listed.is_empty() && self.indices.len() <= MOST_SCANNED
     }
 
-    fn build(&mut self, aliens: &[Alien], frame: Frame) {
+    fn build(&mut self, aliens: &[AlienState], frame: Frame) {
         /// The radius of a list that holds every living alien.
         const EVERYWHERE: f64 = 1e12;
-        self.approaches.clear();
+        self.closest_approaches.clear();
         self.capsule_radius = 0.0;
-        for (alien, index) in aliens.iter().zip(0..).filter(|(alien, _)| alien.lives()) {
-            self.approaches.push((alien.leg.closest_approach_squared(frame), index));
+        for (alien, index) in aliens.iter().zip(0..).filter(|(alien, _)| alien.is_alive()) {
+            self.closest_approaches.push((alien.walk.closest_approach_squared(frame), index));
             self.capsule_radius = self.capsule_radius.max(alien.capsule.radius);
         }
         self.radius_squared = EVERYWHERE * EVERYWHERE;
-        if self.approaches.len() > TARGET_COUNT {
+        if self.closest_approaches.len() > TARGET_COUNT {
             // The squares are never negative, so their bits sort as they do.
-            let (_, first_left_out, _) = self.approaches.select_nth_unstable_by_key(TARGET_COUNT, |it| it.0.to_bits());
+            let (_, first_left_out, _) =
+                self.closest_approaches.select_nth_unstable_by_key(TARGET_COUNT, |it| it.0.to_bits());
             self.radius_squared = first_left_out.0;
-            self.approaches.truncate(TARGET_COUNT);
+            self.closest_approaches.truncate(TARGET_COUNT);
         }
         self.indices.clear();
-        self.indices.extend(self.approaches.iter().map(|&(_, index)| index));
+        self.indices.extend(self.closest_approaches.iter().map(|&(_, index)| index));
         self.is_listed.clear();
         self.is_listed.resize(aliens.len(), false);
         for &index in &self.indices {
@@ -92,6 +94,7 @@ impl Neighbours {
         (self.radius_squared.sqrt() - TOLERANCE).max(0.0)
     }
 
+    /// The bounds of all the aliens that are not listed.
     pub fn bounds_of_others(&self) -> Bounds {
         Bounds::beyond(self.radius(), self.capsule_radius)
     }

@@ -1,10 +1,13 @@
 //! A bounding volume hierarchy over the aliens, which is brought up to date only when it is searched.
+//!
+//! *Refitting* recomputes the bounds of the nodes above the aliens that have changed. *Rebuilding* also divides the
+//! aliens among the leaves afresh, and is much rarer.
 
 use std::ops::Range;
 
 use super::{Bounds, Scored, TieKey};
 use crate::models::combat::Frame;
-use crate::models::combat::alien::Alien;
+use crate::models::combat::alien::AlienState;
 
 /// The most aliens in a leaf. This many are quicker to scan than to divide.
 pub(super) const LEAF_SIZE: usize = 12;
@@ -14,8 +17,8 @@ const ROOT: usize = 1;
 #[derive(Debug, Clone, Copy)]
 struct Member {
     index: u32,
-    /// Where its walk ended when the tree was last sorted. It only guides the sorting, so it need not be exact.
-    goal: [i16; 2],
+    /// Where its walk ended when the tree was last rebuilt. It only guides the partitioning, so it need not be exact.
+    destination: [i16; 2],
 }
 
 #[derive(Debug, Default)]
@@ -26,7 +29,7 @@ pub(super) struct Tree {
     nodes: Vec<Option<Bounds>>,
     /// Each alien's leaf. Until it has one that is node 0, which is always `None`.
     leaves: Vec<u32>,
-    changes_since_sort: usize,
+    changes_since_rebuild: usize,
     changes_since_refit: usize,
 }
 
@@ -34,22 +37,22 @@ impl Tree {
     /// Starts afresh, with this many aliens.
     pub fn reset(&mut self, count: usize) {
         self.members.clear();
-        self.members.extend((0..count as u32).map(|index| Member { index, goal: [0; 2] }));
+        self.members.extend((0..count as u32).map(|index| Member { index, destination: [0; 2] }));
         self.leaves.clear();
         self.leaves.resize(count, 0);
         self.nodes.clear();
         self.nodes.resize(2 * count.div_ceil(LEAF_SIZE).next_power_of_two(), None);
-        self.changes_since_sort = count + 1;
+        self.changes_since_rebuild = count + 1;
         self.changes_since_refit = 0;
     }
 
     /// Marks the nodes above an alien as out of date.
     #[inline]
     pub fn note_change(&mut self, index: usize) {
-        self.changes_since_sort += 1;
+        self.changes_since_rebuild += 1;
         self.changes_since_refit += 1;
-        if self.is_due_for_sorting() {
-            // Sorting will redo every node.
+        if self.is_due_for_rebuild() {
+            // The rebuild will redo every node.
             return;
         }
         let mut node = self.leaves[index] as usize;
@@ -62,32 +65,33 @@ impl Tree {
         self.changes_since_refit
     }
 
-    /// Sorting waits until there have been enough changes to pay for it.
+    /// A rebuild waits for about one change for each alien, so its cost for each change stays small.
     #[inline]
-    fn is_due_for_sorting(&self) -> bool {
-        self.changes_since_sort > self.members.len()
+    fn is_due_for_rebuild(&self) -> bool {
+        self.changes_since_rebuild > self.members.len()
     }
 
     /// Brings every node up to date, and gives the bounds of the whole crowd.
-    pub fn refit(&mut self, aliens: &[Alien], frame: Frame) -> Bounds {
-        if self.is_due_for_sorting() {
-            self.members.retain(|member| aliens[member.index as usize].lives());
-            note_goals(&mut self.members, aliens);
-            sort(&mut self.members);
+    pub fn refit(&mut self, aliens: &[AlienState], frame: Frame) -> Bounds {
+        if self.is_due_for_rebuild() {
+            self.members.retain(|member| aliens[member.index as usize].is_alive());
+            set_destinations(&mut self.members, aliens);
+            partition(&mut self.members);
             self.nodes.fill(None);
-            self.changes_since_sort = 0;
+            self.changes_since_rebuild = 0;
         }
         self.changes_since_refit = 0;
         self.fit(ROOT, 0..self.members.len(), aliens, frame)
     }
 
-    fn fit(&mut self, node: usize, range: Range<usize>, aliens: &[Alien], frame: Frame) -> Bounds {
+    /// The bounds of a node that covers this range of `members`, recomputed if they are out of date.
+    fn fit(&mut self, node: usize, range: Range<usize>, aliens: &[AlienState], frame: Frame) -> Bounds {
         if let Some(bounds) = self.nodes[node] {
             return bounds;
         }
         let mut bounds = Bounds::EMPTY;
         if range.len() <= LEAF_SIZE {
-            for index in indices(&self.members[range]).filter(|&index| aliens[index].lives()) {
+            for index in indices(&self.members[range]).filter(|&index| aliens[index].is_alive()) {
                 self.leaves[index] = node as u32;
                 bounds = bounds.join(Bounds::around(index, &aliens[index], frame));
             }
@@ -102,9 +106,9 @@ impl Tree {
     /// Improves `best` by branch and bound. The tree has been refitted.
     pub fn search(
         &self,
-        aliens: &[Alien],
+        aliens: &[AlienState],
         lower_bound: &impl Fn(&Bounds) -> Option<f64>,
-        score: &mut impl FnMut(usize, &Alien) -> Option<f64>,
+        score: &mut impl FnMut(usize, &AlienState) -> Option<f64>,
         best: &mut Scored,
     ) {
         self.search_under(ROOT, &self.members, aliens, lower_bound, score, best);
@@ -114,17 +118,17 @@ impl Tree {
         &self,
         node: usize,
         members: &[Member],
-        aliens: &[Alien],
+        aliens: &[AlienState],
         lower_bound: &impl Fn(&Bounds) -> Option<f64>,
-        score: &mut impl FnMut(usize, &Alien) -> Option<f64>,
+        score: &mut impl FnMut(usize, &AlienState) -> Option<f64>,
         best: &mut Scored,
     ) {
         if members.len() <= LEAF_SIZE {
             return best.improve(aliens, indices(members), score);
         }
         let best_possible = |child: usize| match &self.nodes[child] {
-            Some(bounds) if bounds.first != TieKey::NOBODY => {
-                lower_bound(bounds).map_or(Scored::NOBODY, |score| Scored { score, alien: bounds.first })
+            Some(bounds) if bounds.lowest_rank != TieKey::NOBODY => {
+                lower_bound(bounds).map_or(Scored::NOBODY, |score| Scored { score, alien: bounds.lowest_rank })
             }
             _ => Scored::NOBODY,
         };
@@ -145,32 +149,35 @@ fn indices(members: &[Member]) -> impl Iterator<Item = usize> {
     members.iter().map(|member| member.index as usize)
 }
 
-/// Notes where each member is going, scaled to fill the range of an `i16`.
-fn note_goals(members: &mut [Member], aliens: &[Alien]) {
-    let goals = indices(members).map(|index| aliens[index].leg.end());
-    let farthest = goals.fold(f64::MIN_POSITIVE, |most, goal| most.max(goal.x.abs()).max(goal.z.abs()));
+/// Sets each member's `destination`, scaled to fill the range of an `i16`.
+fn set_destinations(members: &mut [Member], aliens: &[AlienState]) {
+    let destinations = indices(members).map(|index| aliens[index].walk.end());
+    let farthest = destinations
+        .fold(f64::MIN_POSITIVE, |most, destination| most.max(destination.x.abs()).max(destination.z.abs()));
     let scale = f64::from(i16::MAX) / farthest;
     for member in members {
-        let goal = aliens[member.index as usize].leg.end() * scale;
-        member.goal = [goal.x as i16, goal.z as i16];
+        let destination = aliens[member.index as usize].walk.end() * scale;
+        member.destination = [destination.x as i16, destination.z as i16];
     }
 }
 
-/// Splits the members at their median goal, along the axis on which a sample spreads more, and then each half likewise.
-fn sort(members: &mut [Member]) {
+/// Arranges the members as a k-d tree does. It splits them at their median destination, on the axis along which a sample
+/// of them spreads more, and then splits each half likewise.
+fn partition(members: &mut [Member]) {
     const SAMPLE_SIZE: usize = 6;
     if members.len() <= LEAF_SIZE {
         return;
     }
     let spread = |axis: usize| {
-        let sample = members.iter().step_by(members.len() / SAMPLE_SIZE).map(|member| member.goal[axis]);
-        let (low, high) = sample.fold((i16::MAX, i16::MIN), |(low, high), goal| (low.min(goal), high.max(goal)));
+        let sample = members.iter().step_by(members.len() / SAMPLE_SIZE).map(|member| member.destination[axis]);
+        let (low, high) =
+            sample.fold((i16::MAX, i16::MIN), |(low, high), destination| (low.min(destination), high.max(destination)));
         high.abs_diff(low)
     };
     let axis = usize::from(spread(1) >= spread(0));
     let middle = members.len() / 2;
-    members.select_nth_unstable_by_key(middle, |member| member.goal[axis]);
+    members.select_nth_unstable_by_key(middle, |member| member.destination[axis]);
     let (left, right) = members.split_at_mut(middle);
-    sort(left);
-    sort(right);
+    partition(left);
+    partition(right);
 }

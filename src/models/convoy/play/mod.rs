@@ -1,7 +1,7 @@
 //! One match, from event to event.
 //!
 //! The agenda has a slot for each convoy, then one for the orders, then one for the loading in each territory. Events
-//! of the same second are played in that order.
+//! of the same second are played in that order. `travel`, `orders` and `stocks` handle the three kinds.
 //!
 //! Gathering ticks are not events. Whatever reads a stock first pays it for the ticks up to that second, which gives
 //! the same result because arrivals only add to a stock.
@@ -11,7 +11,7 @@ mod stocks;
 mod travel;
 
 use super::NEVER;
-use super::board::{Convoy, Duty};
+use super::board::{Convoy, ConvoyKind};
 use super::event::{Event, Whereabouts};
 use super::gathering::DepositState;
 use super::goods::Goods;
@@ -33,11 +33,12 @@ pub(super) struct State {
     journeys: Vec<Journey>,
     /// By convoy.
     loads: Vec<Goods>,
+    /// By single unit.
     units: Vec<Whereabouts>,
 }
 
 /// A match under way. Another model can stop it at any second, to bring goods in or take them out.
-pub(crate) struct Match<'a> {
+pub(crate) struct ConvoyMatch<'a> {
     board: &'a Convoy,
     state: &'a mut State,
     now_s: u32,
@@ -55,7 +56,7 @@ fn jittered(stream: &mut Stream, jitter: f64) -> f64 {
     if jitter > 0.0 { stream.between(1.0 - jitter, 1.0 + jitter) } else { 1.0 }
 }
 
-impl<'a> Match<'a> {
+impl<'a> ConvoyMatch<'a> {
     pub(crate) fn start(
         board: &'a Convoy,
         seed: u64,
@@ -80,7 +81,7 @@ impl<'a> Match<'a> {
         state.units.clear();
         state.units.extend(board.units.iter().map(|unit| Whereabouts::Waiting { territory: unit.starts_at }));
 
-        let mut game = Self {
+        let mut started = Self {
             board,
             state,
             now_s: 0,
@@ -89,20 +90,20 @@ impl<'a> Match<'a> {
             departed_capacity: 0.0,
             metrics: Metrics::default(),
         };
-        game.report_positions(observer);
-        for (crew, &worker) in board.crews.iter().enumerate() {
+        started.report_positions(observer);
+        for (crew, &gatherer) in board.crews.iter().enumerate() {
             observer.notice(0.0, Event::Crew { crew });
-            game.start_worker(worker);
+            started.start_gatherer(gatherer);
         }
         for (convoy, plan) in board.convoys.iter().enumerate() {
-            if let Duty::Line { from, min_stock } = plan.duty
+            if let ConvoyKind::Line { from, min_stock } = plan.kind
                 && plan.fleet.has_units()
             {
-                game.queue_line(convoy, from, min_stock);
+                started.start_waiting(convoy, from, min_stock);
             }
         }
-        game.schedule_next_order();
-        game
+        started.schedule_next_order();
+        started
     }
 
     /// Plays on to just after the arrivals of `second`.
@@ -116,9 +117,9 @@ impl<'a> Match<'a> {
         self.play_until(second, 0, observer);
     }
 
-    /// Ends the match after this second's arrivals, which is before its tick.
-    pub(crate) fn abandon(&mut self, observer: &mut impl Observer<Event>) {
-        self.close(self.now_s.saturating_sub(1), observer);
+    /// Ends the match just after this second's arrivals, so that a gathering tick in this second is not paid.
+    pub(crate) fn end_early(&mut self, observer: &mut impl Observer<Event>) {
+        self.pay_and_report(self.now_s.saturating_sub(1), observer);
     }
 
     /// Plays to the end of the last second.
@@ -126,7 +127,7 @@ impl<'a> Match<'a> {
         let board = self.board;
         self.play_before(board.end_s + 1, observer);
         self.now_s = board.end_s;
-        self.close(board.end_s, observer);
+        self.pay_and_report(board.end_s, observer);
         let origins =
             self.state.territories.iter().zip(&board.territories).filter(|(_, territory)| territory.starts_line);
         Metrics {
@@ -139,8 +140,8 @@ impl<'a> Match<'a> {
         }
     }
 
-    /// Pays every stock its ticks up to `by_s`, and reports where everything is.
-    fn close(&mut self, by_s: u32, observer: &mut impl Observer<Event>) {
+    /// Ends the match: pays every stock its ticks up to `by_s`, and reports where everything is.
+    fn pay_and_report(&mut self, by_s: u32, observer: &mut impl Observer<Event>) {
         (0..self.board.territories.len()).for_each(|territory| self.pay_ticks(territory, by_s, observer));
         self.report_positions(observer);
     }
@@ -154,7 +155,7 @@ impl<'a> Match<'a> {
             match slot.checked_sub(self.orders_slot()) {
                 None => self.travel(slot, observer),
                 Some(0) => self.give_order(observer),
-                Some(after) => self.load_lines(after - 1, observer),
+                Some(past_orders) => self.load_lines(past_orders - 1, observer),
             }
         }
     }

@@ -1,14 +1,14 @@
 //! Scripted orders to single units. One that is refused changes nothing.
 
-use super::Match;
+use super::ConvoyMatch;
 use crate::model::Observer;
-use crate::models::convoy::board::{Action, Duty, Worker};
+use crate::models::convoy::board::{Action, ConvoyKind, Gatherer};
 use crate::models::convoy::event::{Event, Refusal, Whereabouts};
 use crate::models::convoy::goods::EPSILON;
 
-type Outcome<T = ()> = Result<T, Refusal>;
+type OrderResult<T = ()> = Result<T, Refusal>;
 
-impl Match<'_> {
+impl ConvoyMatch<'_> {
     pub(super) fn give_order(&mut self, observer: &mut impl Observer<Event>) {
         let order = self.board.orders[self.orders_given];
         self.orders_given += 1;
@@ -24,48 +24,60 @@ impl Match<'_> {
         }
     }
 
-    pub(super) fn place(&mut self, unit: usize, is: Whereabouts, observer: &mut impl Observer<Event>) {
+    pub(super) fn set_whereabouts(&mut self, unit: usize, is: Whereabouts, observer: &mut impl Observer<Event>) {
         self.state.units[unit] = is;
         self.report(observer, Event::Unit { unit, is });
     }
 
     /// The territory in which a unit waits.
-    fn free_in(&self, unit: usize) -> Outcome<usize> {
+    fn waiting_in(&self, unit: usize) -> OrderResult<usize> {
         match self.state.units[unit] {
             Whereabouts::Waiting { territory } => Ok(territory),
             is => Err(Refusal::Busy { unit, is }),
         }
     }
 
-    fn assign(&mut self, unit: usize, deposit: usize, per_minute: f64, observer: &mut impl Observer<Event>) -> Outcome {
-        let territory = self.free_in(unit)?;
+    fn assign(
+        &mut self,
+        unit: usize,
+        deposit: usize,
+        per_minute: f64,
+        observer: &mut impl Observer<Event>,
+    ) -> OrderResult {
+        let territory = self.waiting_in(unit)?;
         if !self.board.territories[territory].reaches(&self.board.deposits[deposit]) {
             return Err(Refusal::OutOfReach { unit, territory, deposit });
         }
         self.pay_ticks(territory, self.now_s, observer);
-        self.start_worker(Worker { territory, deposit, per_minute });
-        self.place(unit, Whereabouts::Gathering { territory, deposit, per_minute, since_s: self.now_s }, observer);
+        self.start_gatherer(Gatherer { territory, deposit, per_minute });
+        self.set_whereabouts(
+            unit,
+            Whereabouts::Gathering { territory, deposit, per_minute, since_s: self.now_s },
+            observer,
+        );
         Ok(())
     }
 
-    fn unassign(&mut self, unit: usize, observer: &mut impl Observer<Event>) -> Outcome {
+    fn unassign(&mut self, unit: usize, observer: &mut impl Observer<Event>) -> OrderResult {
         let is = self.state.units[unit];
         let Whereabouts::Gathering { territory, deposit, per_minute, since_s } = is else {
             return Err(Refusal::NotGathering { unit, is });
         };
         self.pay_ticks(territory, self.now_s, observer);
-        let amount = self.stop_worker(Worker { territory, deposit, per_minute }, since_s);
+        let amount = self.stop_gatherer(Gatherer { territory, deposit, per_minute }, since_s);
         self.report(observer, Event::Unassign { unit, deposit, amount });
-        self.place(unit, Whereabouts::Waiting { territory }, observer);
+        self.set_whereabouts(unit, Whereabouts::Waiting { territory }, observer);
         Ok(())
     }
 
-    fn send(&mut self, convoy: usize, observer: &mut impl Observer<Event>) -> Outcome {
+    fn send(&mut self, convoy: usize, observer: &mut impl Observer<Event>) -> OrderResult {
         let plan = &self.board.convoys[convoy];
-        let Duty::Sent { units, load, .. } = &plan.duty else { unreachable!("a `send` order makes its own convoy") };
-        let territory = self.free_in(units[0])?;
+        let ConvoyKind::Sent { units, load, .. } = &plan.kind else {
+            unreachable!("a `send` order makes its own convoy")
+        };
+        let territory = self.waiting_in(units[0])?;
         for &unit in units {
-            let at = self.free_in(unit)?;
+            let at = self.waiting_in(unit)?;
             if at != territory {
                 return Err(Refusal::Apart { unit, territory: at, others_at: territory });
             }
@@ -81,10 +93,10 @@ impl Match<'_> {
             }
         }
         for (resource, wanted) in load.iter() {
-            let amount = self.take(territory, resource, wanted);
+            let amount = self.take_stock(territory, resource, wanted);
             self.state.loads[convoy].add(resource, amount);
         }
-        units.iter().for_each(|&unit| self.place(unit, Whereabouts::Travelling { convoy }, observer));
+        units.iter().for_each(|&unit| self.set_whereabouts(unit, Whereabouts::Travelling { convoy }, observer));
         self.depart(convoy, territory, observer);
         Ok(())
     }

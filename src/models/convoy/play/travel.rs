@@ -1,9 +1,9 @@
-//! What happens on the road.
+//! Convoys on the move. A *trip* goes from one end of a line or `send` to the other, and a *leg* crosses one route.
 
-use super::{Match, jittered};
+use super::{ConvoyMatch, jittered};
 use crate::model::{Observer, Stream};
 use crate::models::convoy::NEVER;
-use crate::models::convoy::board::{ConvoyPlan, Duty};
+use crate::models::convoy::board::{ConvoyKind, ConvoyPlan};
 use crate::models::convoy::event::{Event, Leg, Whereabouts};
 use crate::models::convoy::goods::EPSILON;
 use crate::models::convoy::network::leg_s;
@@ -19,7 +19,7 @@ pub(super) struct Journey {
     destination: usize,
     /// How many of its waypoints it has yet to reach, as of the end of `leg`.
     waypoints_left: usize,
-    /// Whether an ambush waits at the end of the leg.
+    /// Whether it will be ambushed at the end of the leg. That is drawn when the leg starts.
     is_ambushed: bool,
     travel_random: Stream,
     ambush_random: Stream,
@@ -49,7 +49,7 @@ impl Journey {
         self.pass_through(plan, from);
     }
 
-    /// Ticks off any waypoints that reaching `territory` satisfies.
+    /// Records reaching `territory`. If that is the next waypoint, the convoy heads for the one after.
     #[inline]
     fn pass_through(&mut self, plan: &ConvoyPlan, territory: usize) {
         while self.waypoints_left > 0 && territory == self.heading_for {
@@ -58,6 +58,7 @@ impl Journey {
         }
     }
 
+    /// The next waypoint, or else the destination. On the way back the waypoints come in reverse.
     #[inline]
     fn next_stop(&self, plan: &ConvoyPlan) -> usize {
         match self.waypoints_left {
@@ -68,7 +69,7 @@ impl Journey {
     }
 }
 
-impl Match<'_> {
+impl ConvoyMatch<'_> {
     /// Sends a convoy that has just been loaded in `territory` on its way.
     pub(super) fn depart(&mut self, convoy: usize, territory: usize, observer: &mut impl Observer<Event>) {
         let plan = &self.board.convoys[convoy];
@@ -82,12 +83,12 @@ impl Match<'_> {
             self.departed_capacity += plan.fleet.capacity;
         }
         self.state.journeys[convoy].start_trip(plan, territory, plan.to);
-        self.set_off(convoy, territory, observer);
+        self.start_leg(convoy, territory, observer);
     }
 
     /// Starts the next leg of its trip from `from`. When nobody listens, legs that end with no ambush and short of
     /// the destination are merged with the next, since they affect nothing else on the board.
-    fn set_off<O: Observer<Event>>(&mut self, convoy: usize, mut from: usize, observer: &mut O) {
+    fn start_leg<O: Observer<Event>>(&mut self, convoy: usize, mut from: usize, observer: &mut O) {
         let board = self.board;
         let journey = &mut self.state.journeys[convoy];
         let plan = &board.convoys[convoy];
@@ -98,7 +99,7 @@ impl Match<'_> {
             let ambush_chance = board.ambush_chances[route];
             let time_s =
                 leg_s(road.distance, plan.fleet.speed, jittered(&mut journey.travel_random, board.travel_jitter));
-            journey.leg = Leg { route, from, to: road.beyond(from), start_s, end_s: start_s.saturating_add(time_s) };
+            journey.leg = Leg { route, from, to: road.other_end(from), start_s, end_s: start_s.saturating_add(time_s) };
             journey.is_ambushed = load > EPSILON && ambush_chance > 0.0 && journey.ambush_random.chance(ambush_chance);
             from = journey.leg.to;
             start_s = journey.leg.end_s;
@@ -127,7 +128,7 @@ impl Match<'_> {
         }
     }
 
-    /// A convoy has reached the end of a leg, or of a quarter of one.
+    /// Plays a convoy's turn, which comes at the end of a leg or, for a listener, of a quarter of one.
     pub(super) fn travel<O: Observer<Event>>(&mut self, convoy: usize, observer: &mut O) {
         let Journey { leg, heading_for, is_ambushed, .. } = self.state.journeys[convoy];
         if O::LISTENING && self.now_s < leg.end_s {
@@ -143,22 +144,22 @@ impl Match<'_> {
         let territory = leg.to;
         self.report(observer, Event::Arrive { convoy, territory });
         if territory != heading_for {
-            return self.set_off(convoy, territory, observer);
+            return self.start_leg(convoy, territory, observer);
         }
-        match self.board.convoys[convoy].duty {
-            Duty::Line { from, min_stock } if from == territory => {
+        match self.board.convoys[convoy].kind {
+            ConvoyKind::Line { from, min_stock } if from == territory => {
                 self.state.agenda.set(convoy, NEVER);
-                self.queue_line(convoy, from, min_stock);
+                self.start_waiting(convoy, from, min_stock);
             }
-            Duty::Line { from, .. } => {
+            ConvoyKind::Line { from, .. } => {
                 self.unload(convoy, territory, observer);
                 self.state.journeys[convoy].start_trip(&self.board.convoys[convoy], territory, from);
-                self.set_off(convoy, territory, observer);
+                self.start_leg(convoy, territory, observer);
             }
-            Duty::Sent { ref units, .. } => {
+            ConvoyKind::Sent { ref units, .. } => {
                 self.state.agenda.set(convoy, NEVER);
                 self.unload(convoy, territory, observer);
-                units.iter().for_each(|&unit| self.place(unit, Whereabouts::Waiting { territory }, observer));
+                units.iter().for_each(|&unit| self.set_whereabouts(unit, Whereabouts::Waiting { territory }, observer));
             }
         }
     }
