@@ -38,6 +38,7 @@ impl Engine for ExternalEngine {
             starter_sweep: "\"external.armour\" = [0, 2, 4]",
             shape: Shape::Free,
             metrics: Vec::new(),
+            possible_extra_metrics: Vec::new(),
             timeline: None,
             plays_for_report: false,
             program: Some(self.command.iter().flat_map(|command| command.words()).collect()),

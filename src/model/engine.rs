@@ -30,6 +30,8 @@ pub(crate) struct About {
     pub shape: Shape,
     /// Empty for an outside program, which names its metrics in its first reply.
     pub metrics: Vec<Metric>,
+    /// See [`Model::possible_extra_metrics`](super::Model::possible_extra_metrics).
+    pub possible_extra_metrics: Vec<Metric>,
     pub timeline: Option<Metric>,
     pub plays_for_report: bool,
     /// The command line of an outside program, whose rules may change without this build changing.

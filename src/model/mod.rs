@@ -65,6 +65,11 @@ pub trait Model: Sized + Send + 'static {
         Vec::new()
     }
 
+    /// Every kind of extra metric, for `params` to list. Each meaning should say which parameters give it.
+    fn possible_extra_metrics() -> Vec<Metric> {
+        Vec::new()
+    }
+
     /// Writes a match's value for each of [`Self::extra_metrics`], in order, with NaN for what never happened.
     fn write_extra_metrics(&self, _outcome: &Self::Metrics, _row: &mut [f64]) {}
 

@@ -22,6 +22,7 @@ impl<M: Model> Engine for Native<M> {
             starter_sweep: M::STARTER_SWEEP,
             shape: M::Params::shape(),
             metrics: M::Metrics::describe(),
+            possible_extra_metrics: M::possible_extra_metrics(),
             timeline: M::TIMELINE,
             plays_for_report: M::PLAYS_FOR_REPORT,
             program: None,

@@ -39,7 +39,8 @@ pub(crate) struct Reference {
 
 impl Reference {
     pub fn of_model(engine: &dyn Engine) -> Self {
-        let About { starter_sweep, metrics, .. } = engine.about();
+        let About { starter_sweep, mut metrics, possible_extra_metrics, .. } = engine.about();
+        metrics.extend(possible_extra_metrics);
         Self { starter_sweep, metrics, ..Self::of_table(Described::model(engine)) }
     }
 

@@ -30,7 +30,8 @@ fn params_lists_parameters_and_metrics() {
         .ok("params economy")
         .prints("economy.capacity = 200")
         .prints("economy.refineries.NAME.toward_ore")
-        .prints("cycle_s");
+        .prints("cycle_s")
+        .prints("income_share");
     sandbox.run("params econony").exits(2).says("did you mean `economy`");
 }
 

@@ -2,7 +2,6 @@
 #![cfg(unix)]
 
 use std::fs;
-use std::path::Path;
 
 use crate::sandbox::{Sandbox, repo};
 

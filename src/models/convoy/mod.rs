@@ -113,6 +113,13 @@ impl Model for Convoy {
         self.travel_jitter > 0.0 || self.yield_jitter > 0.0 || self.ambush_chances.iter().any(|&chance| chance > 0.0)
     }
 
+    fn warnings(&self) -> Vec<String> {
+        let is_idle = self.convoys.is_empty() && self.crews.is_empty() && self.orders.is_empty();
+        let warning = "the convoy board has no lines, crews or orders, so nothing moves. Writing `territories` starts an \
+                       empty board; to change one territory of the default board, use [set]";
+        is_idle.then(|| warning.to_owned()).into_iter().collect()
+    }
+
     fn defaults(written: &Value) -> Params {
         Params::default().unless_board_in(written)
     }

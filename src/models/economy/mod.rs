@@ -94,7 +94,11 @@ impl Model for Economy {
     }
 
     fn extra_metrics(&self) -> Vec<Metric> {
-        ExtraMetric::all(&self.0).map(|metric| metric.describe(&self.0)).collect()
+        ExtraMetric::all(&self.0).map(|metric| metric.describe(|rival| &self.0.players[rival + 1].name)).collect()
+    }
+
+    fn possible_extra_metrics() -> Vec<Metric> {
+        ExtraMetric::reference()
     }
 
     fn write_extra_metrics(&self, outcome: &Outcome, row: &mut [f64]) {

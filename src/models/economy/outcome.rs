@@ -87,7 +87,23 @@ impl ExtraMetric {
             .chain((0..rivals).map(Self::RivalIncome))
     }
 
-    pub fn describe(self, rules: &Rules) -> Metric {
+    /// Every kind, with the parameters that [`Self::all`] asks of it.
+    pub fn reference() -> Vec<Metric> {
+        let kinds = [
+            (Self::Queue, "`docks` or `harvesters_per_tile`"),
+            (Self::Idle, "`docks`, `harvesters_per_tile`, `search_radius`, `regrowth` or `rivals`"),
+            (Self::Regrown, "`regrowth`"),
+            (Self::IncomeShare, "`rivals`"),
+            (Self::RivalIncome(0), "`rivals`"),
+        ];
+        let described = kinds.map(|(kind, parameters)| {
+            let metric = kind.describe(|_| "NAME");
+            Metric { meaning: format!("{} Only with {parameters}.", metric.meaning).into(), ..metric }
+        });
+        described.into()
+    }
+
+    pub fn describe<'a>(self, rival_name: impl Fn(usize) -> &'a str) -> Metric {
         match self {
             Self::Queue => {
                 Metric::new("queue_s", "Time that each harvester spent waiting for a dock or a tile.", "seconds")
@@ -106,7 +122,7 @@ impl ExtraMetric {
             }
             Self::RivalIncome(rival) => {
                 Metric::new("", "Credits that this rival deposited, over the length of the match.", "credits a minute")
-                    .named(format!("{}.credits_per_minute", rules.players[rival + 1].name))
+                    .named(format!("{}.credits_per_minute", rival_name(rival)))
             }
         }
     }

@@ -3,7 +3,7 @@
 use std::process::{Command, Stdio};
 
 use super::{PROGRAM, assert_none_left, assert_right, change, eventually, game, run, take_count};
-use crate::sandbox::{Ran, Sandbox, column, number};
+use crate::sandbox::{Sandbox, column, number};
 
 #[test]
 fn a_match_that_fails_twice_is_listed_and_in_no_statistic() {

@@ -71,3 +71,10 @@ fn a_match_with_too_much_work_in_it_is_refused() {
     let lines: String = (0..100).map(|i| format!("lines.x{i} = {{ from = 'T1', to = 'T2', mix.ant = 1 }}\n")).collect();
     assert!(refusal(&format!("minutes = 1e6\nroutes.north.distance = 0.001\n{lines}")).contains("over the limit"));
 }
+
+#[test]
+fn a_board_that_was_emptied_by_writing_one_territory_gets_a_warning() {
+    let warnings = |keys| balance_sim::Model::warnings(&super::board(keys)).concat();
+    assert!(warnings("territories.T1.stock.gold = 500").contains("use [set]"));
+    assert_eq!(warnings("routes.north.distance = 5"), "");
+}
