@@ -154,17 +154,7 @@ fn set(root: &mut Node, option: &str, assignment: &str, models: &[About]) -> Res
     if let Some(cases) = root.get_mut("cases").and_then(|cases| cases.get_mut(path)) {
         return keep_one_case(cases, &entry).map(|()| source);
     }
-    // In the tables whose keys are paths, all that follows is one key, quoted or not.
-    let depth = match path.split('.').collect::<Vec<_>>()[..] {
-        ["sweep" | "set" | "computed", _, ..] => 2,
-        ["data", _, "columns", ..] => 4,
-        ["data", ..] if !data::is_own_key(&path::split(path)) => 0,
-        ["sample" | "tune", "vary", _, ..] => 3,
-        ["cases", _, ..] => 4,
-        [table, _, ..] if super::TABLES.contains(&table) => MOST_KEYS,
-        _ => 0,
-    };
-    let keys: Vec<&str> = if depth == 0 { vec!["set", path] } else { path.splitn(depth, '.').map(unquoted).collect() };
+    let keys = table_keys(path).unwrap_or_else(|| vec!["set", path]);
     let layer = nested(&keys, entry.node, &entry.place);
     // The last assignment wins, so one that repeats an earlier path must move to the end.
     if let Some(earlier) = root.get_mut("set").and_then(Node::entries_mut) {
@@ -172,6 +162,23 @@ fn set(root: &mut Node, option: &str, assignment: &str, models: &[About]) -> Res
     }
     lay(root, layer, Rule::Top(models));
     Ok(source)
+}
+
+/// The keys of the document that the path of a `--set` names, or none if it names a parameter or a cell.
+///
+/// In a table whose keys are paths, the rest of the path is one key, quoted or not: `sweep.economy.speed` gives `sweep`
+/// and `economy.speed`.
+pub(super) fn table_keys(path: &str) -> Option<Vec<&str>> {
+    let most_keys = match path.split('.').collect::<Vec<_>>()[..] {
+        ["sweep" | "set" | "computed", _, ..] => 2,
+        ["data", _, "columns", ..] => 4,
+        ["data", ..] if !data::is_own_key(&path::split(path)) => return None,
+        ["sample" | "tune", "vary", _, ..] => 3,
+        ["cases", _, ..] => 4,
+        [table, _, ..] if super::TABLES.contains(&table) => MOST_KEYS,
+        _ => return None,
+    };
+    Some(path.splitn(most_keys, '.').map(unquoted).collect())
 }
 
 /// A document with `node` at these keys, as if they were written at `place`.

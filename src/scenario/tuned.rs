@@ -5,9 +5,10 @@ use std::path::{Component, Path, PathBuf};
 
 use toml_edit::{DocumentMut, InlineTable, Item};
 
+use super::node::Node;
 use super::selector::Setting;
 use super::target::Address;
-use super::{Scenario, TABLES};
+use super::{Scenario, layers};
 use crate::error::{Error, Result};
 use crate::params::{Name, Value};
 
@@ -45,20 +46,33 @@ impl Scenario {
 
     /// Puts in a `--set` of something other than a parameter: a key of a table such as `[run]`, or a case.
     fn put_option(&self, document: &mut DocumentMut, path: &str, dir: &Path) {
-        let keys: Vec<&str> = path.split('.').collect();
         if let Some(kept) = self.root.get("cases").and_then(|cases| cases.get(path)) {
             let written = document.get_mut("cases").and_then(|cases| cases.as_table_like_mut()?.get_mut(path));
             if let Some(cases) = written.and_then(Item::as_table_like_mut) {
                 let labels: Vec<String> = cases.iter().map(|(label, _)| label.into()).collect();
                 labels.iter().filter(|label| kept.get(label).is_none()).for_each(|label| drop(cases.remove(label)));
             }
-        } else if TABLES.contains(&keys[0]) && !super::is_cell_path(path) {
-            let keys = if keys[0] == "computed" { path.splitn(2, '.').collect() } else { keys };
-            let place = &self.root.nearest(&keys.iter().map(|&key| key.into()).collect::<Vec<_>>()).place;
-            let file = place.named_file().map(|file| path_from(dir, &file.path));
-            if let Some(value) = file.or_else(|| place.text().parse().ok()) {
-                put(document.as_item_mut(), &keys, value);
+        } else if let Some(keys) = layers::table_keys(path).filter(|keys| keys[0] != "set")
+            && let Some(node) = keys.iter().try_fold(&self.root, |node, key| node.get(key))
+        {
+            self.put_from_command_line(document, &keys, node, dir);
+        }
+    }
+
+    /// Puts in `node`, which is at `keys`, if the command line gave it. Of a table that the command line was merged
+    /// into, it puts in only the entries that came from there.
+    fn put_from_command_line(&self, document: &mut DocumentMut, keys: &[&str], node: &Node, dir: &Path) {
+        if self.layers.of(&node.place) != self.layers.command_line() {
+            for entry in node.entries() {
+                self.put_from_command_line(document, &[keys, &[&entry.key]].concat(), &entry.node, dir);
             }
+            return;
+        }
+        let file = node.place.named_file().map(|file| path_from(dir, &file.path));
+        if let Some(value) = file.or_else(|| node.place.text().parse().ok()) {
+            let path = keys.join(".");
+            let written = keys_as_written(document.as_item(), &path);
+            put(document.as_item_mut(), written.as_deref().unwrap_or(keys), value);
         }
     }
 
@@ -95,6 +109,17 @@ impl Scenario {
         keys.truncate(depth + 1);
         (keys, instance.get(&path[..depth]).unwrap_or_else(|| setting.value.clone()))
     }
+}
+
+/// The keys under which a table already has `path`, if it does. `a.b` may be one quoted key, or two dotted ones.
+fn keys_as_written<'a>(table: &Item, path: &'a str) -> Option<Vec<&'a str>> {
+    if table.get(path).is_some() {
+        return Some(vec![path]);
+    }
+    path.match_indices('.').find_map(|(dot, _)| {
+        let (key, rest) = (&path[..dot], &path[dot + 1..]);
+        Some([vec![key], keys_as_written(table.get(key)?, rest)?].concat())
+    })
 }
 
 /// Writes `value` at `keys`, making tables on the way and keeping the comments round what it replaces.

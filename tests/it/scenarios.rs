@@ -316,6 +316,38 @@ fn a_backslash_in_a_path_gets_a_hint() {
 }
 
 #[test]
+fn a_tuned_scenario_keeps_the_axes_and_cases_that_set_gave() {
+    let sandbox = Sandbox::with(
+        r#"[economy]
+        minutes = 1
+        [cases.fleet]
+        small = { economy.harvesters = 1 }
+        big = { economy.harvesters = 9 }
+        [sweep]
+        economy.capacity = [100]
+        [computed]
+        economy.gem_value = "40"
+        [derived]
+        fleet_size = "economy.harvesters"
+        gem = "economy.gem_value"
+        [tune.vary]
+        economy.speed = [2]
+        [[tune.targets]]
+        metric = "gem"
+        min = 0"#,
+    );
+    let options = r#"--set 'sweep.economy.capacity=[70]' --set 'sweep."economy.ore_value"=[8]'
+                     --set cases.fleet.big.economy.harvesters=4 --set 'cases.fleet.small={ "economy.harvesters" = 2 }'
+                     --set 'computed.economy.gem_value=5 * 6' --set 'set.economy.minutes={ times = 2 }'"#;
+    sandbox.run(&format!("tune s.toml --seeds 20 --out t {options}"));
+    sandbox.ok("run t/tuned.toml --seeds 2 --out tuned");
+    sandbox.ok(&format!("run s.toml --seeds 2 --out direct {options} --set economy.speed=2"));
+    assert_eq!(sandbox.read("tuned/matches.csv"), sandbox.read("direct/matches.csv"));
+    let rows = sandbox.csv("tuned/summary.csv");
+    assert_eq!([column(&rows, "fleet_size"), column(&rows, "gem")], [["2", "4"], ["30", "30"]]);
+}
+
+#[test]
 fn a_tuned_scenario_still_finds_its_schema() {
     let tune = "[tune.vary]\n'economy.speed' = [2]\n[[tune.targets]]\nmetric = 'credits_per_minute'\nmin = 0";
     let sandbox = Sandbox::with(&format!("#:schema ./my.schema.json\n[economy]\nminutes = 1\n{tune}"));
