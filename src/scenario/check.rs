@@ -147,12 +147,17 @@ fn list(node: &Node, items: &[Node], path: &str, shape: &Shape, limits: Limits) 
 fn named(node: &Node, entries: &[Entry], path: &str, shape: &Shape, limits: Limits) -> Result<Value> {
     check_size(node, path, entries.len(), limits)?;
     table(entries, |entry| {
-        if !limits.any_names && (entry.key.is_empty() || entry.key.contains(['.', '*'])) {
+        if !limits.any_names && !is_valid_name(&entry.key) {
             let message = format!("`{path}`: a name cannot be empty or contain `.` or `*`, which paths use");
             return Err(Diagnostic::at(&entry.place, message).into());
         }
         check(&entry.node, &join(path, &entry.key), shape, limits)
     })
+}
+
+/// Whether a key may name a thing in a table of named things.
+pub(super) fn is_valid_name(key: &str) -> bool {
+    !key.is_empty() && !key.contains(['.', '*'])
 }
 
 fn table(entries: &[Entry], check_entry: impl Fn(&Entry) -> Result<Value>) -> Result<Value> {

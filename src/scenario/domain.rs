@@ -6,10 +6,11 @@ use rust_decimal::Decimal;
 use super::node::{Kind, Node, join};
 use super::selector::ParamSelector;
 use super::target::Target;
-use super::{MOST_POINTS, Scenario};
+use super::{MOST_POINTS, Scenario, check};
 use crate::error::{Diagnostic, Error, Result, gather};
 use crate::number;
 use crate::params::{Name, Shape, Value};
+use crate::text::{one_line, shorten};
 
 const RANGE_KEYS: [&str; 5] = ["from", "to", "step", "count", "log"];
 /// Unlike even steps, the values of a logarithmic range are all held in memory.
@@ -85,9 +86,22 @@ impl Domain {
             return Err(Diagnostic::at(place, message).into());
         }
         let counts_by_name = matches!(selector.targets[0].shape.interior(), Shape::Named { .. });
+        let is_data_table = tables.iter().any(|table| table.address.is_data() && table.address.path.len() == 1);
         let values = names.into_iter().map(|name| {
-            let value = if counts_by_name { Value::Table([(name, Value::Whole(1))].into()) } else { Value::Text(name) };
-            selector.check(&Node::of(&value, place))
+            if !counts_by_name {
+                return selector.check(&Node::of(&Value::Text(name), place));
+            }
+            let one_of_it = Value::Table([(name.clone(), Value::Whole(1))].into());
+            selector.check(&Node::of(&one_of_it, place)).map_err(|error| {
+                if !is_data_table || check::is_valid_name(&name) {
+                    return error;
+                }
+                error.with_help(&format!(
+                    "a row is named `{}`; if the names are in another column, say which with `key`, under [{}]",
+                    shorten(&one_line(&name), 40),
+                    tables[0].name
+                ))
+            })
         });
         Ok(Self::Listed(gather(values)?))
     }

@@ -175,6 +175,16 @@ fn a_mistake_names_the_cell_and_the_cause() {
 }
 
 #[test]
+fn rows_named_by_the_wrong_column_get_a_hint_to_set_key() {
+    let sandbox = Sandbox::with(
+        "[data.m]\nfile = 'm.csv'\ninto = 'combat.aliens'\n[sweep]\n'combat.enemies' = { names = 'data.m' }",
+    );
+    sandbox.write("m.csv", "Sprite,Name,HP\nimp.png,Imp,6\n");
+    sandbox.run("run s.toml").exits(2).says("a row is named `imp.png`").says("with `key`, under [data.m]");
+    sandbox.ok("run s.toml --seeds 1 --set data.m.key=Name");
+}
+
+#[test]
 fn every_format_gives_an_outside_program_the_same_typed_columns() {
     let expected = json!({
         "Imp": { "name": "Imp", "hp": 1200, "dmg/shot": 1.125, "flies": true, "id": "007" },
