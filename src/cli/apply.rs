@@ -35,10 +35,7 @@ impl Apply {
         terminal::print(applied.diff.clone() + &report::apply::left_to_do(left))?;
         terminal::say(summary(&applied, self.dry_run));
         for assignment in &applied.assumed {
-            terminal::say(format!(
-                "note: these values were tuned with --set {}, which no file has.",
-                quote(assignment)
-            ));
+            terminal::note(format!("these values were tuned with --set {}, which no file has.", quote(assignment)));
         }
         Ok(Outcome::Done)
     }

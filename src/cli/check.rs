@@ -4,11 +4,12 @@ use std::path::PathBuf;
 
 use clap::Args;
 
-use super::options::PlayMany;
+use super::options::StudyArgs;
 use super::terminal;
 use super::{Cli, Outcome};
 use crate::error::Result;
 use crate::number::count;
+use crate::results::Table;
 use crate::simulator::{CheckKind, CheckOptions};
 
 /// Fail if the results leave their design bands, or drift from a committed baseline
@@ -19,7 +20,7 @@ use crate::simulator::{CheckKind, CheckOptions};
 #[command(after_help = "Example:\n  balance-sim check configs/economy.toml --junit balance.xml --markdown balance.md")]
 pub(super) struct Check {
     #[command(flatten)]
-    options: PlayMany,
+    options: StudyArgs,
     /// Write these results as the baseline; the bands must still hold
     #[arg(long)]
     bless: bool,
@@ -58,7 +59,7 @@ impl Check {
         }
         if verdict.failures().any(|check| check.kind == CheckKind::FailedMatches) {
             let unwritten = if self.bless { ", so the baseline was not written" } else { "" };
-            let failures = verdict.dir.join("failures.csv");
+            let failures = verdict.dir.join(Table::Failures.file());
             let message = format!("Too many matches failed{unwritten}. They are listed in {}.", failures.display());
             terminal::say(message);
             return Ok(Outcome::MatchesFailed);

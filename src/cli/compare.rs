@@ -52,7 +52,7 @@ impl Compare {
         let comparison = cli.simulator(self.threads, self.quiet).compare(&options)?;
 
         if self.json { terminal::print_json(&comparison) } else { terminal::print(comparison.to_string()) }?;
-        comparison.notes.iter().for_each(|note| terminal::say(format!("note: {note}")));
+        comparison.notes.iter().for_each(terminal::note);
         if !self.quiet {
             terminal::say(format!("Wrote every comparison to {}.", comparison.csv.display()));
         }

@@ -35,11 +35,11 @@ impl Export {
     pub fn run(self) -> Result<Outcome> {
         let mut folder = Folder::reopen(&self.dir)?;
         let tables = Tables::of(&folder)?;
-        tables.partial_notice().iter().for_each(|notice| terminal::say(format!("note: {notice}")));
+        tables.partial_notice().iter().for_each(terminal::note);
         let paths = match self.format {
             Format::Xlsx => {
                 let (path, notes) = workbook::export(&tables, &mut folder)?;
-                notes.iter().for_each(|note| terminal::say(format!("note: {note}")));
+                notes.iter().for_each(terminal::note);
                 vec![path]
             }
             Format::CsvSemicolon => semicolon::export(&tables, &mut folder)?,

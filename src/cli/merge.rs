@@ -5,7 +5,7 @@ use std::time::Instant;
 
 use clap::Args;
 
-use super::run::Telling;
+use super::run::SweepPrinter;
 use super::{Cli, Outcome};
 use crate::error::{Error, Result, gather};
 
@@ -29,9 +29,9 @@ pub(super) struct Merge {
 
 impl Merge {
     pub fn run(self, cli: Cli) -> Result<Outcome> {
-        let telling = Telling { started: Instant::now(), quiet: self.quiet, json: false };
+        let printer = SweepPrinter { started: Instant::now(), quiet: self.quiet, json: false };
         let shards = gather(self.shards.iter().map(|path| expand_wildcards(path)))?.concat();
-        telling.tell(&cli.simulator(None, self.quiet).run_merge(&shards, &self.out, self.overwrite)?, None)
+        printer.print(&cli.simulator(None, self.quiet).run_merge(&shards, &self.out, self.overwrite)?, None)
     }
 }
 

@@ -1,4 +1,4 @@
-//! The command line: a file a command, each with its arguments and what it does with them.
+//! The command line: one file for each command, with its arguments and what it does with them.
 
 mod apply;
 mod check;
@@ -15,7 +15,7 @@ mod signals;
 mod terminal;
 mod trace;
 mod tune;
-mod varied;
+mod vary_study;
 
 use std::path::Path;
 use std::process::ExitCode;
@@ -58,7 +58,7 @@ enum Command {
     Completions(describe::Completions),
 }
 
-/// How a command that ran to its end came out.
+/// How a command that ran to its end came out. The number is its exit status.
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub(crate) enum Outcome {
     Done = 0,
@@ -99,7 +99,7 @@ impl Cli {
 
     /// Does what the process's arguments ask, and returns the status to exit with.
     pub fn main(self) -> ExitCode {
-        terminal::tell_only_the_first_panic();
+        terminal::print_only_the_first_panic();
         crate::external::scratch::remove_abandoned();
         let outcome = match Arguments::parse().command {
             Command::Run(command) => command.run(self),
@@ -117,13 +117,13 @@ impl Cli {
             Command::Schema(command) => command.run(self),
             Command::Completions(command) => command.run(),
         };
-        outcome.map_or_else(
-            |error| {
+        match outcome {
+            Ok(outcome) => ExitCode::from(outcome as u8),
+            Err(error) => {
                 terminal::say(error.render(&Renderer::styled()));
-                error.exit_code().into()
-            },
-            |outcome| (outcome as u8).into(),
-        )
+                ExitCode::from(error.exit_code())
+            }
+        }
     }
 
     /// The simulator, set to report to the terminal and to stop at Ctrl-C.

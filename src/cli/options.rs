@@ -8,13 +8,12 @@ use clap::Args;
 use clap::builder::RangedU64ValueParser;
 
 use super::Cli;
+use crate::external::DEFAULT_TIME_LIMIT;
 use crate::simulator::Experiment;
-
-const TIME_LIMIT_S: &str = "30";
 
 /// For every command that plays matches.
 #[derive(Args)]
-pub(crate) struct Play {
+pub(crate) struct PlayArgs {
     /// The scenario, a TOML file
     pub scenario: PathBuf,
     /// Set a parameter over the scenario and its axes; repeatable
@@ -30,7 +29,8 @@ pub(crate) struct Play {
     #[arg(long, short)]
     pub quiet: bool,
     /// The longest that the program may take over one match, its start-up included
-    #[arg(long, value_name = "SECONDS", default_value = TIME_LIMIT_S, value_parser = seconds, requires = "program")]
+    #[arg(long, value_name = "SECONDS", value_parser = seconds, requires = "program")]
+    #[arg(default_value = DEFAULT_TIME_LIMIT.as_secs().to_string())]
     pub time_limit: Duration,
     /// A folder to copy into the program's {{dir}} before each match, with the placeholders in its files filled in
     #[arg(long, value_name = "FOLDER", requires = "program")]
@@ -43,9 +43,9 @@ pub(crate) struct Play {
 
 /// For every command that plays many.
 #[derive(Args)]
-pub(crate) struct PlayMany {
+pub(crate) struct StudyArgs {
     #[command(flatten)]
-    pub play: Play,
+    pub play: PlayArgs,
     /// Matches a point, in place of run.seeds
     #[arg(long, value_name = "N")]
     pub seeds: Option<u64>,
@@ -57,7 +57,7 @@ pub(crate) struct PlayMany {
     pub overwrite: bool,
 }
 
-impl Play {
+impl PlayArgs {
     pub fn experiment(&self, cli: Cli) -> Experiment {
         let experiment = cli.simulator(self.threads, self.quiet).scenario(&self.scenario);
         let experiment = self.root.iter().fold(experiment, Experiment::root);
@@ -66,7 +66,7 @@ impl Play {
     }
 }
 
-impl PlayMany {
+impl StudyArgs {
     pub fn experiment(&self, cli: Cli) -> Experiment {
         let experiment = self.play.experiment(cli).seeds(self.seeds).overwrite(self.overwrite);
         self.out.iter().fold(experiment, Experiment::out)

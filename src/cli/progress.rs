@@ -7,7 +7,7 @@ use std::time::{Duration, Instant};
 use indicatif::{HumanCount, HumanDuration, ProgressBar, ProgressState, ProgressStyle};
 
 use super::signals;
-use super::terminal::say;
+use super::terminal::{note, say};
 use crate::number::{count, percent};
 use crate::{CancelToken, Event, NotReused, Simulator, lock};
 
@@ -16,35 +16,40 @@ const LOG_EVERY: Duration = Duration::from_secs(10);
 
 /// Has a simulator report to the terminal, and stop at Ctrl-C.
 pub(super) fn attach(simulator: Simulator, quiet: bool) -> Simulator {
-    let (cancel, meter) = (CancelToken::default(), Mutex::new(None));
+    let (cancel, display) = (CancelToken::default(), Mutex::new(None));
     simulator.cancel_with(cancel.clone()).on_event(move |event| match event {
         Event::Writing => signals::listen(&cancel),
         Event::Progress { .. } if quiet => {}
-        Event::Progress { done, total } => lock(&meter).get_or_insert_with(|| Meter::new(done, total)).set(done),
-        Event::Played => *lock(&meter) = None,
+        Event::Progress { done, total } => {
+            lock(&display).get_or_insert_with(|| ProgressDisplay::new(done, total)).set(done)
+        }
+        Event::Played => *lock(&display) = None,
         Event::Resuming { dir, share } => say(format!("Resuming {} at {}.", dir.display(), percent(share))),
         Event::MovedAside { to } => say(format!("The earlier results moved to {}.", to.display())),
         Event::GameLog { line } => say(line),
-        Event::Warning { text } => say(format!("note: {text}")),
+        Event::Warning { text } => note(text),
         Event::MatchFailed { .. } if quiet => {}
-        Event::MatchFailed { seed, cause } => say(format!("note: a match on seed {seed} failed, and the others go on: {cause}")),
-        Event::Checked { files, matches } => say(describe_checks(files, matches)),
-        Event::NotReused(why @ NotReused::Unwatched) => say(format!(
-            "note: the stored matches are not reused, as {why}. To reuse them, list its files under [run], as in \
+        Event::MatchFailed { seed, cause } => {
+            note(format!("a match on seed {seed} failed, and the others go on: {cause}"))
+        }
+        Event::Checked { files, matches } => note(describe_checks(files, matches)),
+        Event::NotReused(why @ NotReused::Unwatched) => note(format!(
+            "the stored matches are not reused, as {why}. To reuse them, list its files under [run], as in \
              `watch = [\"game.py\", \"data/**\"]`."
         )),
-        Event::NotReused(why) => say(format!("note: the stored matches are not reused, as {why}.")),
-        Event::ChangedWhilePlaying { file } => say(format!(
-            "note: {} was edited during the run. The workers had started by then, so the results are from before the edit, \
+        Event::NotReused(why) => note(format!("the stored matches are not reused, as {why}.")),
+        Event::ChangedWhilePlaying { file } => note(format!(
+            "{} was edited during the run. The workers had started by then, so the results are from before the edit, \
              unless they read it again. Listing it in `run.watch` stops a run at such an edit.",
             file.display()
         )),
         Event::Retried { seed, cause } => {
-            say(format!("note: seed {seed} needed a second try, in a fresh process, as {cause}"));
+            note(format!("seed {seed} needed a second try, in a fresh process, as {cause}"));
         }
     })
 }
 
+/// Says how it was checked that an outside program is still the one that played the stored matches.
 fn describe_checks(files: usize, matches: Option<u64>) -> String {
     let replayed = match matches {
         None => ", and stored matches are played again as a spot check".into(),
@@ -52,19 +57,20 @@ fn describe_checks(files: usize, matches: Option<u64>) -> String {
         Some(matches) => format!(", and a spot check of {} agreed", count(matches, "stored match")),
     };
     format!(
-        "note: checked that the game is the same: its command line and the {} that it names are unchanged{replayed}. A \
+        "checked that the game is the same: its command line and the {} that it names are unchanged{replayed}. A \
          small change to another file can go unseen; list such files in `run.watch`.",
         count(files as u64, "file")
     )
 }
 
-struct Meter {
+/// A bar on a terminal, or a line every [`LOG_EVERY`] in a log.
+struct ProgressDisplay {
     bar: ProgressBar,
     /// When the log last got a line, if stderr is a log and not a terminal.
     logged: Option<Instant>,
 }
 
-impl Meter {
+impl ProgressDisplay {
     /// For `total` matches, of which `done` were played by an earlier process.
     fn new(done: u64, total: u64) -> Self {
         let is_terminal = std::io::stderr().is_terminal();
@@ -91,7 +97,7 @@ impl Meter {
     }
 }
 
-impl Drop for Meter {
+impl Drop for ProgressDisplay {
     fn drop(&mut self) {
         self.bar.finish_and_clear();
     }

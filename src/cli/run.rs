@@ -5,7 +5,7 @@ use std::time::{Duration, Instant};
 use clap::Args;
 use indicatif::{DecimalBytes, HumanDuration};
 
-use super::options::PlayMany;
+use super::options::StudyArgs;
 use super::terminal;
 use super::{Cli, Outcome};
 use crate::error::Result;
@@ -24,7 +24,7 @@ use crate::text::quote;
 #[command(after_help = "Example:\n  balance-sim run configs/capacity_ore.toml --set economy.harvesters=5")]
 pub(super) struct Run {
     #[command(flatten)]
-    options: PlayMany,
+    options: StudyArgs,
     /// Check the scenario and estimate the time, disk and memory that it needs, writing nothing
     #[arg(long)]
     dry_run: bool,
@@ -39,8 +39,8 @@ pub(super) struct Run {
     json: bool,
 }
 
-/// How to tell the user about a finished folder.
-pub(super) struct Telling {
+/// Prints the outcome of `run` or `merge`.
+pub(super) struct SweepPrinter {
     pub started: Instant,
     pub quiet: bool,
     pub json: bool,
@@ -48,11 +48,11 @@ pub(super) struct Telling {
 
 impl Run {
     pub fn run(self, cli: Cli) -> Result<Outcome> {
-        let telling = Telling { started: Instant::now(), quiet: self.options.play.quiet, json: self.json };
-        let (experiment, options) =
-            (self.options.experiment(cli), SweepOptions { summary_only: self.summary_only, shard: self.shard });
+        let printer = SweepPrinter { started: Instant::now(), quiet: self.options.play.quiet, json: self.json };
+        let experiment = self.options.experiment(cli);
+        let options = SweepOptions { summary_only: self.summary_only, shard: self.shard };
         if !self.dry_run {
-            return telling.tell(&experiment.run_sweep(&options)?, self.shard);
+            return printer.print(&experiment.run_sweep(&options)?, self.shard);
         }
         let estimate = experiment.estimate_sweep(&options)?;
         if self.json { terminal::print_json(&estimate) } else { terminal::print(describe(&estimate)) }?;
@@ -73,8 +73,8 @@ pub(super) fn duration(seconds: f64) -> String {
 fn describe(estimate: &SweepEstimate) -> String {
     let SweepEstimate { points, seeds, matches, seconds, .. } = *estimate;
     let time = duration(seconds);
-    let (about, threads) =
-        (if estimate.may_stop_early { "at most about" } else { "about" }, count(estimate.threads as u64, "thread"));
+    let about = if estimate.may_stop_early { "at most about" } else { "about" };
+    let threads = count(estimate.threads as u64, "thread");
     let [disk, scratch, memory] =
         [estimate.disk_bytes, estimate.scratch_bytes, estimate.memory_bytes].map(DecimalBytes);
     format!(
@@ -83,8 +83,8 @@ fn describe(estimate: &SweepEstimate) -> String {
     )
 }
 
-impl Telling {
-    pub fn tell(&self, SweepRun { results, claim }: &SweepRun, shard: Option<Shard>) -> Result<Outcome> {
+impl SweepPrinter {
+    pub fn print(&self, SweepRun { results, claim }: &SweepRun, shard: Option<Shard>) -> Result<Outcome> {
         let dir = results.dir.display();
         if *claim == Claim::Finished {
             super::say_finished(&results.dir);
@@ -98,20 +98,8 @@ impl Telling {
             (None, None) => {}
         }
         self.say_notes(results)?;
-        let reused = if results.reused_matches == 0 {
-            String::new()
-        } else {
-            format!(" {}", super::reused(results.reused_matches))
-        };
-        match &results.tables {
-            Some(tables) if !self.quiet && *claim != Claim::Finished => {
-                let (matches, points) =
-                    (count(results.matches, "match"), count(tables.results.sweep.points.into(), "point"));
-                let seconds = brief((self.started.elapsed().as_secs_f64() * 100.0).ceil() / 100.0);
-                terminal::say(format!("Wrote {matches} at {points} to {dir} in {seconds} s.{reused}"));
-            }
-            _ if !self.quiet && !reused.is_empty() => terminal::say(reused.trim_start()),
-            _ => {}
+        if !self.quiet {
+            self.say_work_done(results, claim);
         }
         if let (Claim::Fresh(Some(earlier)), None) = (claim, shard) {
             terminal::say(format!(
@@ -124,18 +112,35 @@ impl Telling {
         Ok(if results.points_over_allowance.is_empty() { Outcome::Done } else { Outcome::MatchesFailed })
     }
 
+    /// Says how many matches were written and how long that took, and how many were reused.
+    fn say_work_done(&self, results: &SweepResults, claim: &Claim) {
+        let mut sentences = Vec::new();
+        if let Some(tables) = results.tables.as_ref().filter(|_| *claim != Claim::Finished) {
+            let matches = count(results.matches, "match");
+            let points = count(tables.results.sweep.points.into(), "point");
+            let seconds = brief((self.started.elapsed().as_secs_f64() * 100.0).ceil() / 100.0);
+            sentences.push(format!("Wrote {matches} at {points} to {} in {seconds} s.", results.dir.display()));
+        }
+        if results.reused_matches > 0 {
+            sentences.push(super::reused(results.reused_matches));
+        }
+        if !sentences.is_empty() {
+            terminal::say(sentences.join(" "));
+        }
+    }
+
     fn say_notes(&self, results: &SweepResults) -> Result<()> {
         let Some(tables) = &results.tables else {
             if results.failed_matches > 0 {
                 let (matches, list) =
                     (count(results.failed_matches, "match"), results.dir.join(Table::Failures.file()));
-                terminal::say(format!("note: {matches} failed: see {}.", list.display()));
+                terminal::note(format!("{matches} failed: see {}.", list.display()));
             }
             return Ok(());
         };
         let asides = tables.findings.asides.iter().filter(|_| !self.quiet);
         for note in tables.findings.notes.iter().chain(asides) {
-            terminal::say(format!("note: {}", notes::sentence(&tables.results.sweep, note)));
+            terminal::note(notes::sentence(&tables.results.sweep, note));
         }
         failures::first(&tables.results)?.into_iter().for_each(terminal::say);
         Ok(())

@@ -2,9 +2,9 @@
 
 use clap::Args;
 
-use super::options::PlayMany;
+use super::options::StudyArgs;
 use super::terminal;
-use super::varied::{print_estimate, say_reuse};
+use super::vary_study::{print_estimate, say_reuse};
 use super::{Cli, Outcome};
 use crate::error::Result;
 use crate::report;
@@ -23,7 +23,7 @@ use crate::simulator::sensitivity::SENSITIVITY_CSV;
 )]
 pub(super) struct Sensitivity {
     #[command(flatten)]
-    options: PlayMany,
+    options: StudyArgs,
     /// Samples of the ranges. Each plays a setting for each parameter, and two more [default: 4096]
     #[arg(long, value_name = "N")]
     samples: Option<u32>,

@@ -13,7 +13,7 @@ use super::terminal;
 use crate::CancelToken;
 
 /// How long a command may take to stop before it says what it is waiting for.
-const PATIENCE: Duration = Duration::from_millis(100);
+const NOTICE_DELAY: Duration = Duration::from_millis(100);
 
 /// Starts to turn signals into cancellation. Until this is called they end the process, as there is no work to keep.
 pub(super) fn listen(cancel: &CancelToken) {
@@ -34,11 +34,11 @@ pub(super) fn listen(cancel: &CancelToken) {
     });
 }
 
-/// A signal handler cannot print, so this thread does.
+/// Polls for cancellation, and then says why the command has not ended yet. A signal handler cannot print.
 fn explain_waiting(cancel: &CancelToken) {
     while cancel.0.load(Relaxed) == 0 {
-        thread::sleep(PATIENCE);
+        thread::sleep(NOTICE_DELAY);
     }
-    thread::sleep(PATIENCE);
+    thread::sleep(NOTICE_DELAY);
     terminal::say("Stopping: waiting for the matches being played to end. Ctrl-C again stops at once, and loses them.");
 }

@@ -1,5 +1,6 @@
 //! Talking to the user: results on stdout, progress and messages on stderr.
 
+use std::fmt::Display;
 use std::io::{self, BufWriter, ErrorKind, StdoutLock, Write};
 use std::path::Path;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
@@ -19,7 +20,7 @@ pub(crate) fn print_json(result: &impl serde::Serialize) -> Result<()> {
     })
 }
 
-/// A reader that has gone, as `head` does, is no failure.
+/// Writes to stdout. A closed pipe, as after `| head`, is not an error.
 fn print_with(write: impl FnOnce(&mut BufWriter<StdoutLock>) -> io::Result<()>) -> Result<()> {
     let mut stdout = BufWriter::new(io::stdout().lock());
     match write(&mut stdout).and_then(|()| stdout.flush()) {
@@ -28,8 +29,8 @@ fn print_with(write: impl FnOnce(&mut BufWriter<StdoutLock>) -> io::Result<()>) 
     }
 }
 
-/// A model's panic is a failed match, and a run may have thousands. The first shows where in the source it is.
-pub(crate) fn tell_only_the_first_panic() {
+/// Silences every panic after the first. A model's panic is a failed match, and a run may have thousands.
+pub(crate) fn print_only_the_first_panic() {
     let (usual, has_panicked) = (std::panic::take_hook(), AtomicBool::new(false));
     std::panic::set_hook(Box::new(move |panic| {
         if !has_panicked.swap(true, Relaxed) {
@@ -40,8 +41,13 @@ pub(crate) fn tell_only_the_first_panic() {
 
 /// Writes a line of message. Colour is stripped for a log and under `NO_COLOR`.
 pub(crate) fn say(message: impl AsRef<str>) {
-    // A run must outlive its terminal.
+    // A failed write is ignored, so that a run goes on after its terminal is closed.
     let _ = writeln!(anstream::stderr(), "{}", message.as_ref());
+}
+
+/// Writes a message that starts with `note:`.
+pub(crate) fn note(message: impl Display) {
+    say(format!("note: {message}"));
 }
 
 /// This program as the user called it, for a command that they may paste.

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use clap::Args;
 
-use super::options::Play;
+use super::options::PlayArgs;
 use super::terminal;
 use super::{Cli, Outcome};
 use crate::error::Result;
@@ -15,7 +15,7 @@ use crate::simulator::TraceOptions;
 #[command(after_help = "Example:\n  balance-sim trace configs/capacity_ore.toml --point 3 --seed 7 --html match.html")]
 pub(super) struct Trace {
     #[command(flatten)]
-    play: Play,
+    play: PlayArgs,
     /// The match's seed
     #[arg(long, value_name = "S", value_parser = clap::value_parser!(u64).range(..1_000_000_000_000_000))]
     seed: u64,
@@ -32,17 +32,13 @@ pub(super) struct Trace {
 
 impl Trace {
     pub fn run(self, cli: Cli) -> Result<Outcome> {
-        let mut options = TraceOptions::seed(self.seed).point(self.point);
-        if let Some(path) = self.svg {
-            options = options.svg(path);
-        }
-        if let Some(path) = self.html {
-            options = options.html(path);
-        }
+        let options = TraceOptions::seed(self.seed).point(self.point);
+        let options = self.svg.iter().fold(options, TraceOptions::svg);
+        let options = self.html.iter().fold(options, TraceOptions::html);
         let trace = self.play.experiment(cli).trace(&options)?;
         terminal::print(trace.to_csv())?;
         if !trace.repeatable {
-            terminal::say("note: this game does not repeat, so this is a new match and not the stored one.");
+            terminal::note("this game does not repeat, so this is a new match and not the stored one.");
         }
         if !self.play.quiet {
             terminal::say(format!("Replayed seed {} at {}.", trace.seed, trace.point_description));

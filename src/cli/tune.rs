@@ -2,9 +2,9 @@
 
 use clap::Args;
 
-use super::options::PlayMany;
+use super::options::StudyArgs;
 use super::terminal;
-use super::varied::{print_estimate, say_reuse};
+use super::vary_study::{print_estimate, say_reuse};
 use super::{Cli, Outcome};
 use crate::error::Result;
 use crate::report;
@@ -21,7 +21,7 @@ use crate::text::quote;
 )]
 pub(super) struct Tune {
     #[command(flatten)]
-    options: PlayMany,
+    options: StudyArgs,
     /// The most matches to play, in place of tune.budget [default: 1000000]
     #[arg(long, value_name = "MATCHES")]
     budget: Option<u64>,
@@ -53,8 +53,8 @@ impl Tune {
             return Err(error);
         }
         if let Some(workers) = idle_workers {
-            terminal::say(format!(
-                "note: the {workers} workers often stood idle. --set tune.batch={workers} plays more matches, in less time."
+            terminal::note(format!(
+                "the {workers} workers often stood idle. --set tune.batch={workers} plays more matches, in less time."
             ));
         }
         if !self.options.play.quiet {

@@ -90,6 +90,7 @@ impl<T> AddressMap<T> {
         self.holding(address).chain(inside)
     }
 
+    /// Whether some entry's address is `address`, or a table round it.
     pub fn holds(&self, address: &Address) -> bool {
         self.holding(address).next().is_some()
     }

@@ -1,6 +1,6 @@
-//! `[set]` and `--set`: values that hold at every point, whatever the axes say.
+//! `[set]` and `--set`: values that are pinned, so that they are the same at every point whatever the axes say.
 //!
-//! They hold only against the layers up to their own. A file's own values and axes beat a `[set]` that it inherits.
+//! An assignment overrides only its own layer and those below. A file's values and axes override an inherited `[set]`.
 
 use super::address::{Address, AddressMap, AddressSet};
 use super::axis::Axis;
@@ -26,9 +26,10 @@ impl Scenario {
     pub(super) fn apply_assignments(&mut self, entries: &[Entry]) -> Result<()> {
         let mut pending = Pending::default();
         for entry in entries {
-            if self.reads_any_of(&pending.addresses, &path::split(&entry.key)) {
+            if self.may_overlap(&pending.addresses, &path::split(&entry.key)) {
                 self.set_own_values(&std::mem::take(&mut pending).settings);
             }
+            // A path may be unknown only because a pending setting makes it, so a failure is tried again with those applied.
             let settings = self.read_assignment(entry).or_else(|_| {
                 self.set_own_values(&std::mem::take(&mut pending).settings);
                 self.read_assignment(entry)
@@ -38,20 +39,26 @@ impl Scenario {
             self.assigned.extend(settings);
         }
         self.set_own_values(&pending.settings);
+        self.drop_replaced_assignments();
+        Ok(())
+    }
 
+    /// Forgets each assignment that a later one replaces. A later table replaces none, as tables may merge by key.
+    fn drop_replaced_assignments(&mut self) {
         let mut later = AddressSet::default();
         self.assigned.reverse();
         self.assigned.retain(|setting| {
             let is_replaced = later.holds(&setting.address);
-            later.extend((!matches!(setting.value, Value::Table(_))).then(|| setting.address.clone()));
+            if !matches!(setting.value, Value::Table(_)) {
+                later.insert(setting.address.clone(), ());
+            }
             !is_replaced
         });
         self.assigned.reverse();
-        Ok(())
     }
 
     /// Whether the parameters that a path names may overlap any of `addresses`.
-    fn reads_any_of(&self, addresses: &AddressSet, keys: &[Name]) -> bool {
+    fn may_overlap(&self, addresses: &AddressSet, keys: &[Name]) -> bool {
         let before_star = keys[1..].iter().take_while(|key| &***key != "*").cloned().collect();
         match self.section_named(&keys[0]).or((&*keys[0] == DATA).then_some(Address::DATA)) {
             Some(section) => addresses.overlaps(&Address { section, path: before_star }),
@@ -59,7 +66,7 @@ impl Scenario {
         }
     }
 
-    /// The settings of one entry, less what a higher layer writes. It pins all that it names.
+    /// Pins every parameter that an entry names, and returns its settings, except for what a higher layer writes.
     fn read_assignment(&mut self, entry: &Entry) -> Result<Vec<Setting>> {
         let (selector, node) = ParamSelector::read(self, &entry.key, &entry.place, &entry.node)?;
         let value = selector.check(node)?;
@@ -69,12 +76,12 @@ impl Scenario {
             let parts = target.parts(&setting.value);
             parts.iter().for_each(|(address, _)| self.pinned.insert(address.clone(), layer));
             self.set_in_own_file.extend((layer == self.layers.own_file()).then(|| setting.address.clone()));
-            let is_beaten = |address: &Address| self.is_written_above(layer, address);
-            if !parts.iter().any(|(address, _)| is_beaten(address)) {
+            let is_overridden = |address: &Address| self.is_written_above(layer, address);
+            if !parts.iter().any(|(address, _)| is_overridden(address)) {
                 settings.push(setting);
                 continue;
             }
-            let kept = parts.into_iter().filter(|(address, _)| !is_beaten(address));
+            let kept = parts.into_iter().filter(|(address, _)| !is_overridden(address));
             settings.extend(kept.map(|(address, value)| Setting {
                 address,
                 value: value.clone(),
@@ -98,30 +105,31 @@ impl Scenario {
             values.finish()
         };
         self.data.values = self.data.values.as_ref().map(|cells| changed(cells, Address::DATA));
-        for (index, part) in
+        for (index, model) in
             self.sections.iter_mut().enumerate().filter(|(index, _)| in_section(*index).next().is_some())
         {
-            match (&part.about.shape, &part.values) {
-                (Shape::Free, Some(values)) => part.section.set(&[], &changed(values, index)),
-                _ => in_section(index).for_each(|setting| part.section.set(&setting.address.path, &setting.value)),
+            match (&model.about.shape, &model.values) {
+                (Shape::Free, Some(values)) => model.section.set(&[], &changed(values, index)),
+                _ => in_section(index).for_each(|setting| model.section.set(&setting.address.path, &setting.value)),
             }
-            part.read_values();
+            model.read_values();
         }
         self.index = KeyIndex::default();
     }
 
-    /// Whether an assignment holds a parameter still against an axis in this layer.
+    /// Whether an assignment pins a parameter against an axis that is written in this layer.
     pub(super) fn is_pinned_against(&self, layer: Layer, address: &Address) -> bool {
         self.pinned.holding(address).any(|(_, pinned_in)| *pinned_in >= layer)
     }
 
-    /// Makes the assignments hold against the axes, except where a higher layer sweeps or tunes what they set.
+    /// Makes the assignments override the axes. A parameter that a higher layer sweeps or tunes is unpinned first.
     pub(super) fn pin_axes(&mut self) {
         let mut varied_in: AddressMap<Layer> = AddressMap::default();
         let mut varied: Vec<(Layer, Address)> = self.axes.iter().flat_map(|axis| self.reach_by_layer(axis)).collect();
-        for (entry, targets) in self.tuned_targets() {
+        for (entry, targets) in self.tune_vary_entries() {
             varied.extend(targets.into_iter().map(|target| (self.layers.of(&entry.node.place), target.address)));
         }
+        // Lowest layer first, so that each address ends with the highest layer that varies it.
         varied.sort();
         varied.into_iter().for_each(|(layer, address)| varied_in.insert(address, layer));
         self.pinned.retain(|address, pinned_in| varied_in.overlapping(address).all(|(_, layer)| layer <= pinned_in));
@@ -135,18 +143,17 @@ impl Scenario {
         self.pins = pins.collect();
     }
 
-    /// What an axis sets, each with the layer that says so.
+    /// Each parameter that an axis sets, with its layer. A table of points is in the layer that names its file.
     fn reach_by_layer(&self, axis: &Axis) -> Vec<(Layer, Address)> {
-        let table = self.root.get("run").and_then(|run| run.get("points")).filter(|_| axis.is_table());
+        let table = self.root.get_path(&["run", "points"]).filter(|_| axis.is_table());
         let writes = axis.columns.iter().flat_map(|column| column.writes());
         let layer_of = |place| self.layers.of(table.map_or(place, |table| &table.place));
         writes.map(|(address, place)| (layer_of(place), address.clone())).collect()
     }
 
     /// Each entry of `[tune.vary]`, with the parameters that it names. A mistake in one is reported when that is read.
-    pub(super) fn tuned_targets(&self) -> impl Iterator<Item = (&Entry, Vec<Target>)> {
-        let entries = self.root.get("tune").and_then(|tune| tune.get("vary")).map_or(&[][..], |vary| vary.entries());
-        entries.iter().map(|entry| {
+    pub(super) fn tune_vary_entries(&self) -> impl Iterator<Item = (&Entry, Vec<Target>)> {
+        self.root.entries_at(&["tune", "vary"]).iter().map(|entry| {
             let read = ParamSelector::read(self, &entry.key, &entry.place, &entry.node);
             (entry, read.map(|(selector, _)| selector.targets).unwrap_or_default())
         })

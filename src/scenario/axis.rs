@@ -6,7 +6,7 @@ use std::sync::Arc;
 use super::Scenario;
 use super::address::{Address, AddressMap, AddressSet};
 use super::domain::Domain;
-use super::node::{Entry, Kind};
+use super::node::Entry;
 use super::selector::{ParamSelector, Setting};
 use crate::error::Result;
 use crate::params::{Name, Value};
@@ -16,9 +16,10 @@ pub(crate) struct Axis {
     pub name: String,
     pub kind: AxisKind,
     pub place: Place,
+    /// How many levels it has.
     pub len: u32,
-    /// One for a sweep. One a parameter for a table of points or a sample. For cases, their labels and then one for
-    /// each path that a case sweeps.
+    /// Its columns in the results. A sweep has one, and a table of points or a sample has one for each parameter. Cases
+    /// have a column of labels, and then one for each path that a case sweeps.
     pub columns: Vec<Column>,
 }
 
@@ -31,12 +32,13 @@ pub(crate) enum AxisKind {
     Sweep,
 }
 
-/// A checked value for each level, made when it is needed. `None` keeps the scenario's own.
+/// Gives a level's checked value on demand. `None` leaves the parameter at its own value.
 pub(crate) type Levels = Box<dyn Fn(u32) -> Option<Value> + Send + Sync>;
 
 /// What each level of an axis of cases sets.
 pub(super) type CaseSettings = Vec<Arc<[Setting]>>;
 
+/// One column of an axis: the value that it shows at each level, and the parameters that it sets to that value.
 pub(crate) struct Column {
     pub name: String,
     pub unit: &'static str,
@@ -45,9 +47,9 @@ pub(crate) struct Column {
     effect: Effect,
     /// Every parameter that some level replaces.
     reach: AddressSet,
-    /// Where in the source of `place` each level is written, if each is.
+    /// Where in the source of `place` each level's value is written. It is empty for a range or a sample.
     spans: Vec<Range<usize>>,
-    /// What `--set` puts inside its values, by the path within them.
+    /// For a column of tables, the entries that are pinned, each by its path inside the table. Its cells show these.
     pinned_parts: Vec<(Vec<Name>, Value)>,
 }
 
@@ -81,6 +83,7 @@ impl Column {
             // Only a table that merges by key can reach different parameters at different levels.
             let differs = target.shape.merges() && matches!(levels(0), Some(Value::Table(_)));
             for level in 0..if differs { len } else { 1 } {
+                // A level with no value counts as setting the whole parameter, as any value but a table does.
                 reach.extend(target.reach(&levels(level).unwrap_or(Value::Flag(true))));
             }
         }
@@ -108,7 +111,7 @@ impl Column {
         }
     }
 
-    /// Whether it sets nothing, being a column of labels or one that `--set` holds still.
+    /// Whether it sets nothing, being a column of labels or one that is pinned.
     pub(super) fn sets_nothing(&self) -> bool {
         matches!(self.effect, Effect::Nothing)
     }
@@ -167,8 +170,8 @@ impl Column {
         (self.levels)(level).map(|_| self.place_of_level(level))
     }
 
-    /// Makes the cells show what `--set` holds still. Returns whether that is all that the column would set, so that
-    /// it now has one value.
+    /// Makes the cells show the pinned values. Returns true if everything that the column sets is pinned, in which case
+    /// it now shows one value and sets nothing.
     fn pin<T>(&mut self, pinned: &AddressMap<T>) -> bool {
         let Effect::Sets(selector) = &self.effect else { return false };
         if self.reach.iter().all(|reached| pinned.holds(reached)) {
@@ -198,8 +201,7 @@ impl Axis {
         let (selector, node) = ParamSelector::read(scenario, &entry.key, &entry.place, &entry.node)?;
         let domain = Domain::read(scenario, &selector, node)?;
         let len = domain.len_as_axis(&selector, node)?;
-        let items = if let Kind::List(items) = &node.kind { &items[..] } else { &[] };
-        let spans = items.iter().map(|item| item.place.span.clone()).collect();
+        let spans = node.items().iter().map(|item| item.place.span.clone()).collect();
         // The key may come from a file that this one extends, and the values from this one.
         let selector = ParamSelector { place: node.place.clone(), ..selector };
         let column = Column::setting(selector, len, Box::new(move |level| Some(domain.at(level.into()))), spans);
@@ -212,6 +214,7 @@ impl Axis {
         })
     }
 
+    /// Whether it is the table of `run.points`.
     pub(super) fn is_table(&self) -> bool {
         self.kind == AxisKind::Points
     }
@@ -221,7 +224,7 @@ impl Axis {
         self.columns.iter().flat_map(|column| column.reach.iter().map(move |address| (address, column)))
     }
 
-    /// Makes the axis show what `--set` holds still. If that is all that it would set, it is left with one level.
+    /// Makes the axis show the pinned values. If everything that it sets is pinned, it is left with one level.
     pub(super) fn pin<T>(&mut self, pinned: &AddressMap<T>) {
         let pinned_columns = self.columns.iter_mut().map(|column| column.pin(pinned)).filter(|pinned| *pinned).count();
         if pinned_columns == self.columns.len() {

@@ -64,9 +64,9 @@ crate::params! {
         /// Pushes it as far as it goes, in place of a band.
         goal: Option<Goal>;
         /// A value or a list of values for any axis. Without it, every point.
-        r#where: check::ReadApart;
+        r#where: check::ReadSeparately;
         /// Compares each point with those that differ from it in an axis: a value, a list, or `"*"` for each other.
-        versus: check::ReadApart;
+        versus: check::ReadSeparately;
         /// Whether `versus` gives a difference, which is the default, or a ratio.
         r#as: Option<Relation>;
         /// The axes to average over.
@@ -106,7 +106,7 @@ impl Stat {
         }
     }
 
-    /// Whether it runs from 0 to 1.
+    /// Whether this statistic of `metric` is a share, from 0 to 1.
     pub fn is_share_of(self, metric: &Metric) -> bool {
         self == Self::MissingShare || self.is_of_matchups() || self == Self::Mean && metric.yes_no
     }
@@ -133,7 +133,7 @@ impl Display for Stat {
     }
 }
 
-/// A band whose keys are sound.
+/// A band as the scenario writes it. Its keys are checked, but its metric and axes are not yet looked up.
 pub(crate) struct WrittenBand {
     pub keys: BandKeys,
     /// As in `expect.2`.

@@ -1,7 +1,7 @@
 //! Finds where the user wrote the value that a model objects to.
 
+use super::address::Address;
 use super::node::Kind;
-use super::target::Address;
 use super::{Scenario, path};
 use crate::error::{Diagnostic, Error};
 use crate::model::engine::ModelInstance;
@@ -19,7 +19,7 @@ impl Scenario {
     /// `value` is what stands at that path.
     pub(crate) fn blame(&self, point: u32, section: usize, mistake: &Mistake, value: Option<Value>) -> Diagnostic {
         let address = mistake.address(section);
-        let place = self.place_over_section(point, &address);
+        let place = self.place_outside_section(point, &address);
         let written = self.root.nearest(&[&[self.sections[section].about.name.into()], &address.path[..]].concat());
         let place = match (mistake.in_text, value, place) {
             (Some((line, column)), Some(Value::File(file)), _) => Place::all_of(&file.0).inside(line, column),
@@ -45,15 +45,17 @@ impl Scenario {
         Error::Input(mistakes.iter().take(100).map(blame).collect())
     }
 
-    /// Whether these mistakes only leave a point out, being in values that an axis gave.
+    /// Whether the point is left out, in place of the scenario being refused. That needs every mistake to be marked
+    /// [`Mistake::unless_swept`], and to be in a value that an axis gave.
     pub(crate) fn spares(&self, point: u32, section: usize, mistakes: &[Mistake]) -> bool {
         mistakes.iter().all(|mistake| mistake.spares_sweep && self.swept_at(point, &mistake.address(section)).is_some())
     }
 
-    /// Where a parameter's value at a point is written, unless that is in its section's table.
-    fn place_over_section(&self, point: u32, address: &Address) -> Option<Place> {
+    /// Where a parameter's value at a point is written, unless that is in its section's table. It looks, in order, at
+    /// `[computed]`, an assignment that pins it, the axes, any other assignment, and the data files.
+    fn place_outside_section(&self, point: u32, address: &Address) -> Option<Place> {
         let computed = self.computed.definition_of(address).map(|computed| computed.node.place.clone());
-        let is_held = self.pinned.overlaps(address);
+        let is_pinned = self.pinned.overlaps(address);
         let assigned = self.assigned.iter().rfind(|setting| setting.address.overlaps(address));
         let assigned = assigned.map(|setting| setting.place.clone());
         let in_data = || {
@@ -66,7 +68,7 @@ impl Scenario {
                 .or_else(|| self.data.table_of(cell.as_ref()?).map(|(table, keys)| table.contents.locate(keys).place))
         };
         computed
-            .or(assigned.clone().filter(|_| is_held))
+            .or(assigned.clone().filter(|_| is_pinned))
             .or_else(|| self.swept_at(point, address))
             .or(assigned)
             .or_else(in_data)
@@ -78,7 +80,8 @@ impl Scenario {
     }
 }
 
-/// A line and column of a multi-line string. TOML drops the line break after its opening quotes.
+/// The place of a line and column in a multi-line string, or else of the whole string.
+/// TOML drops the line break after the opening quotes.
 fn inside_string(string: &Place, line: usize, column: usize) -> Place {
     match string.text().get(..4) {
         Some("\"\"\"\n" | "'''\n") => string.inside(line + 1, column),

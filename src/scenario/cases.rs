@@ -35,7 +35,7 @@ impl Axis {
     pub(super) fn cases(scenario: &Scenario, axis: &Entry) -> Result<Self> {
         let path = join("cases", &axis.key);
         let cases = gather(axis.node.table(&path)?.iter().map(|case| Case::read(scenario, &path, case)))?;
-        let len = cases.iter().map(Case::levels).fold(0, u64::saturating_add);
+        let len = cases.iter().map(Case::level_count).fold(0, u64::saturating_add);
         if len == 0 || len > MOST_LEVELS {
             let why =
                 if len == 0 { "empty".into() } else { format!("over the limit of {}", count(MOST_LEVELS, "level")) };
@@ -50,7 +50,7 @@ impl Axis {
         for case in &cases {
             let grid = Grid::new(case.sweeps.iter().map(|sweep| sweep.len));
             let unswept: Vec<_> = swept.values().map(|column| case.cell_without_sweep(scenario, column)).collect();
-            for point in 0..case.levels() as u32 {
+            for point in 0..case.level_count() as u32 {
                 let levels: Vec<(&Column, u32)> = case.swept_columns().zip(grid.levels(point)).collect();
                 labels.push(Some(Value::Text(case.label.clone())));
                 settings.push(case.settings_at(&levels));
@@ -90,11 +90,12 @@ impl Case {
         let path = join(axis_path, &case.key);
         let entries = case.node.table(&path)?.iter().filter(|entry| &*entry.key != SWEEP);
         let (mut settings, mut reach) = (Vec::new(), AddressSet::default());
-        for (selector, value, place) in gather(entries.map(|entry| {
+        let checked = gather(entries.map(|entry| {
             let (selector, node) = ParamSelector::read(scenario, &entry.key, &entry.place, &entry.node)?;
             let value = selector.check(node)?;
             Ok((selector, value, &node.place))
-        }))? {
+        }))?;
+        for (selector, value, place) in checked {
             reach.extend(selector.targets.iter().flat_map(|target| target.reach(&value)));
             settings.extend(selector.settings(&value, place));
         }
@@ -116,7 +117,8 @@ impl Case {
         Ok(Self { label: case.key.clone(), settings, reach, sweeps })
     }
 
-    fn levels(&self) -> u64 {
+    /// How many levels of the axis it makes: one for each point of its own sweeps.
+    fn level_count(&self) -> u64 {
         self.sweeps.iter().map(|sweep| sweep.len.into()).fold(1, u64::saturating_mul)
     }
 
@@ -133,6 +135,7 @@ impl Case {
     /// What it shows in the column of a path that only other cases sweep: the value that it plays with, if it has one.
     fn cell_without_sweep(&self, scenario: &Scenario, column: &Column) -> Option<Value> {
         let Some(setting) = self.settings.iter().rfind(|setting| column.reaches(&setting.address)) else {
+            // A pinned column sets nothing, and shows its one value at every level.
             return column.own().or_else(|| column.cell(0).filter(|_| column.settings(0).is_empty()));
         };
         let is_same_path =

@@ -1,4 +1,4 @@
-//! Tuned values on their way back: where each came from, and the new bytes of the files that hold them.
+//! The edits that `apply` makes: where each tuned value came from, and the new bytes of the file that holds it.
 //!
 //! The record of a tuning says only which parameter went from what to what. Every place is found again from the scenario,
 //! and every value is checked against it, so a forged record can do nothing that tuning that scenario could not.
@@ -11,14 +11,15 @@ use indexmap::IndexMap;
 use serde::{Deserialize, Serialize};
 use serde_json::Value as Json;
 
-use super::data::{Contents, Syntax, respell};
+use super::address::Address;
+use super::data::{Contents, DocumentFormat, respell};
 use super::insertion::insertion;
 use super::node::Node;
 use super::project::Project;
 use super::selector::Setting;
 use super::splice::{Edit, splice};
 use super::table::Spelling;
-use super::target::{Address, Target};
+use super::target::Target;
 use super::tuned::relative_path;
 use super::{Scenario, path};
 use crate::error::{Diagnostic, Error, Result, gather};
@@ -50,10 +51,11 @@ pub struct Change {
     pub place: String,
 }
 
-/// What applying a tuning comes to. No file has been touched.
+/// What applying a tuning would change. Making one writes no file.
 #[derive(Default)]
 pub(crate) struct Patch {
     pub files: Vec<PatchedFile>,
+    /// The values that `files` put in.
     pub changes: Vec<Change>,
     /// The values that their files already have.
     pub done: Vec<Change>,
@@ -69,7 +71,7 @@ pub(crate) struct PatchedFile {
 }
 
 /// Where a parameter's own value comes from.
-enum Origin<'a> {
+enum Provenance<'a> {
     /// A cell of a data file, by its keys there.
     Cell(&'a Contents, Vec<Name>),
     /// A formula of cells, of which this is the first.
@@ -80,10 +82,12 @@ enum Origin<'a> {
     Elsewhere,
 }
 
-/// What is to be done to one file.
-struct FileWork<'a> {
+/// The edits planned for one file.
+struct FileEdits<'a> {
     source: Arc<Source>,
+    /// New values for cells of a data file, each with its table and its keys there.
     cells: Vec<(&'a Contents, Vec<Name>, Value)>,
+    /// New text for values that a scenario file already has.
     edits: Vec<Edit>,
     /// Keys that a scenario file does not have yet.
     additions: Vec<(Vec<Name>, Value)>,
@@ -102,12 +106,12 @@ impl Scenario {
     }
 
     fn describe_change(&self, record: &TunedValue, address: &Address) -> Change {
-        let (file, place) = match self.origin_of(address) {
-            Origin::Cell(contents, keys) | Origin::Formula(contents, keys) => {
+        let (file, place) = match self.provenance_of(address) {
+            Provenance::Cell(contents, keys) | Provenance::Formula(contents, keys) => {
                 (&contents.file, contents.locate(&keys).position)
             }
-            Origin::Written(place) => (&place.source, format!("line {}", place.line())),
-            Origin::Elsewhere => (&self.source, "a new line".into()),
+            Provenance::Written(place) => (&place.source, format!("line {}", place.line())),
+            Provenance::Elsewhere => (&self.source, "a new line".into()),
         };
         Change {
             parameter: record.parameter.clone(),
@@ -118,7 +122,7 @@ impl Scenario {
         }
     }
 
-    fn origin_of(&self, address: &Address) -> Origin<'_> {
+    fn provenance_of(&self, address: &Address) -> Provenance<'_> {
         let keys = path::split(&self.name_of(address));
         if let Some(setting) = self.assigned.iter().rfind(|setting| setting.address.overlaps(address)) {
             let entries = self.table("set").unwrap_or_default().iter().rev();
@@ -129,26 +133,27 @@ impl Scenario {
                     && setting.place.span.contains(&node.place.span.start)
             };
             let node = written.find(is_the_setting).filter(|node| node.is_single());
-            return node.map_or(Origin::Elsewhere, |node| Origin::Written(&node.place));
+            return node.map_or(Provenance::Elsewhere, |node| Provenance::Written(&node.place));
         }
         let cell = if address.is_data() { Some((address.clone(), true)) } else { self.cell_feeding(address) };
         if let Some((cell, is_copy)) = cell
             && let Some((table, keys)) = self.data.table_of(&cell)
         {
-            return if is_copy { Origin::Cell } else { Origin::Formula }(&table.contents, keys.to_vec());
+            let (contents, keys) = (&table.contents, keys.to_vec());
+            return if is_copy { Provenance::Cell(contents, keys) } else { Provenance::Formula(contents, keys) };
         }
         self.root
             .at(&keys)
             .filter(|node| node.is_single())
-            .map_or(Origin::Elsewhere, |node| Origin::Written(&node.place))
+            .map_or(Provenance::Elsewhere, |node| Provenance::Written(&node.place))
     }
 
     /// Works out the files that would hold the tuned values, or refuses if any value is no longer what was tuned from.
     pub(crate) fn patch(&self, records: &[TunedValue], project: &Project) -> Result<Patch> {
-        let tuned = self.tuned_targets().flat_map(|(_, targets)| targets);
+        let tuned = self.tune_vary_entries().flat_map(|(_, targets)| targets);
         let targets: HashMap<String, Target> = tuned.map(|target| (target.name.clone(), target)).collect();
         let mut patch = Patch::default();
-        let mut work: IndexMap<PathBuf, FileWork> = IndexMap::new();
+        let mut work: IndexMap<PathBuf, FileEdits> = IndexMap::new();
         gather(records.iter().map(|record| {
             let not_varied =
                 || Error::input(format!("`{}` is no longer in the scenario's `tune.vary`", record.parameter));
@@ -176,10 +181,10 @@ impl Scenario {
         let [now, was] =
             [show(now), change.was.clone()].map(|value| if value.is_empty() { "no value".into() } else { value });
         let message = format!("`{}` was tuned from {was}, but is now {now}", change.parameter);
-        let diagnostic = match self.origin_of(address) {
-            Origin::Cell(contents, keys) | Origin::Formula(contents, keys) => contents.refuse(&keys, &message),
-            Origin::Written(place) => Diagnostic::at(place, message),
-            Origin::Elsewhere => Diagnostic::new(message),
+        let diagnostic = match self.provenance_of(address) {
+            Provenance::Cell(contents, keys) | Provenance::Formula(contents, keys) => contents.refuse(&keys, &message),
+            Provenance::Written(place) => Diagnostic::at(place, message),
+            Provenance::Elsewhere => Diagnostic::new(message),
         };
         diagnostic.help("nothing was changed; tune again, from the values as they are now".to_owned()).into()
     }
@@ -190,7 +195,7 @@ impl Scenario {
         target: &Target,
         tuned: &Json,
         project: &Project,
-        work: &mut IndexMap<PathBuf, FileWork<'a>>,
+        work: &mut IndexMap<PathBuf, FileEdits<'a>>,
     ) -> Result<Option<&'static str>> {
         let value = match from_json(tuned) {
             value @ (Value::Flag(_) | Value::Whole(_) | Value::Real(_)) => value,
@@ -198,22 +203,20 @@ impl Scenario {
             _ => return Ok(Some("only numbers, booleans and the words of a built-in choice are written")),
         };
         let value = self.check_tuned(target, &value)?;
-        match self.origin_of(&target.address) {
-            Origin::Formula(..) => return Ok(Some("a formula of `columns` gives it; tune the cell instead")),
-            Origin::Cell(contents, keys) => match contents.edit(&keys, &value, Spelling::AsBefore) {
-                Ok(_) => FileWork::on(&contents.file, project, work)?.cells.push((contents, keys, value)),
+        match self.provenance_of(&target.address) {
+            Provenance::Formula(..) => return Ok(Some("a formula of `columns` gives it; tune the cell instead")),
+            Provenance::Cell(contents, keys) => match contents.edit(&keys, &value, Spelling::AsBefore) {
+                Ok(_) => FileEdits::on(&contents.file, project, work)?.cells.push((contents, keys, value)),
                 Err(why) => return Ok(Some(why)),
             },
-            Origin::Written(place) => {
-                let edit = Edit { span: place.span.clone(), text: respell(place.text(), &value, Syntax::Toml) };
-                FileWork::on(&place.source, project, work)?.edits.push(edit);
+            Provenance::Written(place) => {
+                let edit = Edit { span: place.span.clone(), text: respell(place.text(), &value, DocumentFormat::Toml) };
+                FileEdits::on(&place.source, project, work)?.edits.push(edit);
             }
-            Origin::Elsewhere => {
-                let file = FileWork::on(&self.source, project, work)?;
-                return Ok(self.plan_addition(
-                    Setting { address: target.address.clone(), value, place: self.root.place.clone() },
-                    file,
-                ));
+            Provenance::Elsewhere => {
+                let file = FileEdits::on(&self.source, project, work)?;
+                let setting = Setting { address: target.address.clone(), value, place: self.root.place.clone() };
+                return Ok(self.plan_addition(setting, file));
             }
         }
         Ok(None)
@@ -226,6 +229,7 @@ impl Scenario {
         is_choice(target) || !fed.is_empty() && fed.iter().all(is_choice)
     }
 
+    /// The parameters that a cell feeds.
     fn fed_targets(&self, cell: &Target) -> Vec<Target> {
         let names = self.fed_by(&cell.address).into_iter().map(|fed| self.name_of(&fed));
         names.flat_map(|name| self.targets(&name, &self.root.place).unwrap_or_default()).collect()
@@ -244,8 +248,8 @@ impl Scenario {
     }
 
     /// Adds a value to the scenario's own file. A table that is one value, such as a mix, is added whole unless the file
-    /// already has it.
-    fn plan_addition(&self, setting: Setting, file: &mut FileWork) -> Option<&'static str> {
+    /// already has it. Returns the reason if the value cannot be added.
+    fn plan_addition(&self, setting: Setting, file: &mut FileEdits) -> Option<&'static str> {
         let (keys, value) = self.where_to_write(&setting, &[&setting]);
         let is_here = self.root.at(&keys).is_some_and(|node| Arc::ptr_eq(&node.place.source, &self.source));
         let inside = path::split(&self.name_of(&setting.address)).strip_prefix(&keys[..]).map(<[Name]>::to_vec);
@@ -264,8 +268,8 @@ impl Scenario {
     }
 }
 
-impl<'a> FileWork<'a> {
-    /// The work on a file, which must be inside the project.
+impl<'a> FileEdits<'a> {
+    /// The entry of `all` for a file, which is made if need be. It is an error if the file is outside the project.
     fn on<'w>(source: &Arc<Source>, project: &Project, all: &'w mut IndexMap<PathBuf, Self>) -> Result<&'w mut Self> {
         let none_yet = || Self { source: source.clone(), cells: Vec::new(), edits: Vec::new(), additions: Vec::new() };
         Ok(all.entry(project.admit(&source.path)?).or_insert_with(none_yet))

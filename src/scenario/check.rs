@@ -15,11 +15,12 @@ pub(crate) fn read<T: Param>(node: &Node, path: &str) -> Result<T> {
     Err(Diagnostic::at(&node.nearest(&unset).place, message).into())
 }
 
-/// Stands in a `params!` table for a key with a reader of its own, such as one whose keys are paths.
+/// The type, in a `params!` table, of a key that other code reads, such as `[tune.vary]`, whose own keys are paths.
+/// It puts the key in the reference and the schema, and holds no value.
 #[derive(Debug, Clone, Default, PartialEq)]
-pub(crate) struct ReadApart;
+pub(crate) struct ReadSeparately;
 
-impl Param for ReadApart {
+impl Param for ReadSeparately {
     fn shape() -> Shape {
         Shape::Free
     }
@@ -31,12 +32,12 @@ impl Param for ReadApart {
     }
 }
 
-/// Reads a table, passing over its keys that are [`ReadApart`].
+/// Reads a table, passing over its keys that are [`ReadSeparately`].
 pub(super) fn read_plain_keys<T: Param>(table: &Node, path: &str) -> Result<T> {
     read(&plain_keys(table, &T::shape()), path)
 }
 
-/// A table less its keys that are [`ReadApart`].
+/// A table less its keys that are [`ReadSeparately`].
 pub(super) fn plain_keys(table: &Node, shape: &Shape) -> Node {
     let mut plain = table.clone();
     if let Some(entries) = plain.entries_mut() {

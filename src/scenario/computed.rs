@@ -16,10 +16,11 @@ const MOST_COMPUTED: usize = 10_000;
 
 #[derive(Default)]
 pub(super) struct Computed {
-    /// Each after all that it reads.
+    /// In dependency order: each comes after every rule that it reads.
     rules: Vec<Rule>,
-    /// Indices into `rules`.
+    /// The index in `rules` of each computed parameter.
     by_address: AddressMap<usize>,
+    /// The index in `rules` of each helper: a key that is not a parameter, and that only other formulas read.
     helpers: HashMap<Name, usize>,
     /// For each section, the parameters and cells that its computed values depend on.
     inputs_by_section: Vec<AddressSet>,
@@ -35,16 +36,17 @@ pub(super) struct Definition {
     pub node: Node,
 }
 
+/// A definition, compiled.
 struct Rule {
     definition: Definition,
-    source: Source,
+    operation: Operation,
     kind: Type,
 }
 
 /// What gives a rule its value.
-enum Source {
+enum Operation {
     Constant(Value),
-    /// A lone name that may be text.
+    /// The formula is a single name whose value may be text, so it is copied and not worked out as a number.
     Copy(Input),
     Formula(Formula),
 }
@@ -57,7 +59,7 @@ impl Computed {
         self.rules.iter().map(|rule| &rule.definition)
     }
 
-    /// The rule that computes a parameter.
+    /// The index of the rule that computes a parameter.
     pub fn index_of(&self, address: &Address) -> Option<usize> {
         self.by_address.get(address).copied()
     }
@@ -66,7 +68,7 @@ impl Computed {
         self.by_address.overlapping(address).next().map(|(_, index)| &self.rules[*index].definition)
     }
 
-    /// The rule of the helper that a formula's name is.
+    /// The index of the helper's rule, if a name in a formula is a helper.
     pub fn helper(&self, name: &[Name]) -> Option<usize> {
         self.helpers.get(name.first().filter(|_| name.len() == 1)?).copied()
     }
@@ -80,7 +82,7 @@ impl Computed {
     }
 
     /// Whether a computed value of a section depends on a parameter or a cell.
-    pub fn carries(&self, address: &Address, section: usize) -> bool {
+    pub fn section_depends_on(&self, address: &Address, section: usize) -> bool {
         self.inputs_by_section.get(section).is_some_and(|inputs| inputs.overlaps(address))
     }
 
@@ -90,9 +92,9 @@ impl Computed {
         rules.for_each(|index| is_read[index] = true);
         let mut addresses = AddressSet::default();
         for (index, rule) in self.rules.iter().enumerate().rev() {
-            let inputs = match &rule.source {
-                Source::Copy(input) if is_read[index] => std::slice::from_ref(input),
-                Source::Formula(formula) if is_read[index] => formula.inputs(),
+            let inputs = match &rule.operation {
+                Operation::Copy(input) if is_read[index] => std::slice::from_ref(input),
+                Operation::Formula(formula) if is_read[index] => formula.inputs(),
                 _ => &[],
             };
             for input in inputs {
@@ -150,14 +152,14 @@ impl Scenario {
         if let Some(one_too_many) = definitions.get(MOST_COMPUTED) {
             return Err(one_too_many.refuse(&format!("over the limit of {MOST_COMPUTED} computed values")).into());
         }
-        for definition in self.in_order_of_need(definitions)? {
-            let (source, kind) = self.read_source(&definition)?;
+        for definition in self.sort_by_dependency(definitions)? {
+            let (operation, kind) = self.read_operation(&definition)?;
             let index = self.computed.rules.len();
             match &definition.target {
                 Some(target) => self.computed.by_address.insert(target.address.clone(), index),
                 None => drop(self.computed.helpers.insert(definition.name.as_str().into(), index)),
             }
-            self.computed.rules.push(Rule { definition, source, kind });
+            self.computed.rules.push(Rule { definition, operation, kind });
         }
         let inputs = |section| self.computed.inputs_of(self.computed.rules_of(section).map(|(_, index)| index));
         self.computed.inputs_by_section = (0..self.sections.len()).map(inputs).collect();
@@ -169,17 +171,16 @@ impl Scenario {
         let refuse = |why: &str| Diagnostic::at(&entry.place, format!("`computed.{}`: {why}", entry.key));
         let keys = path::split(&entry.key);
         if let [name] = &keys[..] {
-            if !name.starts_with(char::is_alphabetic)
-                || !name.chars().all(|letter| letter.is_alphanumeric() || letter == '_')
-            {
+            let is_word = name.chars().all(|letter| letter.is_alphanumeric() || letter == '_');
+            if !is_word || !name.starts_with(char::is_alphabetic) {
                 return Err(refuse("a helper's name is a letter, then letters, digits or `_`").into());
             }
-            let mut namesakes =
-                self.sections().filter_map(|section| self.child(&section, name)).filter(|child| child.own.is_some());
-            if let Some(meant) = namesakes.next().filter(|_| !self.names_in_formulas(true).contains(&keys)) {
-                return Err(refuse("no formula uses this helper")
-                    .help(format!("did you mean `{}`?", meant.name))
-                    .into());
+            // An unused helper with a parameter's name, such as `speed`, was probably meant as `economy.speed`.
+            let mut namesakes = self.section_targets().filter_map(|section| self.child(&section, name));
+            let meant = namesakes.find(|parameter| parameter.own.is_some());
+            if let Some(meant) = meant.filter(|_| !self.names_in_formulas(true).contains(&keys)) {
+                let help = format!("did you mean `{}`?", meant.name);
+                return Err(refuse("no formula uses this helper").help(help).into());
             }
             return Ok(vec![Definition { name: name.to_string(), target: None, node: entry.node.clone() }]);
         }
@@ -203,7 +204,7 @@ impl Scenario {
     }
 
     /// Sorts definitions topologically, by depth-first search. Of two for one parameter, the later is kept.
-    fn in_order_of_need(&self, definitions: Vec<Definition>) -> Result<Vec<Definition>> {
+    fn sort_by_dependency(&self, definitions: Vec<Definition>) -> Result<Vec<Definition>> {
         let by_name: HashMap<&str, usize> = definitions.iter().map(|definition| &*definition.name).zip(0..).collect();
         let mut needs = gather(definitions.iter().map(|definition| {
             let syntax = definition.syntax()?;
@@ -232,21 +233,22 @@ impl Scenario {
         Ok(sorted)
     }
 
-    fn read_source(&self, definition: &Definition) -> Result<(Source, Type)> {
+    fn read_operation(&self, definition: &Definition) -> Result<(Operation, Type)> {
         let path = join("computed", &definition.name);
         let node = &definition.node;
-        let (source, kind) = match definition.syntax()? {
+        let (operation, kind) = match definition.syntax()? {
             None if node.number().is_some() || matches!(node.kind, Kind::Flag(_)) => {
-                (Source::Constant(check::check(node, &path, &Shape::Free, Limits::NONE)?), Type::Number)
+                (Operation::Constant(check::check(node, &path, &Shape::Free, Limits::NONE)?), Type::Number)
             }
-            Some(Syntax::Quoted(text)) => (Source::Constant(Value::Text(text)), Type::Text),
+            Some(Syntax::Quoted(text)) => (Operation::Constant(Value::Text(text)), Type::Text),
             Some(Syntax::Name(name))
                 if let (input, kind @ (Type::Text | Type::Either)) = Input::read(self, &path, &node.place, &name)? =>
             {
-                (Source::Copy(input), kind)
+                (Operation::Copy(input), kind)
             }
-            _ => (Source::Formula(Formula::read(self, &path, node, &[])?), Type::Number),
+            _ => (Operation::Formula(Formula::read(self, &path, node, &[])?), Type::Number),
         };
+        // A free-form parameter with no value of its own takes either type.
         let typed =
             definition.target.as_ref().filter(|target| target.own.is_some() || !matches!(target.shape, Shape::Free));
         match (kind, typed.and_then(|target| self.type_of(target))) {
@@ -256,18 +258,18 @@ impl Scenario {
             (Type::Text, Some(Type::Number)) => {
                 Err(definition.refuse("the parameter is a number, and the formula gives text").into())
             }
-            _ => Ok((source, kind)),
+            _ => Ok((operation, kind)),
         }
     }
 
     /// Works out every rule at a point with `overrides` on it.
     pub(super) fn computed_values(&self, point: u32, overrides: &[Setting]) -> Vec<Result<Value, String>> {
         let mut values = Vec::with_capacity(self.computed.rules.len());
-        for Rule { definition, source, .. } in &self.computed.rules {
-            let (result, is_yes_no) = match source {
-                Source::Constant(value) => (Some(value.clone()), false),
-                Source::Copy(input) => (input.value(self, point, overrides, &values), false),
-                Source::Formula(formula) => {
+        for Rule { definition, operation, .. } in &self.computed.rules {
+            let (result, is_yes_no) = match operation {
+                Operation::Constant(value) => (Some(value.clone()), false),
+                Operation::Copy(input) => (input.value(self, point, overrides, &values), false),
+                Operation::Formula(formula) => {
                     let inputs = formula.parameters_given(self, point, overrides, &values);
                     (Some(Value::Real(formula.value(&inputs))), formula.is_yes_no())
                 }
@@ -291,6 +293,7 @@ impl Scenario {
     }
 }
 
+/// The error for definitions of which each needs the next, and the last the first.
 fn cycle(members: Vec<&Definition>) -> Error {
     let names: Vec<String> = members.iter().chain(members.first()).map(|member| format!("`{}`", member.name)).collect();
     members[0]

@@ -41,11 +41,12 @@ impl Steps {
     pub fn at(&self, index: u64) -> Value {
         let value = self.from + self.step * Decimal::from(index);
         let value = match i64::try_from(value.mantissa()) {
-            // The quotient of two exact numbers is the `f64` nearest the decimal. Otherwise only text gives it.
+            // Both numbers are exact as `f64`, so their quotient is the `f64` nearest the decimal.
             Ok(digits) if digits.abs() < 10i64.pow(15) && value.scale() <= 15 => {
                 digits as f64 / 10i64.pow(value.scale()) as f64
             }
-            // Rounding may pad with more zeros than the library can print.
+            // A longer decimal goes through text, at 15 significant digits. `normalize` takes off the zeros that
+            // rounding adds, which may be more than `rust_decimal` can print.
             _ => value.round_sf(15).unwrap_or(value).normalize().to_string().parse().unwrap_or(f64::NAN),
         };
         if self.whole { Value::Whole(f64::round(value) as i64) } else { Value::Real(value) }
@@ -232,7 +233,8 @@ impl<'a> WrittenRange<'a> {
         let gaps = (len - 1).max(1);
         let step = (self.to - self.from) / Decimal::from(gaps);
         if self.is_whole && !self.selector.is_whole() {
-            // With no value of its own to say otherwise, a free-form parameter takes the steps as they fall.
+            // This is a free-form parameter whose range has no decimal point. It stays whole if it has a value of its
+            // own, and otherwise only if every step lands on a whole number.
             let has_own = self.selector.targets.iter().any(|target| target.own.is_some());
             self.is_whole = has_own || step.is_integer() && !self.is_log;
             if has_own && len > 1 && step.abs() < Decimal::ONE {

@@ -15,7 +15,7 @@ type Binary = fn(f64, f64) -> f64;
 /// This also bounds how deep parsing and evaluating recurse.
 const MOST_CHARACTERS: usize = 2000;
 
-// How tightly each kind of operator binds.
+// Precedences: a higher one binds more tightly. The others are in `OPERATORS`.
 const NOT: u8 = 3;
 const COMPARISON: u8 = 4;
 const SIGN: u8 = 7;
@@ -23,14 +23,14 @@ const POWER: u8 = 8;
 
 pub(super) struct Operator {
     spellings: &'static [&'static str],
-    binding: u8,
+    precedence: u8,
     on_numbers: Binary,
     /// What it does to the codes of two texts, if it takes text.
     on_text: Option<Binary>,
 }
 
-const fn operator(spellings: &'static [&'static str], binding: u8, on_numbers: Binary) -> Operator {
-    Operator { spellings, binding, on_numbers, on_text: None }
+const fn operator(spellings: &'static [&'static str], precedence: u8, on_numbers: Binary) -> Operator {
+    Operator { spellings, precedence, on_numbers, on_text: None }
 }
 
 /// A spelling comes before any that it starts with, as `<=` before `<`.
@@ -53,7 +53,7 @@ static OPERATORS: [Operator; 13] = [
     operator(&["/"], 6, |a, b| a / b),
 ];
 
-const OF_ONE: [(&str, Unary); 7] = [
+const UNARY_FUNCTIONS: [(&str, Unary); 7] = [
     ("abs", f64::abs),
     ("sqrt", f64::sqrt),
     ("ln", libm::log),
@@ -62,9 +62,9 @@ const OF_ONE: [(&str, Unary); 7] = [
     ("floor", f64::floor),
     ("ceil", f64::ceil),
 ];
-const OF_MANY: [(&str, Binary); 2] = [("min", f64::min), ("max", f64::max)];
+const VARIADIC_FUNCTIONS: [(&str, Binary); 2] = [("min", f64::min), ("max", f64::max)];
 
-/// Equal but for the error that decimal fractions gather, so that `0.1 + 0.2 == 0.3` holds.
+/// Equal within a relative rounding error of 1e-12, so that `0.1 + 0.2 == 0.3` holds.
 fn equal(a: f64, b: f64) -> bool {
     (a - b).abs() <= 1e-12 * a.abs().min(b.abs())
 }
@@ -78,6 +78,7 @@ pub(super) enum Syntax {
     Name(Vec<Name>),
     Not(Box<Self>),
     Unary(Unary, Box<Self>),
+    /// `min` or `max` of two values. More arguments nest.
     Function(Binary, Box<[Self; 2]>),
     Operator(&'static Operator, Box<[Self; 2]>),
 }
@@ -127,7 +128,7 @@ impl Syntax {
 
     /// Whether its value is always yes or no.
     pub fn is_yes_no(&self) -> bool {
-        matches!(self, Self::Not(_)) || matches!(self, Self::Operator(operator, _) if operator.binding <= COMPARISON)
+        matches!(self, Self::Not(_)) || matches!(self, Self::Operator(operator, _) if operator.precedence <= COMPARISON)
     }
 
     /// Compiles a formula whose value must be a number.
@@ -213,7 +214,7 @@ pub(super) enum Expression {
 }
 
 impl Expression {
-    /// Its value; NaN, the empty cell, if any step of the way is empty or infinite.
+    /// Its value, or NaN, which is written as an empty cell, if any input or intermediate result is not finite.
     pub fn value(&self, inputs: &[f64]) -> f64 {
         self.finite_value(inputs).unwrap_or(f64::NAN)
     }
@@ -240,24 +241,24 @@ fn in_name(letter: char) -> bool {
 }
 
 impl<'a> Parser<'a> {
-    /// An operand, and every operator after it that binds more tightly than `floor`.
+    /// Parses an operand, and every operator after it whose precedence is above `floor`.
     fn expression(&mut self, floor: u8) -> Result<Syntax, String> {
         let mut left = self.operand()?;
-        let mut last_binding = 0;
+        let mut last_precedence = 0;
         loop {
             let before = self.rest;
             let found = OPERATORS.iter().find(|operator| operator.spellings.iter().any(|spelling| self.take(spelling)));
-            let Some(operator) = found.filter(|operator| operator.binding > floor) else {
+            let Some(operator) = found.filter(|operator| operator.precedence > floor) else {
                 self.rest = before;
                 return Ok(left);
             };
-            if operator.binding == COMPARISON && last_binding == COMPARISON {
+            if operator.precedence == COMPARISON && last_precedence == COMPARISON {
                 return Err("join two comparisons with `and`, as in `1 < x and x < 5`".into());
             }
             // Powers group from the right, and the others from the left.
-            let right = self.expression(if operator.binding == POWER { SIGN } else { operator.binding })?;
+            let right = self.expression(if operator.precedence == POWER { SIGN } else { operator.precedence })?;
             left = Syntax::Operator(operator, [left, right].into());
-            last_binding = operator.binding;
+            last_precedence = operator.precedence;
         }
     }
 
@@ -310,14 +311,15 @@ impl<'a> Parser<'a> {
     /// A function's arguments and its closing bracket.
     fn call(&mut self, name: &str) -> Result<Syntax, String> {
         let mut call = self.expression(0)?;
-        if let Some(&(_, apply)) = OF_ONE.iter().find(|(known, _)| *known == name) {
+        if let Some(&(_, apply)) = UNARY_FUNCTIONS.iter().find(|(known, _)| *known == name) {
             call = Syntax::Unary(apply, call.into());
-        } else if let Some(&(_, apply)) = OF_MANY.iter().find(|(known, _)| *known == name) {
+        } else if let Some(&(_, apply)) = VARIADIC_FUNCTIONS.iter().find(|(known, _)| *known == name) {
             while self.take(",") {
                 call = Syntax::Function(apply, [call, self.expression(0)?].into());
             }
         } else {
-            let known = OF_ONE.map(|(name, _)| name).into_iter().chain(OF_MANY.map(|(name, _)| name));
+            let known =
+                UNARY_FUNCTIONS.map(|(name, _)| name).into_iter().chain(VARIADIC_FUNCTIONS.map(|(name, _)| name));
             return Err(format!("unknown function `{name}`; {}", suggest(name, known)));
         }
         if self.take(")") { Ok(call) } else { Err(self.expected("`)`")) }

@@ -3,13 +3,14 @@
 use std::collections::HashMap;
 
 use super::Scenario;
+use super::address::Address;
 use super::computed::ComputedValues;
 use super::data::DATA;
 use super::expression::{Expression, Scope, Syntax, Type};
 use super::node::Node;
 use super::path::spell;
 use super::selector::Setting;
-use super::target::{Address, Target};
+use super::target::Target;
 use crate::error::{Diagnostic, Result, gather, suggest};
 use crate::model::Metric;
 use crate::params::{Name, Shape, Value};
@@ -39,7 +40,7 @@ pub(crate) enum Input {
 impl Input {
     /// What one name stands for in the formula at `path`, which cannot name metrics.
     pub(super) fn read(scenario: &Scenario, path: &str, place: &Place, name: &[Name]) -> Result<(Self, Type)> {
-        Reader { scenario, path, place, metrics: &[] }.resolve(name)
+        NameResolver { scenario, path, place, metrics: &[] }.resolve(name)
     }
 
     /// Its value at a point, given the `computed` values there. A metric has none.
@@ -61,11 +62,12 @@ impl Input {
 impl Formula {
     /// Reads the formula at `path`, which may name the scenario's parameters and these metrics.
     pub fn read(scenario: &Scenario, path: &str, node: &Node, metrics: &[Metric]) -> Result<Self> {
-        let reader = Reader { scenario, path, place: &node.place, metrics };
-        let syntax = Syntax::parse(node.text(path)?).map_err(|why| reader.refuse(&why))?;
-        let known = gather(syntax.names().into_iter().map(|name| Ok((name.to_vec(), reader.resolve(name)?))))?;
-        let mut scope = Names { reader, known: known.into_iter().collect(), inputs: Vec::new(), as_text: Vec::new() };
-        let expression = syntax.compile(&mut scope).map_err(|why| reader.refuse(&why))?;
+        let resolver = NameResolver { scenario, path, place: &node.place, metrics };
+        let syntax = Syntax::parse(node.text(path)?).map_err(|why| resolver.refuse(&why))?;
+        let known = gather(syntax.names().into_iter().map(|name| Ok((name.to_vec(), resolver.resolve(name)?))))?;
+        let mut scope =
+            FormulaScope { resolver, known: known.into_iter().collect(), inputs: Vec::new(), as_text: Vec::new() };
+        let expression = syntax.compile(&mut scope).map_err(|why| resolver.refuse(&why))?;
         Ok(Self { expression, is_yes_no: syntax.is_yes_no(), inputs: scope.inputs, as_text: scope.as_text })
     }
 
@@ -74,7 +76,7 @@ impl Formula {
         self.is_yes_no
     }
 
-    /// Its inputs at a point with `overrides` on it. Those that are metrics are left for [`Self::value_in_row`].
+    /// The values of its inputs at a point with `overrides` on it. A metric is NaN until [`Self::value_in_row`] fills it in.
     pub fn parameters(&self, scenario: &Scenario, point: u32, overrides: &[Setting]) -> Vec<f64> {
         let reads_computed = self.inputs.iter().any(|input| matches!(input, Input::Computed(_)));
         let computed = if reads_computed { scenario.computed_values(point, overrides) } else { Vec::new() };
@@ -100,7 +102,7 @@ impl Formula {
         inputs.collect()
     }
 
-    pub(crate) fn inputs(&self) -> &[Input] {
+    pub(super) fn inputs(&self) -> &[Input] {
         &self.inputs
     }
 
@@ -116,6 +118,7 @@ impl Formula {
 
     /// Whether a formula on parameters alone is true at a point with `overrides` on it.
     pub fn holds(&self, scenario: &Scenario, point: u32, overrides: &[Setting]) -> bool {
+        // Unlike `!= 0.0`, this is false for NaN.
         self.value(&self.parameters(scenario, point, overrides)).abs() > 0.0
     }
 
@@ -128,7 +131,7 @@ impl Formula {
 impl Scenario {
     /// The names in `[derived]` that can only be a model's metrics, each once, whether or not a model has them.
     pub(crate) fn metrics_named_in_derived(&self) -> Vec<String> {
-        let derived = self.root.get("derived").map_or(&[][..], Node::entries);
+        let derived = self.root.entries_at(&["derived"]);
         let is_metric = |name: &Vec<Name>| {
             let is_derived = derived.iter().any(|entry| name[..] == [entry.key.clone()]);
             !is_derived && self.computed.helper(name).is_none() && self.targets_at(name, &self.root.place).is_err()
@@ -141,7 +144,7 @@ impl Scenario {
     pub(super) fn names_in_formulas(&self, with_computed: bool) -> Vec<Vec<Name>> {
         let tables = self.root.get("derived").into_iter().chain(self.root.get("computed").filter(|_| with_computed));
         let formulas = tables.flat_map(Node::entries).map(|entry| &entry.node);
-        formulas.chain(self.root.get("run").and_then(|run| run.get("only"))).flat_map(names_in).collect()
+        formulas.chain(self.root.get_path(&["run", "only"])).flat_map(names_in).collect()
     }
 
     /// The type of a parameter, if a formula can use it.
@@ -164,7 +167,7 @@ fn names_in(formula: &Node) -> Vec<Vec<Name>> {
 
 /// Finds what the names of one formula stand for.
 #[derive(Clone, Copy)]
-struct Reader<'a> {
+struct NameResolver<'a> {
     scenario: &'a Scenario,
     /// The formula's own key, and its place.
     path: &'a str,
@@ -172,11 +175,12 @@ struct Reader<'a> {
     metrics: &'a [Metric],
 }
 
-impl Reader<'_> {
+impl NameResolver<'_> {
     fn refuse(&self, why: &str) -> Diagnostic {
         Diagnostic::at(self.place, format!("`{}`: {why}", self.path))
     }
 
+    /// A name is tried as a metric, then as a helper of `[computed]`, and then as the path of a parameter or a cell.
     fn resolve(&self, keys: &[Name]) -> Result<(Input, Type)> {
         let Self { scenario, metrics, .. } = self;
         let flat_name = keys.join(".");
@@ -205,29 +209,29 @@ impl Reader<'_> {
         let Some(kind) = scenario.type_of(&target) else {
             return Err(self.refuse(&format!("`{}` is not a number or text", spell(keys))).into());
         };
-        if target.own.is_none() && !scenario.is_swept(&target.address) && !scenario.can_lack(&target) {
+        if target.own.is_none() && !scenario.is_swept(&target.address) && !scenario.may_be_absent(&target) {
             return Err(self.refuse(&format!("`{}` has no value in this scenario", spell(keys))).into());
         }
-        Ok((Input::Parameter(target.address, if target.is_part { 0.0 } else { f64::NAN }), kind))
+        Ok((Input::Parameter(target.address, if target.absent_is_zero { 0.0 } else { f64::NAN }), kind))
     }
 }
 
 /// The names of one formula, and its inputs as they are compiled.
-struct Names<'a> {
-    reader: Reader<'a>,
+struct FormulaScope<'a> {
+    resolver: NameResolver<'a>,
     known: HashMap<Vec<Name>, (Input, Type)>,
     inputs: Vec<Input>,
     as_text: Vec<bool>,
 }
 
-impl Names<'_> {
-    /// Quoted words are looked up only here, as they may be text.
+impl FormulaScope<'_> {
+    /// `known` has the unquoted names. Quoted words are resolved here, where failing is no error, as they may be text.
     fn find(&self, name: &[Name]) -> Option<(Input, Type)> {
-        self.known.get(name).cloned().or_else(|| self.reader.resolve(name).ok())
+        self.known.get(name).cloned().or_else(|| self.resolver.resolve(name).ok())
     }
 }
 
-impl Scope for Names<'_> {
+impl Scope for FormulaScope<'_> {
     fn type_of(&self, name: &[Name]) -> Option<Type> {
         self.find(name).map(|(_, kind)| kind)
     }

@@ -13,10 +13,10 @@ use super::target::Target;
 use crate::error::{Result, gather};
 use crate::params::{KeyIndex, Shape, Value};
 
-/// A range or a sample has one type, and may have millions of levels, so only its first are looked at.
+/// A range or a sample has one type, and may have millions of levels, so only this many are looked at.
 const LEVELS_FOR_TYPE: u32 = 1000;
 
-/// `node` in the type of a parameter's `own` value, unless it cannot have that type.
+/// Converts `node` to the type of a parameter's `own` value, or refuses it if it cannot have that type.
 pub(super) fn typed_like(own: &Value, node: &Node, path: &str) -> Result<Node> {
     let kind = match (own, &node.kind) {
         (Value::Text(_), Kind::Whole(_) | Kind::Real(_) | Kind::Flag(_)) => Kind::Text(node.place.text().into()),
@@ -58,8 +58,10 @@ impl Scenario {
     /// The type of a free-form parameter in a formula, going by its own value and what the axes write.
     pub(super) fn free_form_type(&self, target: &Target) -> Type {
         let (mut has_text, mut has_other) = (false, false);
-        let mut note =
-            |value: &Value| *(if let Value::Text(_) = value { &mut has_text } else { &mut has_other }) = true;
+        let mut note = |value: &Value| match value {
+            Value::Text(_) => has_text = true,
+            _ => has_other = true,
+        };
         match &target.own {
             Some(own) => note(own),
             None => self.for_each_swept_value(target.address.section, |address, value| {
@@ -74,9 +76,11 @@ impl Scenario {
     }
 
     /// Makes each free-form parameter to which an axis gives a real number real at every other point too.
-    pub(super) fn settle_number_types(&mut self) {
+    pub(super) fn unify_number_types(&mut self) {
         let mut reals = AddressSet::default();
-        for section in self.sections().chain(self.data.whole()).filter(|section| matches!(section.shape, Shape::Free)) {
+        for section in
+            self.section_targets().chain(self.data.as_target()).filter(|section| matches!(section.shape, Shape::Free))
+        {
             self.for_each_swept_value(section.address.section, |address, value| {
                 if matches!(value, Value::Real(_)) && reals.get(address).is_none() {
                     reals.insert(address.clone(), ());

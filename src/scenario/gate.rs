@@ -23,16 +23,17 @@ crate::params! {
 }
 
 /// What a scenario asks `check` to hold it to.
-pub(crate) struct Gate {
+pub(crate) struct GateTables {
     pub bands: Vec<WrittenBand>,
     pub drift: Option<Drift>,
 }
 
-impl Gate {
+impl GateTables {
     pub(super) fn read(root: &Node) -> Result<Self> {
         let bands = WrittenBand::read_all(root.get("expect"), "expect", Goals::Refused);
         let table = root.get("check");
         let (bands, drift) = both(bands, table.map(|node| super::check::read(node, "check")).transpose())?;
+        // A `[check]` that says only `inherit_bands` asks for no baseline.
         let is_about_bands =
             table.is_some_and(|table| matches!(table.entries(), [only] if &*only.key == "inherit_bands"));
         Ok(Self { bands, drift: drift.filter(|_| !is_about_bands) })

@@ -1,9 +1,9 @@
 //! The axes crossed. A point is an index into them, with the last axis varying fastest, so no point
 //! exists until it is asked for. Users number points from 1; here they count from 0.
 
+use super::address::Address;
 use super::axis::{Axis, Column};
-use super::points::LABEL;
-use super::target::Address;
+use super::points_table::LABEL;
 use super::{MOST_POINTS, Scenario};
 use crate::error::{Diagnostic, Result};
 use crate::grid::Grid;
@@ -31,12 +31,12 @@ impl Scenario {
         self.levels(point).flat_map(|(axis, level)| axis.columns.iter().map(move |column| (column, level)))
     }
 
-    /// How many sets of values the axes give to a section.
+    /// How many variants a section has: the combinations of levels of the axes that can change it.
     pub(crate) fn variants(&self, section: usize) -> u32 {
         self.sections[section].axes.iter().map(|&axis| self.axes[axis].len).product()
     }
 
-    /// Which of them a point has. Points with the same variant get the same results from that section.
+    /// Which variant of a section a point has. Points with the same variant get the same results from that section.
     pub(crate) fn variant(&self, section: usize, point: u32) -> u32 {
         self.section_levels(section, point).fold(0, |variant, (axis, level)| variant * axis.len + level)
     }
@@ -94,6 +94,7 @@ impl Scenario {
         (0..self.axes.len()).filter(|axis| self.axes[*axis].reach().any(|(address, _)| test(address))).collect()
     }
 
+    /// Refuses two columns that set the same parameter, or of which one sets a part of what the other does.
     fn refuse_shared_paths(&self) -> Result<()> {
         let mut reach: Vec<_> = self.axes.iter().flat_map(Axis::reach).collect();
         // Sorted, everything that a path holds follows it directly.

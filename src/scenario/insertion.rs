@@ -11,23 +11,24 @@ use crate::params::Name;
 pub(super) fn insertion(text: &str, keys: &[Name], value: &toml_edit::Value) -> Option<Edit> {
     let document = Document::parse(text).ok()?;
     let (last, tables) = keys.split_last()?;
-    // The innermost table on the way that has a header or braces, and the keys that lead from it. The file itself counts
-    // only if it writes the first key as a dotted one.
+    // The key goes in `container`: the innermost table on its path that has a header or braces, with the keys that lead
+    // on from there. The top of the file is such a table only if it writes the first key as a dotted one. With no
+    // container, a new header is added at the end of the file.
     let is_dotted = |item: &Item| item.as_table_like().is_some_and(TableLike::is_dotted);
     let mut item = document.as_item();
-    let mut home = item.get(&*keys[0]).is_some_and(is_dotted).then_some((item, keys));
+    let mut container = item.get(&*keys[0]).is_some_and(is_dotted).then_some((item, keys));
     for (depth, key) in tables.iter().enumerate() {
         let index = crate::params::position(key).filter(|_| !item.is_table_like());
         let Some(inner) = index.map_or_else(|| item.get(&**key), |index| item.get(index)) else { break };
         item = inner;
         if !is_dotted(item) {
             let has_no_header = item.as_table().is_some_and(toml_edit::Table::is_implicit);
-            home = (!has_no_header).then_some((item, &keys[depth + 1..]));
+            container = (!has_no_header).then_some((item, &keys[depth + 1..]));
         }
     }
 
     let at = |offset: usize, text: String| Some(Edit { span: offset..offset, text });
-    let Some((table, rest)) = home else {
+    let Some((table, rest)) = container else {
         let gap = if text.ends_with('\n') { "\n" } else { "\n\n" };
         return at(text.len(), format!("{gap}[{}]\n{} = {value}\n", dotted(tables), Key::new(&**last)));
     };

@@ -4,9 +4,9 @@ use std::collections::HashMap;
 use std::sync::Arc;
 
 use super::address::{Address, AddressMap};
-use super::node::{Entry, Kind, Node, join};
+use super::conflicts::BUILT_INS;
+use super::node::{Entry, Kind, Node, first_repeated, join};
 use super::target::MOST_KEYS;
-use super::varied::BUILT_INS;
 use super::{data, path};
 use crate::error::{Diagnostic, Error, Result};
 use crate::model::engine::About;
@@ -41,12 +41,12 @@ impl Layers {
             Self { files: files.iter().rev().map(|file| file.place.source.clone()).collect(), options: Vec::new() };
         let mut root = Node { kind: Kind::Table(Vec::new()), place: files[0].place.clone() };
         for mut file in files.into_iter().rev() {
-            spell_out_paths(&mut file)?;
+            flatten_path_keys(&mut file)?;
             inherit_bands(&root, &mut file);
-            lay(&mut root, file, Rule::Top(models));
+            merge(&mut root, file, MergeRule::Top(models));
         }
         for (option, assignment) in assignments {
-            layers.options.push(set(&mut root, option, assignment, models)?);
+            layers.options.push(apply_option(&mut root, option, assignment, models)?);
         }
         layers.drop_unwanted_bands(&mut root);
         // The last assignment wins, so a layer's entries must follow all those of the layers below it.
@@ -57,27 +57,28 @@ impl Layers {
         Ok((layers, root))
     }
 
-    /// Writes into the sections what other tables imply: a section for `[data]` to feed, and a `built_ins` of `[set]`,
-    /// which a model must see before it makes its defaults.
+    /// Adds to the document what other tables imply:
+    ///
+    /// - an empty section for each model that `[data]` feeds, in case the scenario has none;
+    /// - each `built_ins` that `[set]` assigns, in its section, as a model must see it before it makes its defaults.
     fn add_implied_values(&self, root: &mut Node, models: &[About]) {
         let model = |name: &str| models.iter().find(|model| model.name == name);
-        let entries = |key: &str| root.get(key).map_or(&[][..], Node::entries);
         let mut implied = Vec::new();
-        for into in entries("data").iter().filter_map(|table| table.node.get("into")) {
+        for into in root.entries_at(&["data"]).iter().filter_map(|table| table.node.get("into")) {
             let keys = path::split(into.text("").unwrap_or_default());
             let empty = Node { kind: Kind::Table(Vec::new()), place: into.place.clone() };
             implied.extend(model(&keys[0]).map(|model| nested(&[model.name], empty, &into.place)));
         }
-        for entry in entries("set").iter().filter(|entry| entry.key.ends_with(BUILT_INS)) {
+        for entry in root.entries_at(&["set"]).iter().filter(|entry| entry.key.ends_with(BUILT_INS)) {
             let keys = path::split(&entry.key);
-            let is_native =
+            let is_built_in =
                 model(&keys[0]).is_some_and(|model| model.program.is_none()) && root.get(&keys[0]).is_some();
             let written = root.nearest(&keys);
-            let is_beaten =
+            let is_overridden =
                 matches!(written.kind, Kind::Flag(_)) && self.of(&written.place) > self.of(&entry.node.place);
-            implied.extend((is_native && !is_beaten).then(|| nested(&keys, entry.node.clone(), &entry.place)));
+            implied.extend((is_built_in && !is_overridden).then(|| nested(&keys, entry.node.clone(), &entry.place)));
         }
-        implied.into_iter().for_each(|layer| lay(root, layer, Rule::Top(models)));
+        implied.into_iter().for_each(|layer| merge(root, layer, MergeRule::Top(models)));
     }
 
     /// The layer in which something is written.
@@ -103,7 +104,7 @@ impl Layers {
 
     /// Drops the bands of the files below the one that says `check.inherit_bands = false`.
     fn drop_unwanted_bands(&self, root: &mut Node) {
-        let Some(flag) = refusal_to_inherit(root) else { return };
+        let Some(flag) = inherit_bands_set_false(root) else { return };
         let lowest_kept = self.of(&flag.place).min(self.own_file());
         if let Some(Node { kind: Kind::List(bands), .. }) = root.get_mut("expect") {
             bands.retain(|band| self.of(&band.place) >= lowest_kept);
@@ -111,11 +112,11 @@ impl Layers {
     }
 }
 
-fn refusal_to_inherit(document: &Node) -> Option<&Node> {
+fn inherit_bands_set_false(document: &Node) -> Option<&Node> {
     document.get("check")?.get("inherit_bands").filter(|flag| matches!(flag.kind, Kind::Flag(false)))
 }
 
-/// Puts the bands of the layers `below` before a file's own. Every other array is replaced.
+/// Puts the bands of the layers `below` before a file's own. Any other array replaces the one that it inherits.
 fn inherit_bands(below: &Node, file: &mut Node) {
     let mut inherited = match below.get("expect") {
         Some(Node { kind: Kind::List(bands), .. }) => bands.clone(),
@@ -139,7 +140,7 @@ pub(super) fn list_written(node: &Node, shape: &Shape, address: Address, written
 }
 
 /// Lays one `PATH=VALUE` from the command line over the document, and returns it as a line of TOML.
-fn set(root: &mut Node, option: &str, assignment: &str, models: &[About]) -> Result<Arc<Source>> {
+fn apply_option(root: &mut Node, option: &str, assignment: &str, models: &[About]) -> Result<Arc<Source>> {
     let (path, value) = assignment.split_once('=').ok_or_else(|| {
         Error::input(format!("{option} {assignment}: expected PATH=VALUE, as in `--set model.parameter=5`"))
     })?;
@@ -160,7 +161,7 @@ fn set(root: &mut Node, option: &str, assignment: &str, models: &[About]) -> Res
     if let Some(earlier) = root.get_mut("set").and_then(Node::entries_mut) {
         earlier.retain(|earlier| &*earlier.key != path);
     }
-    lay(root, layer, Rule::Top(models));
+    merge(root, layer, MergeRule::Top(models));
     Ok(source)
 }
 
@@ -193,6 +194,7 @@ fn unquoted(key: &str) -> &str {
     key.strip_prefix('"').and_then(|key| key.strip_suffix('"')).unwrap_or(key)
 }
 
+/// Applies `--set AXIS=LABEL`, which drops the other cases of that axis.
 fn keep_one_case(cases: &mut Node, choice: &Entry) -> Result<()> {
     let label = choice.node.text(&choice.key).unwrap_or(choice.node.place.text());
     if cases.get(label).is_none() {
@@ -206,15 +208,16 @@ fn keep_one_case(cases: &mut Node, choice: &Entry) -> Result<()> {
 
 /// How the tables at one place in the document combine.
 #[derive(Clone, Copy)]
-enum Rule<'a> {
+enum MergeRule<'a> {
+    /// The top of the document, where each key has a rule of its own.
     Top(&'a [About]),
-    /// As a model's parameters say.
+    /// Inside a section, where the parameter's shape says whether tables merge.
     Shaped(&'a Shape),
     /// By key, for this many levels; below them a table is one value.
     Levels(u8),
 }
 
-impl<'a> Rule<'a> {
+impl<'a> MergeRule<'a> {
     fn merges(self) -> bool {
         match self {
             Self::Top(_) => true,
@@ -223,6 +226,7 @@ impl<'a> Rule<'a> {
         }
     }
 
+    /// The rule for the value of `key`.
     fn under(self, key: &str) -> Self {
         match (self, key) {
             (Self::Top(_), "sweep" | "set" | "computed") => Self::Levels(1),
@@ -239,13 +243,14 @@ impl<'a> Rule<'a> {
     }
 }
 
-fn lay(below: &mut Node, above: Node, rule: Rule) {
+/// Lays `above` over `below`. Tables merge by key where the rule allows, and anything else is replaced.
+fn merge(below: &mut Node, above: Node, rule: MergeRule) {
     match (&mut below.kind, above.kind) {
         (Kind::Table(entries), Kind::Table(above)) if rule.merges() => {
             let index: HashMap<_, _> = entries.iter().map(|entry| entry.key.clone()).zip(0..).collect();
             for entry in above {
                 match index.get(&entry.key) {
-                    Some(&at) => lay(&mut entries[at].node, entry.node, rule.under(&entry.key)),
+                    Some(&at) => merge(&mut entries[at].node, entry.node, rule.under(&entry.key)),
                     None => entries.push(entry),
                 }
             }
@@ -254,9 +259,9 @@ fn lay(below: &mut Node, above: Node, rule: Rule) {
     }
 }
 
-/// TOML reads `a.b = 1` as nested tables and `"a.b" = 1` as one key. Makes the first the second,
-/// wherever keys are paths.
-fn spell_out_paths(root: &mut Node) -> Result<()> {
+/// TOML reads `a.b = 1` as nested tables and `"a.b" = 1` as one key. In the tables whose keys are paths, this turns
+/// the nested form into the single key.
+fn flatten_path_keys(root: &mut Node) -> Result<()> {
     let leads_to_axes = |entry: &Entry| !entry.node.entries().is_empty() && !super::domain::is_domain(&entry.node);
     for table in root.entries_mut().into_iter().flatten() {
         match &*table.key {
@@ -291,8 +296,7 @@ pub(crate) fn flatten(table: &mut Node, is_nested: impl Fn(&Entry) -> bool) -> R
         pending.extend(children.map(|child| Entry { key: join(&entry.key, &child.key).into(), ..child }));
     }
     entries.sort_by_key(|entry| entry.place.span.start);
-    let mut seen = std::collections::HashSet::new();
-    match entries.iter().find(|entry| !seen.insert(&entry.key)) {
+    match first_repeated(entries) {
         Some(twice) => Err(Diagnostic::at(&twice.place, format!("`{}` is written twice", twice.key)).into()),
         None => Ok(()),
     }

@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 
 use super::axis::Axis;
-use super::check::{ReadApart, read_plain_keys};
+use super::check::{ReadSeparately, read_plain_keys};
 use super::node::{Entry, Node};
 use super::{Described, Scenario};
 use crate::error::{Diagnostic, Result};
@@ -19,7 +19,7 @@ crate::params! {
         /// The paths of the two parameters that take a contestant.
         seats: Vec<Name>;
         /// From 2 to 256 values for the seats: a list, or `{ names = "PATH" }` for the names in a table.
-        contestants: ReadApart;
+        contestants: ReadSeparately;
         /// The metric that is the first seat's result: yes or no, or from 0 to 1 with 0.5 a draw.
         score: Required<Name>;
         /// Whether each contestant also plays against itself.

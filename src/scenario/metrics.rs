@@ -73,7 +73,7 @@ fn with_numeric_default(keys: &Node) -> Node {
 impl Scenario {
     /// The metrics that its formulas, bands and other keys name, apart from its derived ones.
     pub(crate) fn named_metrics(&self) -> Vec<String> {
-        let at = |path: &[&str]| path.iter().try_fold(&self.root, |node, key| node.get(key));
+        let at = |path: &[&str]| self.root.get_path(path);
         let bands = [at(&["expect"]), at(&["tune", "targets"])].into_iter().flat_map(items);
         let keys = bands
             .map(|band| band.get("metric"))
@@ -86,8 +86,5 @@ impl Scenario {
 
 /// The items of an array, or none if it is absent.
 pub(crate) fn items(list: Option<&Node>) -> &[Node] {
-    match list.map(|list| &list.kind) {
-        Some(Kind::List(items)) => items,
-        _ => &[],
-    }
+    list.map_or(&[], Node::items)
 }

@@ -2,6 +2,32 @@
 //!
 //! Every value is checked here against its shape, with its place in the file. Whether a point's values
 //! fit together is for its model to say, which [`crate::runner::plan`] asks.
+//!
+//! [`Scenario::read_in_project`] goes through these steps:
+//!
+//! 1. `node` parses each file, and `layers` merges them and `--set` into one document.
+//! 2. `check` turns each model's table into values, and `data` adds the rows of the game's own files.
+//! 3. `assignments` applies `[set]`.
+//! 4. `axis`, `cases`, `sample`, `points_table` and `matchups` make the axes, and `grid` crosses them.
+//! 5. `computed` and `tune` read their tables, and `conflicts` refuses what is varied to no effect.
+//!
+//! After that, `point_values` gives a model the values of a point, and `blame` finds where a bad one was written.
+//! `save`, `tuned` and `changes` write a scenario back out.
+//!
+//! The comments in this folder use these terms:
+//!
+//! | term | meaning |
+//! | --- | --- |
+//! | section | one model's table, such as `[economy]` |
+//! | layer | one file in a chain of `extends`, or the command line. A higher layer overrides a lower one. |
+//! | target | a parameter that a path names, with its type and limits. The tuner's `[[tune.targets]]` are *bands*. |
+//! | own value | a parameter's value where no axis or formula sets it: the default, or what is written or assigned |
+//! | pinned | assigned by `--set` or `[set]`, so that no axis changes it |
+//! | level | one position along an axis. A point has one level of each axis. |
+//! | reach | the parameters that an axis sets at one level or more |
+//! | overrides | the values that `tune` or `sensitivity` lays over a point |
+//! | free-form | with no declared type, as an outside program's parameters and the cells of data files are |
+//! | feed | to turn a row of a data file into a model's parameters, as `into` asks |
 
 mod address;
 mod assignments;
@@ -12,6 +38,7 @@ mod cases;
 pub(crate) mod changes;
 pub(crate) mod check;
 mod computed;
+mod conflicts;
 mod data;
 pub(crate) mod domain;
 mod expression;
@@ -26,8 +53,8 @@ pub(crate) mod metrics;
 mod names;
 pub(crate) mod node;
 pub(crate) mod path;
-mod point;
-mod points;
+mod point_values;
+mod points_table;
 pub(crate) mod project;
 pub(crate) mod run;
 pub(crate) mod sample;
@@ -39,25 +66,24 @@ pub(crate) mod target;
 pub(crate) mod tune;
 pub(crate) mod tuned;
 mod typos;
-mod varied;
 pub(crate) mod vary;
 
 use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use self::address::{AddressMap, AddressSet};
+use self::address::{Address, AddressMap, AddressSet};
 use self::axis::Axis;
 use self::computed::Computed;
 use self::data::{DATA, Data};
-use self::gate::Gate;
+use self::gate::GateTables;
 use self::layers::{Layer, Layers};
 use self::matchups::Matchups;
 use self::node::{Entry, Node};
 use self::project::Project;
 use self::run::Run;
 use self::selector::Setting;
-use self::target::{Address, Target};
+use self::target::Target;
 use self::tune::Tuning;
 use crate::error::{Diagnostic, Error, Result, both, gather};
 use crate::grid::Grid;
@@ -89,42 +115,43 @@ impl Described {
     }
 
     pub fn model(engine: &dyn Engine) -> Self {
-        let (About { name, summary, shape, .. }, nothing) = (engine.about(), Value::Table([].into()));
-        Self { name, summary, shape, defaults: engine.section(&nothing).get(&[]) }
+        let About { name, summary, shape, .. } = engine.about();
+        Self { name, summary, shape, defaults: engine.section(&Value::Table([].into())).get(&[]) }
     }
 }
 
-/// The tables that are not models, but are declared as their parameters are.
+/// The top-level tables that are not models, but whose keys are declared with `params!` as a model's are.
 pub(crate) fn described_tables() -> Vec<Described> {
     let mut tables = vec![Described::new::<Run>("run", "How many matches to play, and at which points.")];
     tables.push(Described::new::<sample::Sample>("sample", "An axis of points spread evenly through a space."));
     tables.push(data::described());
     tables.push(Matchups::described());
     tables.push(metrics::described());
-    tables.extend(Gate::described());
+    tables.extend(GateTables::described());
     tables.push(Tuning::described());
     tables
 }
 
+/// A scenario that has been read and checked.
 pub(crate) struct Scenario {
     pub source: Arc<Source>,
     /// All the layers as one document, for the tables that other modules read.
     pub root: Node,
     pub run: Run,
     pub metrics: Vec<Declaration>,
-    pub gate: Gate,
+    pub gate: GateTables,
     pub tuning: Tuning,
-    /// None if `--set` holds a seat still, as there is then no table of every pair.
+    /// None without `[matchups]`, and also if a seat is pinned, as not every pair is then played.
     pub matchups: Option<Matchups>,
-    /// In the order of the list of models, whatever the file's.
-    pub sections: Vec<Part>,
+    /// In the order in which the models were added to the simulator, not that of the file.
+    pub sections: Vec<ModelSection>,
     pub axes: Vec<Axis>,
     pub grid: Grid,
     /// All that `--set` and `[set]` assign. The sections' own values include it.
     pub assigned: Vec<Setting>,
     /// What the user should know about how their files were read.
     pub notes: Vec<String>,
-    /// Every parameter that those assignments hold still, with the layer that says so.
+    /// Every parameter that `--set` or `[set]` pins, with the layer of its assignment.
     pinned: AddressMap<Layer>,
     /// The pinned values that an axis would undo, and that are therefore set again at every point.
     pins: Vec<Setting>,
@@ -142,7 +169,7 @@ pub(crate) struct Scenario {
 }
 
 /// One model's section.
-pub(crate) struct Part {
+pub(crate) struct ModelSection {
     pub about: About,
     pub section: Box<dyn Section>,
     /// Its own values, defaults included.
@@ -199,7 +226,7 @@ impl Scenario {
         for ((engine, about), written) in present.into_iter().zip(tables) {
             scenario.refuse_typos(&Described::model(engine))?;
             let written = scenario.with_fed_rows(scenario.sections.len(), about.name, written)?;
-            scenario.sections.push(Part::new(about, engine.section(&written)));
+            scenario.sections.push(ModelSection::new(about, engine.section(&written)));
         }
         scenario.apply_assignments(&parameters)?;
 
@@ -207,14 +234,14 @@ impl Scenario {
         scenario.read_computed()?;
         scenario.cross_axes()?;
         scenario.tuning = Tuning::read(&scenario)?;
-        scenario.check_varied()?;
+        scenario.refuse_conflicts()?;
         Ok(scenario)
     }
 
     /// A scenario with the tables that depend on no other, and nothing else yet.
     fn without_sections(source: Arc<Source>, layers: Layers, root: Node, models: &[&About]) -> Result<Self> {
         let run = root.get("run").map_or_else(|| Ok(Run::default()), |run| check::read(run, "run"));
-        let (run, (gate, metrics)) = both(run, both(Gate::read(&root), metrics::read(&root)))?;
+        let (run, (gate, metrics)) = both(run, both(GateTables::read(&root), metrics::read(&root)))?;
         let mut written = AddressMap::default();
         for (section, about) in models.iter().enumerate() {
             let whole = Address { section, path: Vec::new() };
@@ -252,7 +279,7 @@ impl Scenario {
 
     /// The index of a model's section.
     fn section_named(&self, name: &str) -> Option<usize> {
-        self.sections.iter().position(|part| part.about.name == name)
+        self.sections.iter().position(|model| model.about.name == name)
     }
 
     fn read_axes(&mut self) -> Result<()> {
@@ -269,14 +296,16 @@ impl Scenario {
             self.axes.extend(seats);
             self.matchups = Some(matchups);
         }
-        // `[set]` was read before there were cases, which a `*` in it must not pass over either.
+        // A `*` is an error if it would miss a name that only a case adds. `[set]` was read before the cases, so its
+        // paths are checked again.
         let mut starred = self.table("set")?.iter().filter(|entry| entry.key.contains('*'));
         starred.try_for_each(|entry| self.targets(&entry.key, &entry.place).map(drop))?;
 
         self.pin_axes();
+        // The seats are the last two axes, and a pinned one is left with one level.
         let has_both_seats = self.axes.iter().rev().take(2).all(|seat| seat.len > 1);
         self.matchups.take_if(|_| !has_both_seats);
-        self.settle_number_types();
+        self.unify_number_types();
         Ok(())
     }
 
@@ -308,21 +337,22 @@ impl Scenario {
 
     /// The whole path of a parameter or a cell.
     pub(crate) fn name_of(&self, address: &Address) -> String {
-        let first = self.sections.get(address.section).map_or(DATA, |part| part.about.name);
+        let first = self.sections.get(address.section).map_or(DATA, |model| model.about.name);
         address.path.iter().fold(first.into(), |path: String, key| node::join(&path, &path::spell_key(key)))
     }
 
-    /// Whether a formula may name a parameter that has no value: a count in a mix, of a thing that exists.
-    fn can_lack(&self, target: &Target) -> bool {
-        let (Some(part), Some(key)) = (self.sections.get(target.address.section), target.address.path.last()) else {
+    /// Whether a formula may name this parameter although it has no value. `convoy.lines.main.mix.wasp` counts as 0 in
+    /// a mix with no wasps, provided that `wasp` is a name somewhere in the section.
+    fn may_be_absent(&self, target: &Target) -> bool {
+        let (Some(model), Some(key)) = (self.sections.get(target.address.section), target.address.path.last()) else {
             return false;
         };
-        target.is_part && part.values.as_ref().is_some_and(|values| values.mentions(key))
+        target.absent_is_zero && model.values.as_ref().is_some_and(|values| values.mentions(key))
     }
 
     /// The command line of the outside program that plays a section, if one does.
     pub(crate) fn program(&self) -> Option<&[String]> {
-        self.sections.iter().find_map(|part| part.about.program.as_deref())
+        self.sections.iter().find_map(|model| model.about.program.as_deref())
     }
 }
 
@@ -333,12 +363,12 @@ fn is_cell_path(path: &str) -> bool {
 }
 
 /// The note that lists the columns of a table that no parameter reads, if there are any.
-fn passed_over<'a>(table: &str, headings: impl Iterator<Item = &'a str>) -> Option<String> {
+fn unused_columns_note<'a>(table: &str, headings: impl Iterator<Item = &'a str>) -> Option<String> {
     list_in_note(headings)
         .map(|headings| format!("`{table}`: these columns match no parameter, and are passed over: {headings}"))
 }
 
-/// Some names for a note, unless there are none.
+/// The first few names joined by commas, and a count of the rest. None if there are no names.
 fn list_in_note<'a>(mut names: impl Iterator<Item = &'a str>) -> Option<String> {
     const MOST_LISTED: usize = 20;
     let listed: Vec<String> = names.by_ref().take(MOST_LISTED).map(|name| shorten(&one_line(name), 40)).collect();
@@ -349,13 +379,14 @@ fn list_in_note<'a>(mut names: impl Iterator<Item = &'a str>) -> Option<String> 
     (!listed.is_empty()).then(|| listed.join(", ") + &more)
 }
 
-impl Part {
+impl ModelSection {
     fn new(about: About, section: Box<dyn Section>) -> Self {
-        let mut part = Self { about, values: None, section, axes: Vec::new() };
-        part.read_values();
-        part
+        let mut model = Self { about, values: None, section, axes: Vec::new() };
+        model.read_values();
+        model
     }
 
+    /// Brings `values` up to date with `section`.
     fn read_values(&mut self) {
         self.values = self.section.get(&[]).map(|values| self.about.shape.keep_of(&values));
     }
@@ -374,8 +405,8 @@ impl Part {
 /// ```
 pub fn prepare<M: Model>(scenario: &str) -> Result<M> {
     let scenario = Scenario::read(Source::new("scenario", scenario), &[], &[engine::engine::<M>()])?;
-    let part = &scenario.sections[0];
-    let mut values = Editor::new(part.values.clone().unwrap_or(Value::Table([].into())));
+    let model = &scenario.sections[0];
+    let mut values = Editor::new(model.values.clone().unwrap_or(Value::Table([].into())));
     let mut mistakes = Mistakes::default();
     for (address, value) in scenario.computed_in(0, 0, &[]) {
         let value = mistakes.take(value.map_err(|why| Mistake::new(path::spell(&address.path), why)));

@@ -17,8 +17,8 @@ pub(super) struct Names(HashMap<String, Vec<Vec<Name>>>);
 impl Names {
     pub fn of(scenario: &Scenario) -> Self {
         let mut names = Self::default();
-        for part in &scenario.sections {
-            part.values.iter().for_each(|values| names.add(&mut vec![part.about.name.into()], values));
+        for model in &scenario.sections {
+            model.values.iter().for_each(|values| names.add(&mut vec![model.about.name.into()], values));
         }
         names
     }
@@ -56,6 +56,7 @@ impl Names {
         known.unwrap_or_else(|| typed.into())
     }
 
+    /// The key that `typed` matches, if the scenario spells it the same way everywhere.
     fn only_spelling(&self, typed: &str) -> Option<&Name> {
         let mut spellings = self.ending_in(typed).iter().filter_map(|path| path.last());
         spellings.next().filter(|first| spellings.all(|other| other == *first))
@@ -73,7 +74,7 @@ impl Names {
     }
 
     /// The whole path of what `typed` names inside one section.
-    pub fn path_in(&self, part: &super::Part, typed: &[Name]) -> String {
-        format!("{}.{}", part.about.name, path::spell(&self.keys(typed, &part.about.shape, part.values.as_ref())))
+    pub fn path_in(&self, model: &super::ModelSection, typed: &[Name]) -> String {
+        format!("{}.{}", model.about.name, path::spell(&self.keys(typed, &model.about.shape, model.values.as_ref())))
     }
 }

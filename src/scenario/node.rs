@@ -1,5 +1,6 @@
 //! TOML as it was written: untyped, with the place of every key and value.
 
+use std::collections::HashSet;
 use std::sync::Arc;
 
 use toml_edit::{Document, Item, TableLike};
@@ -10,7 +11,8 @@ use crate::source::{Place, Source};
 
 /// Parsing takes hundreds of bytes a value, so a scenario has tighter limits than other files.
 const MOST_MEGABYTES: usize = 16;
-const MOST_MARKS: usize = 2_000_000;
+/// Commas, `=`, `[` and line breaks, which bound the number of values without parsing.
+const MOST_DELIMITERS: usize = 2_000_000;
 
 #[derive(Debug, Clone)]
 pub(crate) struct Node {
@@ -39,9 +41,9 @@ pub(crate) struct Entry {
 
 impl Node {
     pub fn parse(source: &Arc<Source>) -> Result<Self> {
-        let marks = source.text().bytes().filter(|byte| b",=[\n".contains(byte));
-        if source.text().len() > MOST_MEGABYTES << 20 || marks.count() > MOST_MARKS {
-            let limit = format!("{MOST_MEGABYTES} MB, or {MOST_MARKS} keys, values and lines");
+        let delimiters = source.text().bytes().filter(|byte| b",=[\n".contains(byte));
+        if source.text().len() > MOST_MEGABYTES << 20 || delimiters.count() > MOST_DELIMITERS {
+            let limit = format!("{MOST_MEGABYTES} MB, or {MOST_DELIMITERS} keys, values and lines");
             let help = "put a long list in a `run.points` table, and a large map in a file of its own".to_owned();
             return Err(Diagnostic::new(format!("{} is over the limit of {limit}", source.name())).help(help).into());
         }
@@ -76,8 +78,23 @@ impl Node {
         if let Kind::Table(entries) = &self.kind { entries } else { &[] }
     }
 
+    /// The items of an array, or none.
+    pub fn items(&self) -> &[Node] {
+        if let Kind::List(items) = &self.kind { items } else { &[] }
+    }
+
     pub fn get(&self, key: &str) -> Option<&Node> {
         self.entries().iter().find(|entry| &*entry.key == key).map(|entry| &entry.node)
+    }
+
+    /// The node that `keys` lead to, through tables only.
+    pub fn get_path(&self, keys: &[&str]) -> Option<&Node> {
+        keys.iter().try_fold(self, |node, key| node.get(key))
+    }
+
+    /// The entries of the table that `keys` lead to, or none if there is no such table.
+    pub fn entries_at(&self, keys: &[&str]) -> &[Entry] {
+        self.get_path(keys).map_or(&[], Node::entries)
     }
 
     pub fn get_mut(&mut self, key: &str) -> Option<&mut Node> {
@@ -97,7 +114,7 @@ impl Node {
         }
     }
 
-    /// What must be text.
+    /// Its text, or else an error that names `path`.
     pub fn text(&self, path: &str) -> Result<&str> {
         if let Kind::Text(text) = &self.kind { Ok(text) } else { Err(self.expected(path, "text")) }
     }
@@ -124,7 +141,7 @@ impl Node {
         !matches!(self.kind, Kind::List(_) | Kind::Table(_))
     }
 
-    /// The entries of what must be a table.
+    /// Its entries, or if it is not a table, an error that names `path`.
     pub fn table(&self, path: &str) -> Result<&[Entry]> {
         if let Kind::Table(entries) = &self.kind { Ok(entries) } else { Err(self.expected(path, "a table")) }
     }
@@ -155,6 +172,12 @@ impl Entry {
         let message = format!("unknown key `{}`", join(path, &self.key));
         Diagnostic::at(&self.place, message).help(suggest(&self.key, known)).into()
     }
+}
+
+/// The first entry that has the key of an earlier one.
+pub(super) fn first_repeated(entries: &[Entry]) -> Option<&Entry> {
+    let mut seen = HashSet::new();
+    entries.iter().find(|entry| !seen.insert(&entry.key))
 }
 
 /// The likely cause of a syntax error, if it is a common one.

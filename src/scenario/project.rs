@@ -12,8 +12,12 @@ pub(crate) struct Project {
 }
 
 impl Project {
-    /// The folder given to `--root`; or else the git work tree that encloses the scenario, or the current folder; or else
-    /// the current folder.
+    /// The first of these that there is:
+    ///
+    /// 1. the folder given to `--root`;
+    /// 2. the git work tree that holds the scenario;
+    /// 3. the git work tree that holds the current folder;
+    /// 4. the current folder.
     pub fn of(scenario: &Path, root: Option<&Path>) -> Result<Self> {
         let resolve = |path: &Path| path.canonicalize().map_err(Error::reading(path));
         if let Some(root) = root {
@@ -26,7 +30,7 @@ impl Project {
         Ok(Self { root: root.unwrap_or(current) })
     }
 
-    /// The path of a file with all links resolved, if that is a plain file inside the project.
+    /// The path of a file with all links resolved, if that is a plain file inside the project and outside `.git`.
     pub fn admit(&self, file: &Path) -> Result<PathBuf> {
         let resolved = file.canonicalize().map_err(Error::reading(file))?;
         let is_gits_own = |inside: &Path| inside.components().any(|part| part.as_os_str().eq_ignore_ascii_case(".git"));

@@ -47,12 +47,14 @@ pub(crate) struct Allowance {
 impl Allowance {
     /// Whether it allows so many `failed` matches among `all` those of a point.
     pub fn allows(self, failed: u64, all: u64) -> bool {
+        // The epsilon keeps rounding from refusing a share that is exactly at the limit.
         failed as f64 * 100.0 <= self.percent * all as f64 * (1.0 + f64::EPSILON)
     }
 }
 
 impl Run {
     pub(crate) fn allowance(&self) -> Allowance {
+        // A bare number is a percentage too.
         let (Margin::Percent(percent) | Margin::Absolute(percent)) = self.allow_failures.unwrap_or_default();
         Allowance { percent }
     }

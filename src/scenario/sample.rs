@@ -5,7 +5,7 @@
 use sobol_burley::parts::{hash, owen_scramble_rev};
 
 use super::axis::{Axis, AxisKind, Column};
-use super::check::{ReadApart, read_plain_keys};
+use super::check::{ReadSeparately, read_plain_keys};
 use super::node::Node;
 use super::vary::ParamRange;
 use super::{MOST_POINTS, Scenario};
@@ -19,7 +19,7 @@ crate::params! {
         /// How they are spread: a scrambled Sobol sequence, or a Latin hypercube.
         method: Method;
         /// The parameters, by path: each a list, `{ from, to }` or `{ from, to, step }`.
-        vary: ReadApart;
+        vary: ReadSeparately;
     }
 }
 
@@ -40,7 +40,7 @@ impl Axis {
             both(read_plain_keys(table, "sample"), ParamRange::read_all(scenario, "sample"))?;
         let columns = ranges.into_iter().zip(0..).map(|(range, dimension)| {
             let selector = range.selector.clone();
-            // With four values to a slice, rounding leaves a point in its own.
+            // Values are rounded to a quarter of a slice or finer, so that rounding moves no point out of its slice.
             let distinct = (4 * points.next_power_of_two()).max(100);
             let levels = move |point| Some(range.at_share(method.share(point, points, dimension), distinct));
             Column::setting(selector, points, Box::new(levels), Vec::new())
@@ -51,7 +51,8 @@ impl Axis {
 }
 
 impl Method {
-    /// How far along one dimension a point lies: in the middle of one of its equal slices.
+    /// How far along one dimension a point lies, from 0 to 1. The dimension is cut into equal slices, and the point is
+    /// in the middle of one.
     fn share(self, point: u32, points: u32, dimension: u32) -> f64 {
         let slices = if self == Self::Sobol { points.next_power_of_two() } else { points };
         let slice = match self {

@@ -19,7 +19,8 @@ pub(crate) struct Saved {
 }
 
 impl Scenario {
-    /// What it takes to play the same matches again. The tables of the gate and the tuner play none, nor does `run.watch`.
+    /// The files that play the same matches again. `[[expect]]`, `[check]`, `[tune]` and `run.watch` change no match, and
+    /// are left out.
     pub(crate) fn save(&self, seeds: u32) -> Saved {
         let (mut document, mut writer) = (DocumentMut::new(), Writer::new(self));
         let mut run = Table::new();
@@ -27,7 +28,7 @@ impl Scenario {
         run["first_seed"] = self.run.first_seed.into();
         for key in ["only", "points", "timeline_s", "precision", "allow_failures", "repeatable"] {
             let is_dropped = key == "precision" && self.run.precision.is_none();
-            if let Some(node) = self.root.get("run").and_then(|run| run.get(key)).filter(|_| !is_dropped) {
+            if let Some(node) = self.root.get_path(&["run", key]).filter(|_| !is_dropped) {
                 run[key] = writer.node(node).into();
             }
         }
@@ -69,12 +70,12 @@ impl Scenario {
         }
     }
 
-    /// What decides a tuning and is not saved: `[tune]`, the files that it names, and what `--set` holds still.
+    /// What decides a tuning and is not saved: `[tune]`, the files that it names, and the pinned paths.
     pub(crate) fn tuning_as_text(&self) -> String {
         let mut writer = Writer::new(self);
         let table = self.root.get("tune").map(|table| writer.node(table).to_string());
-        let held = self.assigned.iter().map(|setting| self.name_of(&setting.address));
-        table.into_iter().chain(held).chain(writer.files.iter().map(|(_, file)| file.text().into())).collect()
+        let pinned = self.assigned.iter().map(|setting| self.name_of(&setting.address));
+        table.into_iter().chain(pinned).chain(writer.files.iter().map(|(_, file)| file.text().into())).collect()
     }
 }
 
@@ -112,6 +113,7 @@ impl Writer {
         Self { files: Vec::new(), keeps_spelling: scenario.program().is_some() || scenario.root.get("data").is_some() }
     }
 
+    /// The path under `inputs/` of the copy of a file, which is added to `files` if it is new.
     fn path_for(&mut self, file: &Arc<Source>) -> String {
         let name = file.path.file_name().unwrap_or_default();
         let mut namesakes = self.files.iter().filter(|(_, other)| other.path.file_name() == Some(name));
@@ -152,7 +154,8 @@ impl Writer {
         }
     }
 
-    /// Each file as it was saved, unless it names others, as a table of points may name maps.
+    /// The path and bytes of each copy. A file that names others, as a table of points may name maps, is rewritten to
+    /// name their copies, which are added in turn.
     fn into_files(mut self) -> Vec<(String, Vec<u8>)> {
         let mut files = Vec::new();
         while let Some((path, file)) = self.files.get(files.len()).cloned() {

@@ -1,7 +1,8 @@
 //! The parameters that one path names, which are all set to one value or scaled by it.
 
+use super::address::Address;
 use super::node::Node;
-use super::target::{Address, Target};
+use super::target::Target;
 use super::{Scenario, check};
 use crate::error::{Diagnostic, Result};
 use crate::number;
@@ -11,6 +12,7 @@ use crate::source::Place;
 /// The unit of a column whose values scale the scenario's own.
 pub(crate) const FACTOR_UNIT: &str = "times";
 
+/// A path as an axis, a case or an assignment writes it, and the parameters that it names: several if it has a `*`.
 #[derive(Debug, Clone)]
 pub(crate) struct ParamSelector {
     /// The path as written.
@@ -71,11 +73,11 @@ impl ParamSelector {
 
     /// The value at which it changes nothing, if there is one.
     pub fn own(&self) -> Option<Value> {
-        let own = |target: &Target| target.own.clone().or(target.is_part.then_some(Value::Whole(0)));
-        match own(&self.targets[0]) {
-            _ if self.scales => Some(Value::Real(1.0)),
-            first => first.filter(|first| self.targets.iter().all(|target| own(target).as_ref() == Some(first))),
+        if self.scales {
+            return Some(Value::Real(1.0));
         }
+        let own = |target: &Target| target.own.clone().or(target.absent_is_zero.then_some(Value::Whole(0)));
+        own(&self.targets[0]).filter(|first| self.targets.iter().all(|target| own(target).as_ref() == Some(first)))
     }
 
     pub fn unit(&self) -> &'static str {

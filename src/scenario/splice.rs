@@ -26,16 +26,17 @@ pub(super) fn splice(source: &Source, mut edits: Vec<Edit>) -> Vec<u8> {
             _ => text.into(),
         }
     };
-    let [crlf, cr, replacement] = ["\r\n", "\r", "\u{fffd}"].map(encode);
+    let [crlf, replacement] = ["\r\n", "\u{fffd}"].map(encode);
     let line_ending = if bytes.windows(crlf.len()).any(|pair| pair == crlf) { "\r\n" } else { "\n" };
 
+    // Walks the text and the bytes together, so it must be given offsets in rising order.
     let (mut text_at, mut byte_at) = (0, bom);
     let mut byte_offset = |offset: usize| {
         for letter in source.text()[text_at..offset].chars() {
             let rest = &bytes[byte_at..];
             byte_at += match letter {
                 '\n' if rest.starts_with(&crlf) => crlf.len(),
-                _ if encoding != encoding_rs::UTF_8 => (letter.len_utf16() * cr.len()).min(rest.len()),
+                _ if encoding != encoding_rs::UTF_8 => (2 * letter.len_utf16()).min(rest.len()),
                 char::REPLACEMENT_CHARACTER if !rest.starts_with(&replacement) => {
                     rest[..rest.len().min(4)].utf8_chunks().next().map_or(0, |chunk| chunk.invalid().len())
                 }

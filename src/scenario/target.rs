@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 
-pub(crate) use super::address::Address;
+use super::address::Address;
 use super::axis::{Axis, AxisKind};
 use super::data::DATA;
 use super::node::Node;
@@ -12,7 +12,7 @@ use crate::error::{Diagnostic, Result, suggest};
 use crate::params::{Limits, Name, Shape, Value};
 use crate::source::Place;
 
-/// In one path. Only an outside program's parameters can nest this deep.
+/// The most keys in one path. Only an outside program's parameters can nest this deep.
 pub(super) const MOST_KEYS: usize = 32;
 
 /// In a larger table, many names differ by one letter, so a new one is not taken for a typo.
@@ -29,8 +29,8 @@ pub(crate) struct Target {
     pub unit: &'static str,
     /// The scenario's own value.
     pub own: Option<Value>,
-    /// It is a key of a table that is one value, such as a mix, where absent means zero.
-    pub is_part: bool,
+    /// It is a count in a table such as `mix = { ant = 3 }`, where a name that is left out counts as 0.
+    pub absent_is_zero: bool,
 }
 
 impl Target {
@@ -88,7 +88,10 @@ impl Target {
             limits: field.map_or(self.limits, |field| field.limits),
             unit: field.map_or(self.unit, |field| field.unit),
             own: own.cloned(),
-            is_part: matches!((self.shape.plain(), self.shape.interior()), (Shape::OneValue(_), Shape::Named { .. })),
+            absent_is_zero: matches!(
+                (self.shape.plain(), self.shape.interior()),
+                (Shape::OneValue(_), Shape::Named { .. })
+            ),
         })
     }
 
@@ -101,7 +104,7 @@ impl Target {
         self.entries().into_iter().map(|(key, _)| key).collect()
     }
 
-    /// The keys that stand here in the scenario, or could, with their values.
+    /// The keys directly inside it, with their own values. A record has all its fields, even those with no value.
     fn entries(&self) -> Vec<(Name, Option<&Value>)> {
         match (self.shape.interior(), &self.own) {
             (Shape::Record(fields), own) => fields
@@ -131,11 +134,11 @@ impl Scenario {
         }
         let is_star = |key: &Name| &**key == "*";
         let mut found: Vec<Target> =
-            self.sections().filter(|root| is_star(&keys[0]) || *keys[0] == root.name).collect();
+            self.section_targets().filter(|root| is_star(&keys[0]) || *keys[0] == root.name).collect();
         let mut keys = Cow::Borrowed(keys);
-        if let Some(data) = self.data.whole().filter(|_| &*keys[0] == DATA) {
+        if let Some(data) = self.data.as_target().filter(|_| &*keys[0] == DATA) {
             found = vec![data];
-            keys = self.data.rejoin(&keys, |rows, name| self.index.child(rows, name).is_some()).into();
+            keys = self.data.spell_as_in_file(&keys, |rows, name| self.index.child(rows, name).is_some()).into();
         } else if found.is_empty() {
             return Err(refuse(self.help_with_section(&keys)).into());
         }
@@ -178,26 +181,28 @@ impl Scenario {
     }
 
     /// Each section as a whole.
-    pub(super) fn sections(&self) -> impl Iterator<Item = Target> {
-        self.sections.iter().enumerate().map(|(section, part)| Target {
+    pub(super) fn section_targets(&self) -> impl Iterator<Item = Target> {
+        self.sections.iter().enumerate().map(|(section, model)| Target {
             address: Address { section, path: Vec::new() },
-            name: part.about.name.into(),
-            shape: part.about.shape.clone(),
+            name: model.about.name.into(),
+            shape: model.about.shape.clone(),
             limits: Limits::NONE,
             unit: "",
-            own: part.values.clone(),
-            is_part: false,
+            own: model.values.clone(),
+            absent_is_zero: false,
         })
     }
 
-    /// Whether a path may step from `parent` to `child`. It may add a name only where a misspelling would not pass
-    /// unnoticed as a new thing: `combat.aliens.brute.hp` is an error unless `brute` is defined.
+    /// Whether a path may step from `parent` to `child`. `combat.aliens.brute.hp` is an error unless `brute` is defined,
+    /// so that a typo cannot create an alien. `is_last` says that `child` ends the path, and `after_star` that a `*`
+    /// came before it.
     fn can_reach(&self, parent: &Target, child: &Target, is_last: bool, after_star: bool) -> bool {
         let key = child.address.path.last().map_or("", |key| key);
         let made_by_a_case = || self.axes.iter().any(|axis| axis.reach().any(|(made, _)| child.address.holds(made)));
         match parent.shape.interior() {
             Shape::Record(_) => true,
             _ if child.own.is_some() => true,
+            // From here on, the step would add a name.
             _ if after_star || key.is_empty() => false,
             _ if child.address.is_data() => self.data.is_empty_cell(&child.address),
             Shape::Named { entry, .. } => is_last || !entry.merges() || made_by_a_case(),
@@ -209,9 +214,10 @@ impl Scenario {
         }
     }
 
+    /// The hint for a path whose first key is not a section.
     fn help_with_section(&self, keys: &[Name]) -> String {
         let first = &*keys[0];
-        match self.sections().find(|section| section.keys().contains(&keys[0])) {
+        match self.section_targets().find(|section| section.keys().contains(&keys[0])) {
             Some(section) => format!("did you mean `{}.{}`?", section.name, path::spell(keys)),
             None if first == DATA => "the scenario has no [data] table".into(),
             None if super::TABLES.contains(&first) => {
@@ -225,6 +231,7 @@ impl Scenario {
     }
 }
 
+/// The hint for a key that `parent` does not have.
 fn help_with_key(parent: &Target, key: &str) -> String {
     let name = &parent.name;
     let keys: Vec<String> = parent.keys().iter().map(|key| path::spell_key(key).into()).collect();

@@ -1,7 +1,7 @@
 //! The `[tune]` table, which `tune` and `sensitivity` read.
 
 use super::band::{BandKeys, Goals, WrittenBand};
-use super::check::{ReadApart, read_plain_keys};
+use super::check::{ReadSeparately, read_plain_keys};
 use super::target::Target;
 use super::vary::ParamRange;
 use super::{Described, Scenario};
@@ -16,9 +16,9 @@ crate::params! {
         /// About how many matches `tune` plays at a time. Set it to the number of workers, for a slow game.
         batch: u32 = 1, unit("matches"), range(1, 100_000);
         /// The parameters, by path: each a list, `{ from, to }` or `{ from, to, step }`.
-        vary: ReadApart;
+        vary: ReadSeparately;
         /// The bands to meet, and at most one goal.
-        targets: ReadApart;
+        targets: ReadSeparately;
     }
 }
 
@@ -54,27 +54,28 @@ impl Tuning {
 }
 
 impl Scenario {
-    /// The ranges of `[tune.vary]`, less what `--set` holds still. There is at least one, and nothing else
-    /// sets what it does.
+    /// The ranges of `[tune.vary]`, without the parameters that are pinned. It is an error if none is left, or if an axis
+    /// or another range sets one of the same parameters.
     pub(crate) fn free_ranges(&self) -> Result<Vec<ParamRange>> {
         if self.tuning.ranges.is_empty() {
+            // This gives the error for a `vary` that is missing.
             return ParamRange::read_all(self, "tune");
         }
-        let is_held = |target: &Target| self.pinned.iter().any(|pinned| pinned.holds(&target.address));
         let mut ranges = self.tuning.ranges.clone();
         for range in &mut ranges {
-            range.selector.targets.retain(|target| !is_held(target));
+            range.selector.targets.retain(|target| !self.pinned.holds(&target.address));
         }
         ranges.retain(|range| !range.selector.targets.is_empty());
         for (nth, ParamRange { selector, .. }) in ranges.iter().enumerate() {
             for Target { address, name, .. } in &selector.targets {
                 let axis = self.axes.iter().flat_map(|axis| axis.reach()).find(|(set, _)| set.overlaps(address));
                 let mut earlier = ranges[..nth].iter().map(|range| &range.selector);
-                let twin =
+                let other_range =
                     earlier.find(|selector| selector.targets.iter().any(|other| other.address.overlaps(address)));
-                let rival = axis.map(|(_, column)| format!("the axis `{}`", column.name));
-                if let Some(rival) = rival.or(twin.map(|selector| format!("`{}`", selector.name))) {
-                    let message = format!("`tune.vary` varies `{name}`, which {rival} sets too");
+                let other_setter = axis.map(|(_, column)| format!("the axis `{}`", column.name));
+                if let Some(other_setter) = other_setter.or(other_range.map(|selector| format!("`{}`", selector.name)))
+                {
+                    let message = format!("`tune.vary` varies `{name}`, which {other_setter} sets too");
                     return Err(Diagnostic::at(&selector.place, message).into());
                 }
             }

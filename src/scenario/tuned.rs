@@ -5,9 +5,9 @@ use std::path::{Component, Path, PathBuf};
 
 use toml_edit::{DocumentMut, InlineTable, Item};
 
+use super::address::Address;
 use super::node::Node;
 use super::selector::Setting;
-use super::target::Address;
 use super::{Scenario, layers};
 use crate::error::{Error, Result};
 use crate::params::{Name, Value};
@@ -46,14 +46,14 @@ impl Scenario {
 
     /// Puts in a `--set` of something other than a parameter: a key of a table such as `[run]`, or a case.
     fn put_option(&self, document: &mut DocumentMut, path: &str, dir: &Path) {
-        if let Some(kept) = self.root.get("cases").and_then(|cases| cases.get(path)) {
+        if let Some(kept) = self.root.get_path(&["cases", path]) {
             let written = document.get_mut("cases").and_then(|cases| cases.as_table_like_mut()?.get_mut(path));
             if let Some(cases) = written.and_then(Item::as_table_like_mut) {
                 let labels: Vec<String> = cases.iter().map(|(label, _)| label.into()).collect();
                 labels.iter().filter(|label| kept.get(label).is_none()).for_each(|label| drop(cases.remove(label)));
             }
         } else if let Some(keys) = layers::table_keys(path).filter(|keys| keys[0] != "set")
-            && let Some(node) = keys.iter().try_fold(&self.root, |node, key| node.get(key))
+            && let Some(node) = self.root.get_path(&keys)
         {
             self.put_from_command_line(document, &keys, node, dir);
         }
@@ -76,34 +76,39 @@ impl Scenario {
         }
     }
 
-    /// Where in a file to write what, so that one of `all` the settings takes effect and nothing else changes.
+    /// The keys and the value to write in the scenario's file, so that `setting` takes effect and nothing else changes.
+    ///
+    /// It goes in its section if it can, and otherwise under `[set]`. Where a whole array or table must be written for
+    /// it, that has `all` the settings in it.
     pub(super) fn where_to_write(&self, setting: &Setting, all: &[&Setting]) -> (Vec<Name>, Value) {
         let as_assignment = || (vec!["set".into(), self.name_of(&setting.address).into()], setting.value.clone());
         let Address { section, path } = &setting.address;
         // A section's table has no place for a cell, or for a row whose name has a dot.
-        let Some(part) = self.sections.get(*section).filter(|_| !path.iter().any(|key| key.contains(['.', '*'])))
+        let Some(model) = self.sections.get(*section).filter(|_| !path.iter().any(|key| key.contains(['.', '*'])))
         else {
             return as_assignment();
         };
         let in_set_table = self.set_in_own_file.overlaps(&setting.address);
-        let is_written = |key: &Name| self.root.get(part.about.name).is_some_and(|table| table.get(key).is_some());
-        let drops_defaults = path.first().is_some_and(|key| !is_written(key) && part.section.starts_afresh_with(key));
+        let is_written = |key: &Name| self.root.get_path(&[model.about.name, key]).is_some();
+        // Some models choose other defaults once the scenario writes a table at all.
+        let drops_defaults = path.first().is_some_and(|key| !is_written(key) && model.section.starts_afresh_with(key));
         if self.is_swept(&setting.address) || in_set_table || drops_defaults {
             return as_assignment();
         }
         // An array, or a table that is one value, replaces what is under it, so it must be written whole.
         let shapes =
-            path.iter().scan(&part.about.shape, |shape, key| Some(std::mem::replace(shape, shape.child(key)?)));
-        let in_array = |depth: usize| matches!(part.section.get(&path[..depth]), Some(Value::List(_)));
+            path.iter().scan(&model.about.shape, |shape, key| Some(std::mem::replace(shape, shape.child(key)?)));
+        let in_array = |depth: usize| matches!(model.section.get(&path[..depth]), Some(Value::List(_)));
         let depth = shapes.enumerate().take_while(|(depth, shape)| shape.merges() && !in_array(*depth)).count();
-        let mut keys = [&[part.about.name.into()], &path[..]].concat();
+        let mut keys = [&[model.about.name.into()], &path[..]].concat();
         let written = self.root.nearest(&keys);
+        // Whether the scenario's own file already writes this very key, which can then be replaced alone.
         let is_here = !std::ptr::eq(written, self.root.nearest(&keys[..path.len()]))
             && std::sync::Arc::ptr_eq(&written.place.source, &self.source);
         if depth == path.len() || is_here {
             return (keys, setting.value.clone());
         }
-        let mut instance = part.section.instance();
+        let mut instance = model.section.instance();
         let in_section = all.iter().filter(|other| other.address.section == *section);
         in_section.for_each(|other| instance.set(&other.address.path, &other.value));
         keys.truncate(depth + 1);
@@ -126,7 +131,7 @@ fn keys_as_written<'a>(table: &Item, path: &'a str) -> Option<Vec<&'a str>> {
 fn put(item: &mut Item, keys: &[&str], mut value: toml_edit::Value) {
     let Some((&key, rest)) = keys.split_first() else {
         if let (true, Some(entries)) = (item.is_table_like(), value.as_inline_table()) {
-            // Only a table of parameters comes here whole, and it holds every key that is to stay.
+            // A table replaces a table key by key, which keeps the comments on the keys that stay.
             let table = item.as_table_like_mut().expect("it is a table");
             let stale: Vec<String> = table.iter().map(|(key, _)| key.into()).collect();
             stale.iter().filter(|key| !entries.contains_key(key)).for_each(|key| drop(table.remove(key)));
@@ -149,7 +154,7 @@ fn put(item: &mut Item, keys: &[&str], mut value: toml_edit::Value) {
     put(&mut item[key], rest, value);
 }
 
-/// Where the comments that open a file have a `#:schema` line with a relative path.
+/// The span of the path on a `#:schema` line among a file's opening comments, if that path is relative.
 fn schema_path(text: &str) -> Option<Range<usize>> {
     let mut opening = text.lines().take_while(|line| line.starts_with('#') || line.trim().is_empty());
     let path = opening.find_map(|line| line.strip_prefix("#:schema "))?.trim();

@@ -1,12 +1,13 @@
 //! Catches `[combat.aliens.gaurd]`: a change to a built-in thing that a misspelling turned into a new one.
 
+use super::conflicts::BUILT_INS;
 use super::node::{Kind, Node, join};
-use super::varied::BUILT_INS;
 use super::{Described, Scenario};
 use crate::error::{Diagnostic, Result, gather};
 use crate::params::{Shape, Value};
 
-/// Whether `typed` is `known` but for a letter or its case. Names that differ by a digit are a series.
+/// Whether `typed` differs from `known` only in letter case, or by one edit. Digits are ignored, so `zone2` is no typo of
+/// `zone1`, and neither is any name shorter than four bytes.
 pub(super) fn is_typo(known: &str, typed: &str) -> bool {
     let letters = |name: &str| name.replace(|c: char| c.is_ascii_digit(), "").to_lowercase();
     typed.len() >= 4
@@ -65,6 +66,7 @@ fn needs_keys(table: &Shape) -> bool {
     fields.iter().any(|field| matches!(field.shape, Shape::Required(_)))
 }
 
+/// How often a name appears in a document, as a key, as text or as part of a path.
 fn mentions(node: &Node, name: &str) -> usize {
     let within = |path: &str| path.split('.').filter(|key| *key == name).count();
     match &node.kind {

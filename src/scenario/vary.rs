@@ -7,7 +7,7 @@ use super::selector::ParamSelector;
 use crate::error::{Diagnostic, Result, gather};
 use crate::params::Value;
 
-/// Beyond this, no affordable number of matches says much about each.
+/// With more parameters than this, no affordable number of matches says much about each.
 const MOST_RANGES: usize = 100;
 
 /// One key of a `vary` table.
@@ -25,7 +25,7 @@ impl ParamRange {
     /// The ranges in the `vary` of the top-level `table`, which must have some.
     pub fn read_all(scenario: &Scenario, table: &str) -> Result<Vec<Self>> {
         let (path, node) = (join(table, "vary"), scenario.root.nearest(&[table.into(), "vary".into()]));
-        let vary = scenario.root.get(table).and_then(|table| table.get("vary"));
+        let vary = scenario.root.get_path(&[table, "vary"]);
         let entries = vary.map_or(Ok(&[][..]), |vary| vary.table(&path))?;
         if entries.is_empty() {
             let help = format!("under [{path}], write lines such as \"model.parameter\" = {{ from = 1, to = 5 }}");

@@ -20,12 +20,12 @@ use crate::{cell, report};
 
 /// The changes, for people and their scripts. `apply` never reads it.
 pub(super) const CHANGES_CSV: &str = "changes.csv";
-/// The [`Record`] that `apply` reads.
+/// The [`TuningRecord`] that `apply` reads.
 pub(super) const CHANGES_JSON: &str = "changes.json";
 
 /// What was tuned, and to what.
 #[derive(Serialize, Deserialize)]
-struct Record {
+struct TuningRecord {
     /// The path of the scenario, from the results folder.
     scenario: String,
     /// What `--set` was given.
@@ -91,6 +91,7 @@ impl Simulator {
         if !options.dry_run {
             write_all(&patch.files)?;
         }
+        // Options such as `run.seeds` changed how the search was run, and not the game that it tuned.
         let is_about_the_study =
             |assignment: &String| ["run.", "tune.", "check."].iter().any(|table| assignment.starts_with(table));
         Ok(Applied {
@@ -120,12 +121,12 @@ pub(super) fn write_changes(
         csv.extend(cell::row([parameter, was, tuned, file.display().to_string(), place]));
     }
     folder.write(CHANGES_CSV, &csv)?;
-    let record = Record { scenario: relative_path(&folder.dir, &scenario.source.path), assignments, values };
+    let record = TuningRecord { scenario: relative_path(&folder.dir, &scenario.source.path), assignments, values };
     folder.write(CHANGES_JSON, &serde_json::to_vec_pretty(&record).expect("a record has only text keys"))
 }
 
 /// The record of a tuning that met its targets.
-fn read_record(dir: &Path) -> Result<Record> {
+fn read_record(dir: &Path) -> Result<TuningRecord> {
     let refuse =
         |why: &str, help: &str| Diagnostic::new(format!("{}: {why}", dir.display())).help(help.to_owned()).into();
     let path = dir.join(CHANGES_JSON);
@@ -147,7 +148,8 @@ fn read_record(dir: &Path) -> Result<Record> {
     serde_json::from_str(Source::read(&path)?.text()).map_err(unreadable)
 }
 
-/// Renaming a draft would replace even a read-only file, such as one that is not checked out of Perforce.
+/// Refuses a read-only file, such as one that is not checked out of Perforce. A file is replaced by renaming a new one
+/// over it, which its permissions would not stop.
 fn refuse_read_only(file: &PatchedFile) -> Result<()> {
     if file.path.metadata().map_err(Error::reading(&file.path))?.permissions().readonly() {
         return Err(Error::input(format!("{} is read-only, so nothing was changed", file.old.name())));
@@ -176,6 +178,7 @@ fn write_all(files: &[PatchedFile]) -> Result<()> {
     }
     for (done, draft) in drafts.into_iter().enumerate() {
         if let Err(error) = draft.commit() {
+            // Roll back the files that are already replaced.
             files[..done].iter().try_for_each(|file| files::replace(&file.path, &file.old.bytes))?;
             return Err(error);
         }

@@ -1,4 +1,4 @@
-//! The gate: plays a scenario, and holds it to its bands and its baseline.
+//! `check`: plays a scenario, and tests its results against its bands and its baseline.
 
 use std::fs::{self, File};
 use std::io::Read;
@@ -41,7 +41,8 @@ impl CheckOptions {
         Self { markdown: Some(path.into()), ..self }
     }
 
-    /// Takes the verdict out of the reports of an earlier check, so that none stands if this one is never made.
+    /// Rewrites the reports of an earlier check to say that there is no verdict. If this check then ends in an error, a
+    /// CI service does not show the old verdict as the new one.
     fn withdraw_earlier_reports(&self) -> Result<()> {
         if let Some(path) = self.junit.as_ref().filter(|path| junit::is_own(&head_of(path))) {
             write_report(path, &junit::of_no_verdict()?)?;
@@ -61,13 +62,7 @@ impl CheckOptions {
             }
             inputs.push(baseline.clone());
         }
-        for (option, path) in [("--junit", &self.junit), ("--markdown", &self.markdown)] {
-            if let Some(path) = path {
-                files::refuse_output_over(option, path, &inputs)?;
-                inputs.push(path.clone());
-            }
-        }
-        Ok(())
+        super::refuse_outputs_over(&[("--junit", self.junit.as_ref()), ("--markdown", self.markdown.as_ref())], inputs)
     }
 
     fn write_reports(&self, verdict: &Verdict) -> Result<()> {
@@ -121,29 +116,33 @@ impl Experiment {
         }
         verdict.reused_matches = recorded.reused_matches;
         verdict.bless_command = bless_command;
+        self.add_replay_commands(&mut verdict);
+        options.write_reports(&verdict)?;
+        Ok(verdict)
+    }
+
+    /// Gives each finding that names a match the `trace` command for it.
+    fn add_replay_commands(&self, verdict: &mut Verdict) {
         let findings = verdict.checks.iter_mut().flat_map(|check| &mut check.failures.worst);
         for replay in findings.filter_map(|finding| finding.replay.as_mut()) {
             replay.command = self.replay_command(replay.point - 1, replay.seed);
         }
-        options.write_reports(&verdict)?;
-        Ok(verdict)
     }
 }
 
 /// Where the scenario's baseline is, if it has one. A scenario with nothing to check is refused.
 fn baseline_path(scenario: &Scenario, bless: bool) -> Result<Option<PathBuf>> {
     let place = &scenario.root.nearest(&["check".into(), "baseline".into()]).place;
-    let named = scenario.gate.drift.as_ref().map(|drift| drift.baseline.as_deref().filter(|path| !path.is_empty()));
-    let message = match named.map(|path| path.map(|path| place.source.beside(path))) {
-        Some(Some(path)) if !bless || !path.exists() => return Ok(Some(path)),
-        Some(Some(_)) if scenario.inherits(place) => {
-            "--bless would replace the baseline of a scenario that this one extends"
-        }
-        Some(Some(path)) if is_baseline_of_original(&place.source.path, &path) => {
+    let drift = scenario.gate.drift.as_ref();
+    let named = drift.and_then(|drift| drift.baseline.as_deref()).filter(|path| !path.is_empty());
+    let message = match named.map(|path| place.source.beside(path)) {
+        Some(path) if !bless || !path.exists() => return Ok(Some(path)),
+        Some(_) if scenario.inherits(place) => "--bless would replace the baseline of a scenario that this one extends",
+        Some(path) if is_baseline_of_original(&place.source.path, &path) => {
             "--bless would replace the baseline of the scenario that this one was tuned from"
         }
-        Some(Some(path)) => return Ok(Some(path)),
-        Some(None) => "[check] names no baseline",
+        Some(path) => return Ok(Some(path)),
+        None if drift.is_some() => "[check] names no baseline",
         None if bless => "--bless has nowhere to write: the scenario names no baseline",
         None if scenario.gate.bands.is_empty() => {
             "nothing to check: the scenario has no [[expect]] band and no baseline"
@@ -154,7 +153,8 @@ fn baseline_path(scenario: &Scenario, bless: bool) -> Result<Option<PathBuf>> {
     Err(Diagnostic::at(place, message).help(help).into())
 }
 
-/// Whether `scenario` is a tuned copy, and the `baseline` that it names lies outside its folder, with the original.
+/// Whether `scenario` is the copy that `tune` wrote, and still names the `baseline` of the scenario that was tuned. Any
+/// baseline outside the copy's folder is taken to be that one.
 fn is_baseline_of_original(scenario: &Path, baseline: &Path) -> bool {
     let (Ok(scenario), Ok(baseline)) = (scenario.canonicalize(), baseline.canonicalize()) else { return false };
     let dir = scenario.parent().unwrap_or(&scenario);
@@ -163,7 +163,7 @@ fn is_baseline_of_original(scenario: &Path, baseline: &Path) -> bool {
     !baseline.starts_with(dir) && (scenario.ends_with("tuned.toml") || is_in_tune_folder())
 }
 
-/// Opens the baseline, and refuses it if it was played on other seeds than those in today's `parameters`.
+/// Opens the baseline, and refuses it if it was played on other seeds than those in this check's `parameters`.
 fn open_baseline(path: &Path, parameters: &Parameters, bless_command: &str) -> Result<Baseline> {
     let remedy = format!("to write it from today's results: {bless_command}");
     let baseline = Baseline::open(path, &remedy)?;

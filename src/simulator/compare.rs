@@ -1,4 +1,4 @@
-//! Comparing two runs, or the levels of one run's axis.
+//! `compare`: compares two runs, or the levels of one run's axis.
 
 use std::io::Write;
 use std::path::{Path, PathBuf};
@@ -19,8 +19,9 @@ const CSV: &str = "compare.csv";
 #[derive(Debug, Clone)]
 #[must_use]
 pub struct CompareOptions {
-    /// The folders of A and B.
+    /// The earlier results folder and the later one. With `versus`, they are the same.
     runs: [PathBuf; 2],
+    /// An axis, and the level of it that the others are compared with.
     versus: Option<(String, String)>,
     out: Option<PathBuf>,
     overwrite: bool,
@@ -92,7 +93,7 @@ impl CompareOptions {
         Err(shared.notes.iter().map(ToString::to_string).fold(refusal, Diagnostic::help).into())
     }
 
-    /// The folder to write, which must not displace either run.
+    /// The folder to write. It must not be, or hold, either of the runs.
     fn dir(&self) -> Result<PathBuf> {
         let [before, after] = self.runs.each_ref().map(|dir| dir.canonicalize().map_err(Error::reading(dir)));
         let (before, after) = (before?, after?);
@@ -114,7 +115,8 @@ impl Simulator {
     }
 }
 
-/// The tables can be compared even if someone has tidied away a scenario, so this lists none if it cannot tell.
+/// The parameters that differ between two runs. It lists none if either folder's `scenario.toml` cannot be read, since
+/// the tables can still be compared.
 fn parameter_changes(runs: [&Results; 2]) -> Vec<ParameterChange> {
     let [before, after] = runs.map(|run| Parameters::of(&run.saved()?));
     before.ok().zip(after.ok()).map(|(before, after)| after.changes_from(&before)).unwrap_or_default()

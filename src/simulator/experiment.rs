@@ -128,13 +128,10 @@ impl Experiment {
         if *time_limit != external::DEFAULT_TIME_LIMIT {
             command += &format!(" --time-limit {}", time_limit.as_secs_f64());
         }
-        command.extend(
-            words
-                .first()
-                .map(|_| " --".to_owned())
-                .into_iter()
-                .chain(words.iter().map(|word| format!(" {}", quote(word)))),
-        );
+        if !words.is_empty() {
+            command += " --";
+            command.extend(words.iter().map(|word| format!(" {}", quote(word))));
+        }
         command
     }
 
@@ -143,6 +140,7 @@ impl Experiment {
         self.command("trace", &format!(" --point {} --seed {seed}", point + 1))
     }
 
+    /// Refuses an `[external]` section with no program to play it, and a program with no such section.
     fn refuse_lone_program_or_section(&self, scenario: &Scenario) -> Result<()> {
         let refusal = match (scenario.root.get(external::NAME), self.launch.words.first()) {
             (None, None) | (Some(_), Some(_)) => return Ok(()),

@@ -1,7 +1,7 @@
 //! The library's entry points. Each joins a study to its results folder and its reports, and returns a typed result.
 //!
-//! A [`Simulator`] holds the models and what the caller lends to a study. An [`Experiment`] adds one scenario file
-//! and its options. There is a file here for each study, which adds that study's method to one of the two.
+//! A [`Simulator`] holds the models, with the threads, cancel token and listener. An [`Experiment`] adds one scenario
+//! file and its options. There is a file here for each study, which adds that study's method to one of the two.
 
 mod apply;
 mod check;
@@ -14,7 +14,7 @@ pub(crate) mod sweep;
 mod sweep_results;
 mod trace;
 pub(crate) mod tune;
-mod varied;
+pub(crate) mod vary_study;
 
 use std::path::PathBuf;
 use std::sync::Arc;
@@ -31,6 +31,7 @@ pub use self::trace::{Trace, TraceEvent, TraceMetric, TraceOptions};
 use crate::context::{CancelToken, Context, Event, Listener};
 use crate::error::Result;
 use crate::external::ExternalEngine;
+use crate::files;
 use crate::model::Model;
 use crate::model::engine::{Engine, engine};
 use crate::models::{combat::Combat, convoy::Convoy, economy::Economy, siege::Siege};
@@ -87,7 +88,7 @@ impl Simulator {
         Self { listener: Some(Arc::new(listener)), ..self }
     }
 
-    /// Starts to describe a study of the scenario in this file, which is read when the study runs.
+    /// An experiment on the scenario in this file. The file is not read until a study is run.
     pub fn scenario(&self, path: impl Into<PathBuf>) -> Experiment {
         Experiment::new(self.clone(), path.into())
     }
@@ -106,4 +107,14 @@ impl Simulator {
     pub(crate) fn context(&self) -> Result<Context> {
         Context::new(self.threads, self.cancel.clone(), self.listener.clone())
     }
+}
+
+/// Refuses an output that would replace one of the `inputs`, or another output. Each comes with the option that names it.
+fn refuse_outputs_over(outputs: &[(&str, Option<&PathBuf>)], mut inputs: Vec<PathBuf>) -> Result<()> {
+    for &(option, path) in outputs {
+        let Some(path) = path else { continue };
+        files::refuse_output_over(option, path, &inputs)?;
+        inputs.push(path.clone());
+    }
+    Ok(())
 }

@@ -10,7 +10,7 @@ use crate::scenario::Scenario;
 use crate::source::Source;
 use crate::study::findings::Findings;
 
-/// The report reads only a little of a larger table, and checking it would mean reading it all.
+/// The checksum of a larger table is not verified. That would read all of the table, and the report needs little of it.
 const MOST_BYTES_CHECKED: u64 = 100_000_000;
 
 impl Simulator {

@@ -1,7 +1,7 @@
 //! `sensitivity`: joins the study to its folder and its reports.
 
 use super::Experiment;
-use super::varied::{Reuse, StudyEstimate, Varied, write_answer};
+use super::vary_study::{Reuse, StudyEstimate, VaryStudy, write_answer};
 use crate::error::{Result, gather};
 use crate::report;
 use crate::results::{Claim, REPORT};
@@ -25,7 +25,7 @@ impl RankOptions {
         Self { samples: samples.into(), ..self }
     }
 
-    /// Features this metric, in place of those of `[[tune.targets]]` or the main ones.
+    /// Shows this metric in the summary, in place of those of `[[tune.targets]]` or the main ones.
     pub fn metric(mut self, name: impl Into<String>) -> Self {
         self.metrics.push(name.into());
         self
@@ -45,21 +45,21 @@ impl Experiment {
 
     /// The ranking, and how much of it was already in its folder.
     pub(crate) fn run_sensitivity(&self, options: &RankOptions) -> Result<(Ranking, Reuse)> {
-        let varied = Varied::read(self)?;
-        let plan = &varied.plan;
+        let study = VaryStudy::read(self)?;
+        let plan = &study.plan;
         let mut chosen = gather(options.metrics.iter().map(|name| plan.metric(name)))?;
         if chosen.is_empty() {
             chosen.extend(Band::resolve_all(&plan.scenario.tuning.targets, plan)?.iter().map(|band| band.metric));
         }
-        let design = self.design(&varied, options)?;
+        let design = self.design(&study, options)?;
         let inputs = format!("{} {} {chosen:?}", design.samples, design.seeds);
-        let mut claimed = varied.claim(self, "sensitivity", &inputs, &[SENSITIVITY_CSV, REPORT])?;
+        let mut claimed = study.claim(self, "sensitivity", &inputs, &[SENSITIVITY_CSV, REPORT])?;
         let folder = &mut claimed.folder;
         if claimed.claim == Claim::Finished {
             return Ok((Ranking::read(&folder.dir)?, Reuse::Answer));
         }
 
-        let runner = Runner::new(plan, &varied.context);
+        let runner = Runner::new(plan, &study.context);
         let mut ranking = design.rank(&runner, &chosen)?;
         runner.close()?;
         ranking.dir = folder.dir.clone();
@@ -68,20 +68,20 @@ impl Experiment {
         folder.write(REPORT, report::html::sensitivity::page(&ranking, &scenario_name).as_bytes())?;
         write_answer(folder, &ranking, &report::sensitivity::text(&ranking))?;
         folder.finish()?;
-        claimed.warn_of_edits(&varied.context);
+        claimed.warn_of_edits(&study.context);
         Ok((ranking, Reuse::Matches(plan.reused_matches())))
     }
 
     /// What [`Self::rank_with`] would cost. It plays a few matches, and writes nothing.
     pub(crate) fn estimate_ranking(&self, options: &RankOptions) -> Result<StudyEstimate> {
-        let varied = Varied::read(self)?;
-        gather(options.metrics.iter().map(|name| varied.plan.metric(name)))?;
-        varied.estimate(self.design(&varied, options)?.matches())
+        let study = VaryStudy::read(self)?;
+        gather(options.metrics.iter().map(|name| study.plan.metric(name)))?;
+        study.estimate(self.design(&study, options)?.matches())
     }
 
-    fn design<'a>(&self, varied: &'a Varied, options: &RankOptions) -> Result<Design<'a>> {
+    fn design<'a>(&self, study: &'a VaryStudy, options: &RankOptions) -> Result<Design<'a>> {
         // The file's `run.seeds` is meant for a few points, and would be far too many for each of thousands of settings.
-        let seeds = self.seeds.and(varied.plan.scenario.run.seeds);
-        Design::new(&varied.plan, &varied.ranges, options.samples, seeds, &varied.context)
+        let seeds = self.seeds.and(study.plan.scenario.run.seeds);
+        Design::new(&study.plan, &study.ranges, options.samples, seeds, &study.context)
     }
 }

@@ -1,4 +1,4 @@
-//! `run` and `merge`: playing a sweep into a folder, and concluding it with its findings and its report.
+//! `run` and `merge`: plays a sweep into a folder, or joins its shards, and then writes its findings and its report.
 
 use std::path::{Path, PathBuf};
 
@@ -35,7 +35,7 @@ impl SweepOptions {
     }
 }
 
-/// What a sweep would take, from a moment's play.
+/// The time, disk and memory that a sweep would take, estimated from a small sample of its matches.
 #[derive(Debug, Clone, PartialEq, Serialize)]
 #[non_exhaustive]
 pub struct SweepEstimate {
@@ -114,7 +114,7 @@ impl Experiment {
         let Recorded { folder, claim, reused_matches } = results::record(&mut plan, &context, &recording)?;
         let mut results = match options.shard {
             Some(_) => SweepResults::of_shard(&folder)?,
-            None => conclude(folder, &claim, Some(&plan.scenario), &context)?,
+            None => write_findings(folder, &claim, Some(&plan.scenario), &context)?,
         };
         results.reused_matches = if claim == Claim::Finished { results.matches } else { reused_matches };
         Ok(SweepRun { results, claim })
@@ -140,7 +140,7 @@ impl Simulator {
         let context = self.context()?;
         let (folder, claim) = context.install(|| results::merge(shards, out, overwrite, &context))?;
         let scenario = self.stored_scenario(&Results::of(&folder)?);
-        Ok(SweepRun { results: conclude(folder, &claim, scenario.as_ref(), &context)?, claim })
+        Ok(SweepRun { results: write_findings(folder, &claim, scenario.as_ref(), &context)?, claim })
     }
 
     /// Reads a results folder that `run`, `check` or `merge` wrote. If it is unfinished, this gives what it has so far.
@@ -153,7 +153,12 @@ impl Simulator {
 }
 
 /// Adds to a finished folder the tables and the report that are drawn from its results.
-fn conclude(mut folder: Folder, claim: &Claim, scenario: Option<&Scenario>, context: &Context) -> Result<SweepResults> {
+fn write_findings(
+    mut folder: Folder,
+    claim: &Claim,
+    scenario: Option<&Scenario>,
+    context: &Context,
+) -> Result<SweepResults> {
     context.install(|| {
         let results = Results::of(&folder)?;
         let findings = Findings::of(&results)?;

@@ -42,10 +42,11 @@ pub struct SweepResults {
     pub matchups: Vec<MatchupResults>,
     /// None for a shard, whose points are not whole.
     #[serde(rename = "points", serialize_with = "serialize_points")]
-    pub(crate) tables: Option<Tables>,
+    pub(crate) tables: Option<SweepTables>,
 }
 
-pub(crate) struct Tables {
+/// The open tables of a folder, and what stands out in them.
+pub(crate) struct SweepTables {
     pub results: Results,
     pub findings: Findings,
 }
@@ -103,18 +104,20 @@ impl SweepResults {
         let played = |point| Ok::<_, Error>(results.rows_from(Table::Summary, point)?.next()?.map_or(0, Row::count));
         let over = over_allowance(&results.sweep, &findings.failures, |point, failed| Ok(played(point)? + failed))?;
         let matchups = findings.matchups.iter().flat_map(|matchups| &matchups.tables);
-        Ok(Self {
+        let mut sweep_results = Self {
             finished: results.partial.is_none(),
             matches: findings.matches,
             points_over_allowance: over,
             notes: notes::all(&results.sweep, &findings),
             matchups: matchups.map(|table| MatchupResults::of(&results.sweep, table)).collect(),
             ..Self::of(results.dir.clone(), &results.sweep)
-        }
-        .with_tables(Tables { results, findings }))
+        };
+        sweep_results.tables = Some(SweepTables { results, findings });
+        Ok(sweep_results)
     }
 
-    /// A shard has only some of a point's matches, so it counts a point as over the allowance only where that is certain.
+    /// The results of one shard. It has only some of a point's matches, so a point is over the allowance only if it would
+    /// be even with no failure in any other shard.
     pub(super) fn of_shard(folder: &Folder) -> Result<Self> {
         let shard = Results::of_shard(folder)?;
         let (sweep, failures) = (&shard.sweep, shard.failures_by_point()?);
@@ -125,6 +128,7 @@ impl SweepResults {
         })
     }
 
+    /// The fields that `run.json` gives. The others are left empty.
     fn of(dir: PathBuf, sweep: &Sweep) -> Self {
         Self {
             dir,
@@ -141,24 +145,20 @@ impl SweepResults {
         }
     }
 
-    fn with_tables(self, tables: Tables) -> Self {
-        Self { tables: Some(tables), ..self }
-    }
-
     /// Reads the points, in order.
     pub fn points(&self) -> Result<impl Iterator<Item = Result<PointResults>>> {
-        self.whole()?.points_from(0)
+        self.tables_unless_shard()?.points_from(0)
     }
 
     /// Reads one point, by its number from 1. A scenario with no axis has only point 1.
     pub fn point(&self, number: u32) -> Result<PointResults> {
-        let found = self.whole()?.points_from(number.saturating_sub(1))?.next().transpose()?;
+        let found = self.tables_unless_shard()?.points_from(number.saturating_sub(1))?.next().transpose()?;
         found
             .filter(|found| found.point == number)
             .ok_or_else(|| Error::input(format!("{} has no point {number}", self.dir.display())))
     }
 
-    fn whole(&self) -> Result<&Tables> {
+    fn tables_unless_shard(&self) -> Result<&SweepTables> {
         self.tables
             .as_ref()
             .ok_or_else(|| Error::input(format!("{} is only a shard: merge the shards first", self.dir.display())))
@@ -178,7 +178,7 @@ fn over_allowance(
     Ok(points)
 }
 
-impl Tables {
+impl SweepTables {
     fn points_from(&self, first: u32) -> Result<impl Iterator<Item = Result<PointResults>>> {
         let [summary, stats] = [Table::Summary, Table::Stats].map(|table| self.results.rows_from(table, first));
         let (mut summary, mut stats) = (summary?, stats?);
@@ -196,6 +196,7 @@ impl Tables {
         if sweep.has(Table::Shares) {
             let mut rows = self.results.rows_from(Table::Shares, point)?;
             while let Some(row) = rows.next()?.filter(|row| row.point() == point) {
+                // After the axes, the columns are `metric`, `value`, `n` and `share`.
                 let [metric, value] = [0, 1].map(|nth| crate::cell::original(row.text(nth)).to_owned());
                 shares.entry(metric).or_default().insert(value, row.number(3));
             }
@@ -211,13 +212,13 @@ impl Tables {
     }
 }
 
-impl Debug for Tables {
+impl Debug for SweepTables {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        f.debug_struct("Tables").finish_non_exhaustive()
+        f.debug_struct("SweepTables").finish_non_exhaustive()
     }
 }
 
-fn serialize_points<S: Serializer>(tables: &Option<Tables>, serializer: S) -> Result<S::Ok, S::Error> {
+fn serialize_points<S: Serializer>(tables: &Option<SweepTables>, serializer: S) -> Result<S::Ok, S::Error> {
     let mut points = serializer.serialize_seq(None)?;
     if let Some(tables) = tables {
         for point in tables.points_from(0).map_err(S::Error::custom)? {

@@ -1,4 +1,4 @@
-//! Replaying one match.
+//! `trace`: replays one match.
 
 use std::path::{Path, PathBuf};
 
@@ -41,17 +41,6 @@ impl TraceOptions {
     /// Also writes a replay into this HTML file, which needs nothing else to play.
     pub fn html(self, path: impl Into<PathBuf>) -> Self {
         Self { html: Some(path.into()), ..self }
-    }
-
-    /// Refuses an output that would replace one of `inputs`, or the other output.
-    fn refuse_outputs_over(&self, mut inputs: Vec<PathBuf>) -> Result<()> {
-        for (option, path) in [("--svg", &self.svg), ("--html", &self.html)] {
-            if let Some(path) = path {
-                files::refuse_output_over(option, path, &inputs)?;
-                inputs.push(path.clone());
-            }
-        }
-        Ok(())
     }
 }
 
@@ -103,7 +92,7 @@ pub struct TraceMetric {
     pub name: String,
     /// Its value, if it is a number and the match has one.
     pub value: Option<f64>,
-    /// The same if it is text.
+    /// Its value, if it is text and the match has one.
     pub text: Option<String>,
 }
 
@@ -112,7 +101,8 @@ impl Experiment {
     /// [`Event::GameLog`](crate::Event::GameLog).
     pub fn trace(&self, options: &TraceOptions) -> Result<Trace> {
         let (scenario, context) = self.read()?;
-        options.refuse_outputs_over(self.inputs(&scenario)?)?;
+        let outputs = [("--svg", options.svg.as_ref()), ("--html", options.html.as_ref())];
+        super::refuse_outputs_over(&outputs, self.inputs(&scenario)?)?;
         let mut traced = TracedMatch::play(scenario, options.point, options.seed, &context)?;
         let events = traced.events()?.into_iter().map(TraceEvent::new).collect();
         if let Some(path) = &options.svg {
@@ -189,17 +179,8 @@ impl Trace {
             csv.extend(cell::row([*model, &text(*time_s), event, subject, &x, &y, &z, &text(*value), detail]));
         }
         for TraceMetric { model, name, value, text: detail } in &self.metrics {
-            csv.extend(cell::row([
-                model,
-                "",
-                "metric",
-                name,
-                "",
-                "",
-                "",
-                &text(*value),
-                detail.as_deref().unwrap_or_default(),
-            ]));
+            let detail = detail.as_deref().unwrap_or_default();
+            csv.extend(cell::row([model, "", "metric", name, "", "", "", &text(*value), detail]));
         }
         csv
     }

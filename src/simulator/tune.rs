@@ -2,8 +2,7 @@
 
 use super::Experiment;
 use super::apply::{CHANGES_CSV, CHANGES_JSON, write_changes};
-pub(crate) use super::varied::{Reuse, StudyEstimate};
-use super::varied::{Varied, write_answer};
+use super::vary_study::{Reuse, StudyEstimate, VaryStudy, write_answer};
 use crate::error::{Error, Result};
 use crate::report;
 use crate::results::{Claim, Folder, REPORT};
@@ -34,14 +33,14 @@ impl Experiment {
     }
 
     pub(crate) fn run_tune(&self) -> Result<TuneRun> {
-        let varied = Varied::read(self)?;
-        let scenario = &varied.plan.scenario;
-        let problem = Problem::new(&varied.plan, &varied.ranges, &varied.context)?;
-        // `tuned.toml` is made of the user's own text, so even a new comment makes this another run.
+        let study = VaryStudy::read(self)?;
+        let scenario = &study.plan.scenario;
+        let problem = Problem::new(&study.plan, &study.ranges, &study.context)?;
+        // `tuned.toml` copies the scenario's text, so a finished folder is out of date even if only a comment changed.
         let own_text = scenario.tuned(&self.kept_assignments(), &[], &self.dir(".tune"))?;
         let options = format!("{:?}{own_text}", scenario.run.seeds);
         let files = [TUNED_TOML, TRIALS_CSV, CHANGES_CSV, CHANGES_JSON, REPORT];
-        let mut claimed = varied.claim(self, "tune", &options, &files)?;
+        let mut claimed = study.claim(self, "tune", &options, &files)?;
         if claimed.claim == Claim::Finished {
             let tuned = Tuned::read(&claimed.folder.dir)?;
             return Ok(TuneRun { tuned, reuse: Reuse::Answer, interruption: None, idle_workers: None });
@@ -53,18 +52,18 @@ impl Experiment {
         if answer.interruption.is_none() {
             claimed.folder.finish()?;
         }
-        claimed.warn_of_edits(&varied.context);
-        let reuse = Reuse::Matches(varied.plan.reused_matches());
-        let idle_workers = idle_workers(&varied, &answer.rounds);
+        claimed.warn_of_edits(&study.context);
+        let reuse = Reuse::Matches(study.plan.reused_matches());
+        let idle_workers = idle_workers(&study, &answer.rounds);
         Ok(TuneRun { tuned: answer.tuned, reuse, interruption: answer.interruption, idle_workers })
     }
 
     /// What [`Self::tune`] would cost. It plays a few matches, and writes nothing.
     pub(crate) fn estimate_tune(&self) -> Result<StudyEstimate> {
-        let varied = Varied::read(self)?;
-        let problem = Problem::new(&varied.plan, &varied.ranges, &varied.context)?;
+        let study = VaryStudy::read(self)?;
+        let problem = Problem::new(&study.plan, &study.ranges, &study.context)?;
         let [usual, most] = problem.expected_matches();
-        Ok(StudyEstimate { usual_matches: Some(usual), ..varied.estimate(most)? })
+        Ok(StudyEstimate { usual_matches: Some(usual), ..study.estimate(most)? })
     }
 
     fn write_tuned(&self, folder: &mut Folder, scenario: &Scenario, answer: &Answer) -> Result<()> {
@@ -82,10 +81,12 @@ impl Experiment {
     }
 }
 
-/// The number of an outside program's workers, if they stood idle for over a third of these `rounds` of matches.
-fn idle_workers(varied: &Varied, rounds: &[u64]) -> Option<usize> {
-    let (scenario, workers) = (&varied.plan.scenario, varied.context.threads());
-    let room: u64 = rounds.iter().map(|matches| matches.next_multiple_of(workers as u64)).sum();
-    let were_idle = 3 * rounds.iter().sum::<u64>() < 2 * room;
+/// The number of an outside program's workers, if they stood idle for over a third of the search.
+///
+/// `rounds` has the number of matches in each round. A round of 5 matches on 4 workers takes as long as one of 8.
+fn idle_workers(study: &VaryStudy, rounds: &[u64]) -> Option<usize> {
+    let (scenario, workers) = (&study.plan.scenario, study.context.threads());
+    let capacity: u64 = rounds.iter().map(|matches| matches.next_multiple_of(workers as u64)).sum();
+    let were_idle = 3 * rounds.iter().sum::<u64>() < 2 * capacity;
     (were_idle && scenario.program().is_some() && (scenario.tuning.batch as usize) < workers).then_some(workers)
 }

@@ -5,13 +5,13 @@ use std::sync::Arc;
 
 use indexmap::IndexMap;
 
-use super::document::{self, DocumentCells, Syntax};
+use super::document::{self, DocumentCells, DocumentFormat};
 use super::sheet::{self, SheetCells};
 use crate::error::{Diagnostic, Error, Result, suggest};
 use crate::params::{KeyIndex, Name, Value};
 use crate::scenario::list_in_note;
 use crate::scenario::splice::Edit;
-use crate::scenario::table::{Marks, Spelling, Words, boolean, fold};
+use crate::scenario::table::{BooleanWords, NumberFormat, Spelling, boolean, fold};
 use crate::source::{Place, Source};
 
 /// Which rows of a file to read, and how to name them.
@@ -33,7 +33,7 @@ pub(in crate::scenario) struct Contents {
     /// The column that names the rows, if one does.
     pub(super) key: Option<Name>,
     /// How its numbers are spelt.
-    pub marks: Marks,
+    pub number_format: NumberFormat,
     pub(super) cells: Cells,
     /// What the user should know about how it was read.
     pub(super) notes: Vec<String>,
@@ -46,7 +46,7 @@ pub(super) struct ColumnInfo {
     /// Another column has the same heading.
     pub is_repeated: bool,
     /// Why it cannot be used. A table may have such columns, as long as nothing reads them.
-    pub flaw: Option<Diagnostic>,
+    pub mistake: Option<Diagnostic>,
 }
 
 /// Where the values are written.
@@ -66,15 +66,15 @@ impl Contents {
     /// Reads a file, whose format goes by the end of its name. Any other is a workbook or delimited text.
     pub fn read(file: &Arc<Source>, selection: Selection) -> Result<Self> {
         let extension = file.path.extension().unwrap_or_default().to_string_lossy().to_lowercase();
-        let syntax = match &*extension {
-            "json" | "jsonc" | "json5" => Some(Syntax::Json),
-            "yaml" | "yml" => Some(Syntax::Yaml),
-            "toml" => Some(Syntax::Toml),
+        let format = match &*extension {
+            "json" | "jsonc" | "json5" => Some(DocumentFormat::Json),
+            "yaml" | "yml" => Some(DocumentFormat::Yaml),
+            "toml" => Some(DocumentFormat::Toml),
             _ => None,
         };
-        let contents = match syntax {
+        let contents = match format {
             Some(_) if selection.sheet.is_some() => Err(Error::input("`sheet` is for a workbook; here, use `at`")),
-            Some(syntax) => document::read(file, syntax, selection),
+            Some(format) => document::read(file, format, selection),
             None if selection.at.is_some() => {
                 Err(Error::input("`at` is for JSON, YAML or TOML; a workbook has `sheet`"))
             }
@@ -90,7 +90,7 @@ impl Contents {
         }
     }
 
-    /// The same rows of the file, if it had these bytes.
+    /// Reads the same selection from other bytes, to see what an edited file would hold.
     pub fn read_again(&self, bytes: Vec<u8>) -> Result<Self> {
         Self::read(&Source::new(&self.file.path, bytes), self.selection.clone())
     }
@@ -124,10 +124,10 @@ impl Contents {
     /// Whether `edited` is these contents with `changes` made, and with no more than `edits` values different in all.
     pub fn is_changed_to(&self, edited: &Self, changes: &[(&[Name], &Value)], edits: usize) -> bool {
         let has = |(keys, value): &(&[Name], &Value)| match (edited.value(keys), value) {
-            (Some(Value::Text(text)), Value::Flag(flag)) => boolean(text, Words::Lenient) == Some(*flag),
+            (Some(Value::Text(text)), Value::Flag(flag)) => boolean(text, BooleanWords::Lenient) == Some(*flag),
             (Some(Value::Whole(whole)), Value::Flag(flag)) => *whole == i64::from(*flag),
             (Some(Value::Text(text)), Value::Whole(_) | Value::Real(_)) => {
-                sheet::number(text, edited.marks).is_ok_and(|number| number.number() == value.number())
+                sheet::number(text, edited.number_format).is_ok_and(|number| number.number() == value.number())
             }
             (found, _) => found.is_some_and(|found| count_differences(found, value) == 0),
         };
@@ -144,8 +144,9 @@ impl Contents {
         self.refuse(keys, "this text is in an unknown encoding").help("save the file as UTF-8".to_owned()).into()
     }
 
+    /// Refuses a column that has a mistake in it.
     pub(super) fn check_column(&self, column: &str) -> Result<()> {
-        self.columns.get(column).and_then(|column| column.flaw.clone()).map_or(Ok(()), |flaw| Err(flaw.into()))
+        self.columns.get(column).and_then(|column| column.mistake.clone()).map_or(Ok(()), |mistake| Err(mistake.into()))
     }
 
     /// The column that a name means: itself, or else the only one that differs by its case, spaces or underscores.
@@ -178,6 +179,7 @@ fn count_differences(old: &Value, new: &Value) -> usize {
     }
 }
 
+/// `name` among the `known` names, or else the only one that differs by its case, spaces, underscores or hyphens.
 fn find_name<'a>(name: &str, known: impl Iterator<Item = &'a Name> + Clone) -> Option<&'a Name> {
     known.clone().find(|known| ***known == *name).or_else(|| {
         let folded = fold(name);

@@ -17,7 +17,7 @@ use crate::params::{KeyIndex, Name, Value};
 use crate::scenario::node::{Kind, Node};
 use crate::scenario::path;
 use crate::scenario::splice::Edit;
-use crate::scenario::table::{self, MOST_CELLS, Marks};
+use crate::scenario::table::{self, MOST_CELLS, NumberFormat};
 use crate::source::{Place, Source};
 
 /// How deep maps and arrays may nest. It bounds every recursion over their values.
@@ -27,7 +27,7 @@ pub(super) const MOST_DEPTH: usize = 32;
 const NULL: Value = Value::Real(f64::NAN);
 
 #[derive(Clone, Copy, PartialEq)]
-pub(in crate::scenario) enum Syntax {
+pub(in crate::scenario) enum DocumentFormat {
     Json,
     Yaml,
     Toml,
@@ -194,11 +194,11 @@ fn select(mut tree: Tree, at: Option<&Name>) -> Result<Tree> {
     Ok(tree)
 }
 
-pub(super) fn read(file: &Arc<Source>, syntax: Syntax, selection: Selection) -> Result<Contents> {
-    let tree = match syntax {
-        Syntax::Json => parse_json(file),
-        Syntax::Yaml => yaml::parse(file),
-        Syntax::Toml => from_toml(Node::parse(file)?, 0),
+pub(super) fn read(file: &Arc<Source>, format: DocumentFormat, selection: Selection) -> Result<Contents> {
+    let tree = match format {
+        DocumentFormat::Json => parse_json(file),
+        DocumentFormat::Yaml => yaml::parse(file),
+        DocumentFormat::Toml => from_toml(Node::parse(file)?, 0),
     }?;
     let tree = select(tree, selection.at.as_ref())?;
     let is_map = matches!(tree.value, Value::Table(_));
@@ -211,11 +211,12 @@ pub(super) fn read(file: &Arc<Source>, syntax: Syntax, selection: Selection) -> 
         for (at, (name, _)) in row.value.entries().iter().enumerate() {
             if !columns.contains_key(name) {
                 let place = row.origin.parts.get(at).unwrap_or(&row.origin).place(file);
-                columns.insert(name.clone(), ColumnInfo { place, is_repeated: false, flaw: None });
+                columns.insert(name.clone(), ColumnInfo { place, is_repeated: false, mistake: None });
             }
         }
     }
     let key = if is_map && selection.key.is_none() { None } else { key_column(selection.key.as_ref(), &columns)? };
+    // A row is named by its key field. Without one, it keeps its key in the map, or gets `row_N` in an array.
     let name_of = |(own_name, row): &(Name, Tree)| match key.as_ref().map(|key| row.value.child(key)) {
         Some(Some(name @ (Value::Text(_) | Value::Whole(_) | Value::Real(_)))) if !name.to_string().is_empty() => {
             name.to_string().into()
@@ -233,8 +234,8 @@ pub(super) fn read(file: &Arc<Source>, syntax: Syntax, selection: Selection) -> 
         rows: Value::Table(names.into_iter().zip(values).collect()),
         columns,
         key,
-        marks: Marks::POINT,
-        cells: Cells::Document(DocumentCells { syntax, rows: origins }),
+        number_format: NumberFormat::POINT,
+        cells: Cells::Document(DocumentCells { format, rows: origins }),
         notes,
         index: KeyIndex::default(),
     })
@@ -242,7 +243,7 @@ pub(super) fn read(file: &Arc<Source>, syntax: Syntax, selection: Selection) -> 
 
 /// Where a document's values are.
 pub(super) struct DocumentCells {
-    syntax: Syntax,
+    format: DocumentFormat,
     /// In the order of the contents' rows.
     rows: Vec<Origin>,
 }
@@ -278,12 +279,12 @@ impl DocumentCells {
             }
             (origin, true) => origin.place(&contents.file),
         };
-        Ok(Edit { text: respell(place.text(), value, self.syntax), span: place.span })
+        Ok(Edit { text: respell(place.text(), value, self.format), span: place.span })
     }
 }
 
 /// A single value in the style of the `old` text that it replaces.
-pub(in crate::scenario) fn respell(old: &str, value: &Value, syntax: Syntax) -> String {
+pub(in crate::scenario) fn respell(old: &str, value: &Value, format: DocumentFormat) -> String {
     let quote = old.chars().next().filter(|first| matches!(first, '"' | '\''));
     let inner = &old.trim_matches(['"', '\'']).replace('_', "");
     let text = match value {
@@ -291,7 +292,8 @@ pub(in crate::scenario) fn respell(old: &str, value: &Value, syntax: Syntax) -> 
         Value::Text(text) => {
             let is_word = text.starts_with(char::is_alphabetic)
                 && text.chars().all(|letter| letter.is_alphanumeric() || letter == '_');
-            let needs_no_quotes = syntax == Syntax::Yaml && matches!(yaml::plain_scalar(text), Some(Value::Text(_)));
+            let needs_no_quotes =
+                format == DocumentFormat::Yaml && matches!(yaml::plain_scalar(text), Some(Value::Text(_)));
             if !is_word || quote.is_none() && !needs_no_quotes {
                 return value.to_json().to_string();
             }
@@ -300,6 +302,7 @@ pub(in crate::scenario) fn respell(old: &str, value: &Value, syntax: Syntax) -> 
         // A number that was written as a real one stays one, for a game whose loader tells them apart.
         Value::Whole(whole) if !matches!(number(inner), Value::Real(_)) => whole.to_string(),
         _ => {
+            // `1e3` has no decimal point to copy, so `0.0` stands in as the style of a real number.
             let old = if inner.contains('.') {
                 inner
             } else if matches!(number(inner), Value::Real(_)) {
@@ -307,7 +310,7 @@ pub(in crate::scenario) fn respell(old: &str, value: &Value, syntax: Syntax) -> 
             } else {
                 ""
             };
-            Marks::POINT.respell(old, value.number().unwrap_or_default(), table::Spelling::AsBefore)
+            NumberFormat::POINT.respell(old, value.number().unwrap_or_default(), table::Spelling::AsBefore)
         }
     };
     quote.map_or(text.clone(), |quote| format!("{quote}{text}{quote}"))

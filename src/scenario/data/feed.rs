@@ -12,7 +12,7 @@ use crate::scenario::layers::flatten;
 use crate::scenario::names::Names;
 use crate::scenario::node::{Entry, Node, join};
 use crate::scenario::path;
-use crate::scenario::table::{CellReader, Marks, Words, boolean, fold};
+use crate::scenario::table::{BooleanWords, CellReader, NumberFormat, boolean, fold};
 use crate::scenario::typos::is_typo;
 use crate::source::Place;
 use crate::text;
@@ -99,7 +99,7 @@ struct Parameter {
 }
 
 /// What gives one parameter its value. A cell is named by its keys within the row.
-enum Input {
+enum RowInput {
     Cell(Vec<Name>),
     Formula(RowFormula),
 }
@@ -112,10 +112,12 @@ struct RowFormula {
     cells: Vec<(Vec<Name>, bool)>,
 }
 
+/// Turns the rows of one data table into entries of a table of parameters.
 pub(super) struct Feed {
     pub into: Destination,
-    links: Vec<(Parameter, Input)>,
-    marks: Marks,
+    /// Each parameter of an entry that the row gives, and how. Those of `columns` come first.
+    links: Vec<(Parameter, RowInput)>,
+    number_format: NumberFormat,
 }
 
 /// Why a row cannot be fed.
@@ -134,20 +136,18 @@ impl Feed {
                 format!("`{path}` has {rows} rows, over the limit of {} for `{}`", into.most_entries, into.name);
             return Err(Diagnostic::at(&into.place, message).into());
         }
-        let mut feed = Self { into, links: Vec::new(), marks: contents.marks };
+        let mut feed = Self { into, links: Vec::new(), number_format: contents.number_format };
         if let Some(mut columns) = table.get("columns").cloned() {
             flatten(&mut columns, |entry| !entry.node.entries().is_empty())?;
             let path = join(path, "columns");
             feed.links = gather(columns.table(&path)?.iter().map(|entry| feed.read_link(entry, &path, contents)))?;
         }
         if !feed.into.is_free_form() {
-            feed.match_headings(contents, ignored)?;
+            feed.link_headings(contents, ignored)?;
+            feed.refuse_misspelt_headings(contents, ignored)?;
         } else if let Some(list) = table.get("ignore") {
-            return Err(Diagnostic::at(
-                &list.place,
-                format!("`{path}.ignore`: an outside program is sent every column"),
-            )
-            .into());
+            let message = format!("`{path}.ignore`: an outside program is sent every column");
+            return Err(Diagnostic::at(&list.place, message).into());
         }
         if feed.links.is_empty() && !feed.into.is_free_form() {
             let message =
@@ -162,7 +162,7 @@ impl Feed {
     }
 
     /// Reads one entry of `columns`: a heading, or else a formula.
-    fn read_link(&self, entry: &Entry, path: &str, contents: &Contents) -> Result<(Parameter, Input)> {
+    fn read_link(&self, entry: &Entry, path: &str, contents: &Contents) -> Result<(Parameter, RowInput)> {
         let known: Vec<&str> = field_names(&self.into.entry).collect();
         let parameter = self.into.parameter(&path::split(&entry.key)).ok_or_else(|| entry.unknown(path, &known))?;
         let path = join(path, &entry.key);
@@ -170,11 +170,12 @@ impl Feed {
         let refuse = |why: String| Diagnostic::at(&entry.node.place, format!("`{path}`: {why}"));
         let unknown =
             |name: &str| refuse(format!("there is no column `{name}`")).help(suggest(name, contents.columns.keys()));
-        let mut scope = Columns { contents, cells: Vec::new() };
-        // Without this care, the formula `HP - Regen` could be taken for the heading `HP Regen`.
+        let mut scope = ColumnScope { contents, cells: Vec::new() };
+        // Headings are matched without their spaces and hyphens, so the formula `HP - Regen` would match the heading
+        // `HP Regen`. Text with a `-` must therefore match exactly.
         let is_heading = |column: &&Name| ***column == *text || !text.contains('-');
         if let Some(column) = contents.column(text).filter(is_heading) {
-            return Ok((parameter, Input::Cell(vec![column.clone()])));
+            return Ok((parameter, RowInput::Cell(vec![column.clone()])));
         }
         let syntax = Syntax::parse(text).map_err(|why| {
             unknown(text)
@@ -189,60 +190,58 @@ impl Feed {
             _ => None,
         };
         if let Some(cell) = lone_cell {
-            return Ok((parameter, Input::Cell(cell)));
+            return Ok((parameter, RowInput::Cell(cell)));
         }
         let expression = syntax.compile(&mut scope).map_err(refuse)?;
         let formula = RowFormula { text: text.into(), expression, is_yes_no: syntax.is_yes_no(), cells: scope.cells };
-        Ok((parameter, Input::Formula(formula)))
+        Ok((parameter, RowInput::Formula(formula)))
     }
 
-    /// Links each heading that is the name of a parameter, unless `columns` has, and refuses one that nearly is.
-    fn match_headings(&mut self, contents: &Contents, ignored: &[Name]) -> Result<()> {
-        let listed = self.links.len();
-        let columns = || contents.columns.iter().filter(|(heading, _)| !is_among(heading, ignored));
-        for (heading, column) in columns() {
+    /// Links each heading that is the name of a parameter, unless `columns` already gives that parameter.
+    fn link_headings(&mut self, contents: &Contents, ignored: &[Name]) -> Result<()> {
+        let links_from_columns = self.links.len();
+        for (heading, column) in contents.columns.iter().filter(|(heading, _)| !is_among(heading, ignored)) {
             let Some(parameter) = self.into.parameter(&path::split(heading)) else { continue };
             let earlier = self.links.iter().position(|(linked, _)| linked.keys == parameter.keys);
             if contents.key.as_ref() == Some(heading) && contents.selection.key.is_none() {
                 let message = format!("the first column would name the rows, but `{heading}` is a parameter");
                 let help = "say which column has the names, with `key`".to_owned();
                 return Err(Diagnostic::at(&column.place, message).help(help).into());
-            } else if earlier.is_some_and(|at| at < listed) {
+            } else if earlier.is_some_and(|at| at < links_from_columns) {
                 continue;
             } else if earlier.is_some() || column.is_repeated {
                 let name = path::spell(&parameter.keys);
                 let help = format!("choose one, as in `columns = {{ {name} = \"{heading}\" }}`");
                 return Err(Diagnostic::at(&column.place, format!("two columns match `{name}`")).help(help).into());
             }
-            self.links.push((parameter, Input::Cell(vec![heading.clone()])));
+            self.links.push((parameter, RowInput::Cell(vec![heading.clone()])));
         }
-
-        let is_fed = |name: &&str| self.links.iter().any(|(parameter, _)| *parameter.keys[0] == **name);
-        let unfed: Vec<&str> = field_names(&self.into.entry).filter(|name| !is_fed(name)).collect();
-        let unused = columns().filter(|(heading, _)| !self.reads(heading) && contents.key.as_ref() != Some(heading));
-        gather(unused.map(|(heading, column)| {
-            let holds_numbers = || {
-                contents
-                    .rows
-                    .entries()
-                    .iter()
-                    .any(|(_, row)| row.child(heading).is_some_and(|cell| cell.number().is_some()))
-            };
-            let takes_numbers =
-                |name| matches!(self.into.entry.child(name).map(Shape::plain), Some(Shape::Whole { .. } | Shape::Real));
-            let meant = unfed
-                .iter()
-                .find(|name| is_typo(&fold(name), &fold(heading)) && takes_numbers(name) == holds_numbers());
-            let Some(meant) = meant else { return Ok(()) };
-            let help =
-                format!("write `columns = {{ {meant} = \"{heading}\" }}` to use it, or `ignore = [\"{heading}\"]`");
-            Err(Diagnostic::at(&column.place, format!("the column `{heading}` looks like a misspelling of `{meant}`"))
-                .help(help)
-                .into())
-        }))
-        .map(drop)
+        Ok(())
     }
 
+    /// Refuses an unused column whose heading is one letter off a parameter that no column gives. Both must hold numbers,
+    /// or neither.
+    fn refuse_misspelt_headings(&self, contents: &Contents, ignored: &[Name]) -> Result<()> {
+        let is_fed = |name: &&str| self.links.iter().any(|(parameter, _)| *parameter.keys[0] == **name);
+        let unfed: Vec<&str> = field_names(&self.into.entry).filter(|name| !is_fed(name)).collect();
+        let takes_numbers =
+            |name| matches!(self.into.entry.child(name).map(Shape::plain), Some(Shape::Whole { .. } | Shape::Real));
+        let holds_numbers = |heading| {
+            let mut cells = contents.rows.entries().iter().filter_map(|(_, row)| row.child(heading));
+            cells.any(|cell| cell.number().is_some())
+        };
+        let checks = self.unused_columns(contents, ignored).map(|heading| {
+            let is_meant = |name| is_typo(&fold(name), &fold(heading)) && takes_numbers(name) == holds_numbers(heading);
+            let Some(meant) = unfed.iter().find(|name| is_meant(name)) else { return Ok(()) };
+            let message = format!("the column `{heading}` looks like a misspelling of `{meant}`");
+            let help =
+                format!("write `columns = {{ {meant} = \"{heading}\" }}` to use it, or `ignore = [\"{heading}\"]`");
+            Err(Diagnostic::at(&contents.columns[heading].place, message).help(help).into())
+        });
+        gather(checks).map(drop)
+    }
+
+    /// Whether a column gives any parameter.
     fn reads(&self, column: &Name) -> bool {
         !self.parameters_fed_by(std::slice::from_ref(column)).is_empty()
     }
@@ -261,9 +260,9 @@ impl Feed {
     pub fn parameters_fed_by(&self, cell: &[Name]) -> Vec<Vec<Name>> {
         let overlaps = |read: &Vec<Name>| read.starts_with(cell) || cell.starts_with(read);
         let linked = self.links.iter().filter_map(|(parameter, input)| match input {
-            Input::Cell(read) if cell.starts_with(read) => Some([&parameter.keys, &cell[read.len()..]].concat()),
-            Input::Cell(read) => overlaps(read).then(|| parameter.keys.clone()),
-            Input::Formula(formula) => {
+            RowInput::Cell(read) if cell.starts_with(read) => Some([&parameter.keys, &cell[read.len()..]].concat()),
+            RowInput::Cell(read) => overlaps(read).then(|| parameter.keys.clone()),
+            RowInput::Formula(formula) => {
                 formula.cells.iter().any(|(read, _)| overlaps(read)).then(|| parameter.keys.clone())
             }
         });
@@ -271,7 +270,8 @@ impl Feed {
         linked.chain(is_sent_as_it_is.then(|| cell.to_vec())).collect()
     }
 
-    fn link_to(&self, parameter: &[Name]) -> Option<&(Parameter, Input)> {
+    /// The last link that gives a parameter, or a table round it.
+    fn link_to(&self, parameter: &[Name]) -> Option<&(Parameter, RowInput)> {
         self.links.iter().rfind(|(linked, _)| parameter.starts_with(&linked.keys))
     }
 
@@ -279,15 +279,16 @@ impl Feed {
     /// formula, this is the first.
     pub fn cell_feeding(&self, parameter: &[Name]) -> Option<(Vec<Name>, bool)> {
         match self.link_to(parameter) {
-            Some((linked, Input::Cell(cell))) => Some(([cell, &parameter[linked.keys.len()..]].concat(), true)),
-            Some((_, Input::Formula(formula))) => {
+            Some((linked, RowInput::Cell(cell))) => Some(([cell, &parameter[linked.keys.len()..]].concat(), true)),
+            Some((_, RowInput::Formula(formula))) => {
                 Some((formula.cells.first().map_or(Vec::new(), |(cell, _)| cell.clone()), false))
             }
             None => self.into.is_free_form().then(|| (parameter.to_vec(), true)),
         }
     }
 
-    /// What a row sets, in order, each by its keys within the entry. The first makes the entry.
+    /// The values that a row sets, in order, each by its keys within the entry. The first has no keys, and creates the
+    /// entry itself. A row that is not a table sets nothing in a built-in model.
     pub fn entry_for<'a>(&'a self, row: &Value) -> Result<Vec<(&'a [Name], Value)>, BadRow> {
         let mut settings = match row {
             _ if self.into.is_free_form() => vec![(&[][..], row.clone())],
@@ -299,11 +300,11 @@ impl Feed {
             let bad =
                 |(cell, why): (&[Name], String)| BadRow { parameter: parameter.keys.clone(), cell: cell.to_vec(), why };
             let value = match input {
-                Input::Cell(cell) => {
+                RowInput::Cell(cell) => {
                     let value = row.at(cell).map(|value| self.copy(value, parameter));
                     value.transpose().map_err(|why| (&cell[..], why))
                 }
-                Input::Formula(formula) => formula.value(row, parameter, self.marks),
+                RowInput::Formula(formula) => formula.value(row, parameter, self.number_format),
             };
             settings.extend(value.map_err(bad)?.map(|value| (&parameter.keys[..], value)));
         }
@@ -313,7 +314,7 @@ impl Feed {
     /// A cell as a parameter's value. Text is read as it would be in a table of points, so `yes` can be a boolean.
     fn copy(&self, cell: &Value, Parameter { shape, limits, .. }: &Parameter) -> Result<Value, String> {
         let place = &self.into.place;
-        let reader = CellReader { names: &Names::default(), marks: self.marks, path: "", place };
+        let reader = CellReader { names: &Names::default(), number_format: self.number_format, path: "", place };
         let node = match (cell, shape.plain()) {
             (_, Shape::Free) => return Ok(cell.clone()),
             (Value::Text(text), _) => reader.node(text, shape, None),
@@ -323,7 +324,7 @@ impl Feed {
             _ => Ok(Node::of(cell, place)),
         };
         node.and_then(|node| check::check(&node, "", shape, *limits)).map_err(|_| match cell {
-            Value::Text(text) if let Err(ambiguity) = self.marks.plain(text) => ambiguity,
+            Value::Text(text) if let Err(ambiguity) = self.number_format.plain(text) => ambiguity,
             _ => format!(
                 "expected {}, found `{}`",
                 check::expectation(shape, *limits),
@@ -339,15 +340,20 @@ fn is_among(heading: &str, names: &[Name]) -> bool {
 
 impl RowFormula {
     /// Its value for a row; none if a cell that it reads is empty. An error comes with the cell at fault.
-    fn value(&self, row: &Value, parameter: &Parameter, marks: Marks) -> Result<Option<Value>, (&[Name], String)> {
+    fn value(
+        &self,
+        row: &Value,
+        parameter: &Parameter,
+        number_format: NumberFormat,
+    ) -> Result<Option<Value>, (&[Name], String)> {
         let mut inputs = Vec::new();
         for (cell, as_text) in &self.cells {
             let number = match row.at(cell) {
                 None => return Ok(None),
                 Some(Value::Text(text)) if *as_text => Ok(text::code(text)),
-                Some(Value::Text(text)) => match boolean(text, Words::Lenient) {
+                Some(Value::Text(text)) => match boolean(text, BooleanWords::Lenient) {
                     Some(flag) => Ok(flag.into()),
-                    None => sheet::number(text, marks).map(|number| number.number().unwrap_or(f64::NAN)),
+                    None => sheet::number(text, number_format).map(|number| number.number().unwrap_or(f64::NAN)),
                 },
                 Some(Value::Flag(flag)) => Ok(f64::from(*flag)),
                 Some(value) => value.number().ok_or_else(|| format!("expected a number, found `{value}`")),
@@ -362,12 +368,12 @@ impl RowFormula {
 }
 
 /// The names in a formula of columns.
-struct Columns<'a> {
+struct ColumnScope<'a> {
     contents: &'a Contents,
     cells: Vec<(Vec<Name>, bool)>,
 }
 
-impl Columns<'_> {
+impl ColumnScope<'_> {
     /// The keys of the cell that a name means: a heading, which may have dots, or a path inside a field.
     fn find(&self, name: &[Name]) -> Option<Vec<Name>> {
         if let Some(column) = self.contents.column(&name.join(".")) {
@@ -378,7 +384,7 @@ impl Columns<'_> {
     }
 }
 
-impl Scope for Columns<'_> {
+impl Scope for ColumnScope<'_> {
     /// A column with text in it may still have numbers, so each of its cells is judged as it is read.
     fn type_of(&self, name: &[Name]) -> Option<Type> {
         let keys = self.find(name)?;

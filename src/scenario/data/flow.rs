@@ -88,27 +88,13 @@ impl Scenario {
     ) -> Vec<Mistake> {
         let mut mistakes = Vec::new();
         for (table, feed) in self.feeds_into(section) {
-            let mut rows: BTreeMap<Name, Editor> = BTreeMap::new();
-            self.for_each_setting(Address::DATA, point, overrides, &mut |cell, value| {
-                let [name, keys @ ..] = &cell.path[..] else { return };
-                let mut change = |row: &Name, keys: &[Name], value: &Value| {
-                    let own = || self.own_value(&table.address(std::slice::from_ref(row))).cloned();
-                    rows.entry(row.clone())
-                        .or_insert_with(|| Editor::new(own().unwrap_or(value.clone())))
-                        .set(keys, value);
-                };
-                match keys {
-                    _ if *name != table.name => {}
-                    [row, keys @ ..] => change(row, keys, value),
-                    [] => value.entries().iter().for_each(|(row, value)| change(row, &[], value)),
-                }
-            });
-            for (name, row) in rows {
+            for (name, row) in self.changed_rows(table, point, overrides) {
                 let entry = feed.into.address.join(&[name]);
                 match feed.entry_for(&row.finish()) {
                     Ok(settings) => settings.iter().for_each(|(keys, value)| set(&entry.join(keys), value)),
                     Err(bad) => mistakes.push(Mistake::new(path::spell(&entry.join(&bad.parameter).path), bad.why)),
                 }
+                // Feeding the row again has undone the values that override it, so they are put back.
                 let pinned = self.pinned.overlapping(&entry).map(|(address, _)| address);
                 for address in self.written_over(feed, &entry).chain(pinned) {
                     self.own_value(address).into_iter().for_each(|value| set(address, value));
@@ -116,6 +102,24 @@ impl Scenario {
             }
         }
         mistakes
+    }
+
+    /// The rows of a table in which a point or `overrides` changes a cell, by name, with those changes made.
+    fn changed_rows(&self, table: &DataTable, point: u32, overrides: &[Setting]) -> BTreeMap<Name, Editor> {
+        let mut rows: BTreeMap<Name, Editor> = BTreeMap::new();
+        self.for_each_setting(Address::DATA, point, overrides, &mut |cell, value| {
+            let [name, keys @ ..] = &cell.path[..] else { return };
+            let mut change = |row: &Name, keys: &[Name], value: &Value| {
+                let own = || self.own_value(&table.address(std::slice::from_ref(row))).cloned();
+                rows.entry(row.clone()).or_insert_with(|| Editor::new(own().unwrap_or(value.clone()))).set(keys, value);
+            };
+            match keys {
+                _ if *name != table.name => {}
+                [row, keys @ ..] => change(row, keys, value),
+                [] => value.entries().iter().for_each(|(row, value)| change(row, &[], value)),
+            }
+        });
+        rows
     }
 
     /// The parameters whose values depend on a cell through `into`. For a row or a table, those of all its cells.
@@ -177,9 +181,9 @@ impl Scenario {
 
     /// Whether a cell is in one of the files that a section's program finds.
     pub(in crate::scenario) fn is_handed_to(&self, section: usize, cell: &Address) -> bool {
-        let part = &self.sections[section];
+        let model = &self.sections[section];
         // A command that plays no match, such as `apply`, is given no program.
-        let may_take_files = part.section.takes_files() || part.about.program.as_ref().is_some_and(Vec::is_empty);
+        let may_take_files = model.section.takes_files() || model.about.program.as_ref().is_some_and(Vec::is_empty);
         may_take_files && self.handed_over().any(|table| table.address(&[]).holds(cell))
     }
 

@@ -18,10 +18,10 @@ use std::sync::Arc;
 
 pub(super) use self::contents::Contents;
 use self::contents::Selection;
-pub(super) use self::document::{Syntax, respell};
+pub(super) use self::document::{DocumentFormat, respell};
 use self::feed::Feed;
 use super::address::Address;
-use super::check::{ReadApart, read_plain_keys};
+use super::check::{ReadSeparately, read_plain_keys};
 use super::node::{Entry, Node, join};
 use super::project::Project;
 use super::target::Target;
@@ -29,7 +29,6 @@ use super::{Described, path};
 use crate::error::{Diagnostic, Result, gather};
 use crate::model::engine::About;
 use crate::params::{Limits, Name, Named, Required, Shape, Value};
-use crate::scenario::table::fold;
 use crate::source::Source;
 
 /// The first key of every cell's path.
@@ -49,7 +48,7 @@ crate::params! {
         /// The table of parameters that gets an entry for each row, such as `"combat.aliens"`.
         into: Option<Name>;
         /// For each of an entry's parameters, the column that gives it, or a formula of columns.
-        columns: ReadApart;
+        columns: ReadSeparately;
         /// Columns that `into` passes over, although they look like parameters.
         ignore: Vec<Name>, most(1000);
     }
@@ -93,7 +92,7 @@ impl Data {
     }
 
     /// All the tables as one parameter.
-    pub fn whole(&self) -> Option<Target> {
+    pub fn as_target(&self) -> Option<Target> {
         Some(Target {
             address: Address { section: Address::DATA, path: Vec::new() },
             name: DATA.into(),
@@ -101,7 +100,7 @@ impl Data {
             limits: Limits::NONE,
             unit: "",
             own: Some(self.values.clone()?),
-            is_part: false,
+            absent_is_zero: false,
         })
     }
 
@@ -128,9 +127,9 @@ impl Data {
         self.tables.iter().any(|table| table.contents.rows.child(name).is_some())
     }
 
-    /// The keys of a path that starts with `data`, with those of a row or a column that has dots in its name joined again,
-    /// so that `data.units.Mk. II.hp` needs no quotes. A column in another letter case becomes its heading.
-    pub fn rejoin(&self, keys: &[Name], has_row: impl Fn(&Value, &str) -> bool) -> Vec<Name> {
+    /// The keys of a path that starts with `data`, as the file spells them. A row or a column with dots in its name
+    /// becomes one key again, so `data.units.Mk. II.hp` needs no quotes, and a column may be in any letter case.
+    pub fn spell_as_in_file(&self, keys: &[Name], has_row: impl Fn(&Value, &str) -> bool) -> Vec<Name> {
         let mut keys = keys.to_vec();
         let Some(DataTable { contents, .. }) = self.tables.iter().find(|table| Some(&table.name) == keys.get(1)) else {
             return keys;
@@ -140,8 +139,7 @@ impl Data {
         }
         if keys.get(3).is_some_and(|column| !contents.columns.contains_key(column)) {
             rejoin_at(&mut keys, 3, contents.columns.keys());
-            let alike: Vec<&Name> = contents.columns.keys().filter(|heading| fold(heading) == fold(&keys[3])).collect();
-            if let [heading] = alike[..] {
+            if let Some(heading) = contents.column(&keys[3]) {
                 keys[3] = heading.clone();
             }
         }
@@ -149,6 +147,7 @@ impl Data {
     }
 }
 
+/// Replaces the keys from position `at` with the longest of the dotted `names` that they spell, if they spell one.
 fn rejoin_at<'a>(keys: &mut Vec<Name>, at: usize, names: impl Iterator<Item = &'a Name>) {
     let dotted = names.filter(|name| name.contains('.')).map(|name| (name, path::split(name)));
     if let Some((name, parts)) =
@@ -177,7 +176,8 @@ impl DataTable {
 
         let feed = into.map(|into| Feed::read(into, &entry.node, &path, &contents, &keys.ignore)).transpose()?;
         notes.extend(
-            feed.as_ref().and_then(|feed| super::passed_over(&path, feed.unused_columns(&contents, &keys.ignore))),
+            feed.as_ref()
+                .and_then(|feed| super::unused_columns_note(&path, feed.unused_columns(&contents, &keys.ignore))),
         );
         Ok(Self { name: entry.key.clone(), contents, feed })
     }

@@ -13,7 +13,9 @@ use crate::error::{Diagnostic, Error, Result};
 use crate::params::{KeyIndex, Name, Value};
 use crate::scenario::list_in_note;
 use crate::scenario::splice::Edit;
-use crate::scenario::table::{self, Cell, Header, Marks, Row, RowStart, Rows, Sheet, Spelling, Words, fold};
+use crate::scenario::table::{
+    self, BooleanWords, Cell, Header, NumberFormat, Row, RowStart, Rows, Sheet, Spelling, fold,
+};
 use crate::source::{Place, Source};
 use crate::text::one_line;
 
@@ -23,9 +25,10 @@ const MOST_NOTES_ON_COLUMNS: usize = 5;
 pub(super) struct SheetCells {
     pub sheet: Sheet,
     separator: u8,
-    /// In the order of the contents' rows and columns.
+    /// Where each row of the contents starts.
     rows: Vec<RowStart>,
-    columns: Vec<usize>,
+    /// The number in the sheet of each column of the contents.
+    column_numbers: Vec<usize>,
 }
 
 /// What the cells of one column look like.
@@ -36,7 +39,7 @@ struct ColumnSurvey {
     texts: usize,
     /// Where the first cell of text is.
     first_text: String,
-    marks: Marks,
+    number_format: NumberFormat,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -51,8 +54,8 @@ impl ColumnSurvey {
         let text = &*cell.text;
         if table::is_number(text) && !is_identifier(cell) {
             self.numbers += 1;
-            self.marks.learn(cell);
-        } else if table::boolean(text, Words::Strict).is_some() {
+            self.number_format.learn(cell);
+        } else if table::boolean(text, BooleanWords::Strict).is_some() {
             self.booleans += 1;
         } else if !table::is_placeholder(text) && !table::is_error(text) {
             self.texts += 1;
@@ -88,7 +91,8 @@ pub(super) fn read(file: &Arc<Source>, selection: Selection) -> Result<Contents>
     };
     let mut reader = SheetReader::new(&header)?;
     let key = key_column(selection.key.as_ref(), &reader.columns)?;
-    let key_column = key.as_ref().and_then(|key| reader.columns.get_index_of(key)).map_or(1, |at| reader.numbers[at]);
+    let key_column =
+        key.as_ref().and_then(|key| reader.columns.get_index_of(key)).map_or(1, |at| reader.column_numbers[at]);
 
     let (mut names, mut rows, mut starts) = (Vec::new(), Vec::new(), Vec::new());
     for row in reader.data_rows() {
@@ -101,7 +105,7 @@ pub(super) fn read(file: &Arc<Source>, selection: Selection) -> Result<Contents>
         starts.push(row.start);
     }
     unify_numbers(&mut rows);
-    let SheetReader { columns, numbers, marks, mut notes, .. } = reader;
+    let SheetReader { columns, column_numbers, number_format, mut notes, .. } = reader;
     notes.extend(sheet.note());
     let unnamed = names.iter().zip(&rows).filter(|(_, row)| key.as_ref().is_some_and(|key| row.child(key).is_none()));
     let unnamed = list_in_note(unnamed.map(|(name, _)| &**name));
@@ -114,8 +118,8 @@ pub(super) fn read(file: &Arc<Source>, selection: Selection) -> Result<Contents>
         rows: Value::Table(names.into_iter().zip(rows).collect()),
         columns,
         key,
-        marks,
-        cells: Cells::Sheet(SheetCells { sheet, separator, rows: starts, columns: numbers }),
+        number_format,
+        cells: Cells::Sheet(SheetCells { sheet, separator, rows: starts, column_numbers }),
         notes,
         index: KeyIndex::default(),
     })
@@ -126,22 +130,22 @@ struct Survey {
     /// By each column's number in the sheet.
     columns: BTreeMap<usize, ColumnSurvey>,
     /// The numbers of the rows that hold no data, in order.
-    passed_over: Vec<usize>,
+    skipped_rows: Vec<usize>,
 }
 
 impl Survey {
     fn of(header: &Header) -> Result<Self> {
         let columns = header.row.cells.iter().map(|cell| (cell.column, ColumnSurvey::default())).collect();
-        let mut survey = Self { columns, passed_over: Vec::new() };
+        let mut survey = Self { columns, skipped_rows: Vec::new() };
         let (mut rows, mut cells) = (0, 0);
-        // The first row is judged last, against the others.
+        // The first row may hold units or types. That shows only against the other rows, so it is looked at last.
         let mut first = None;
         let mut body = header.body.clone().peekable();
         while let Some(row) = body.next() {
             let row = row?;
             let is_total = rows > 0 && body.peek().is_none() && table::is_total(&row.cells[0].text);
             if is_total || is_comment_or_heading(&row, header) {
-                survey.passed_over.push(row.start.number);
+                survey.skipped_rows.push(row.start.number);
                 continue;
             }
             rows += 1;
@@ -155,11 +159,11 @@ impl Survey {
             if rows == 1 { first = Some(row) } else { survey.add(&row) }
         }
         match first {
-            Some(row) if survey.gives_units_or_types(&row) => survey.passed_over.push(row.start.number),
+            Some(row) if survey.gives_units_or_types(&row) => survey.skipped_rows.push(row.start.number),
             Some(row) => survey.add(&row),
             None => {}
         }
-        survey.passed_over.sort_unstable();
+        survey.skipped_rows.sort_unstable();
         Ok(survey)
     }
 
@@ -167,8 +171,11 @@ impl Survey {
         row.cells.iter().for_each(|cell| self.columns.entry(cell.column).or_default().add(row, cell));
     }
 
-    /// Whether the row under the header describes the columns. It has no number, and it names types, or has words above
-    /// two columns of numbers, or has cells above one but no name of its own.
+    /// Whether the row under the header describes the columns, and so is not data. It must have no number, and one of:
+    ///
+    /// - only names of types, as in `string, int, float`;
+    /// - words above two or more columns of numbers, as in `unit, points, m/s`;
+    /// - an empty first cell, and anything above a column of numbers.
     fn gives_units_or_types(&self, row: &Row) -> bool {
         let is_numeric = |cell: &&Cell| {
             self.columns.get(&cell.column).is_some_and(|column| column.column_type() == ColumnType::Number)
@@ -188,19 +195,22 @@ struct SheetReader<'a> {
     header: &'a Header<'a>,
     columns: IndexMap<Name, ColumnInfo>,
     /// For each of `columns`, its number in the sheet and its type.
-    numbers: Vec<usize>,
+    column_numbers: Vec<usize>,
     types: Vec<ColumnType>,
-    marks: Marks,
+    number_format: NumberFormat,
     /// The numbers of the rows that hold no data, in order.
-    passed_over: Vec<usize>,
+    skipped_rows: Vec<usize>,
     notes: Vec<String>,
 }
 
 impl<'a> SheetReader<'a> {
     fn new(header: &'a Header<'a>) -> Result<Self> {
-        let Survey { columns: surveys, passed_over } = Survey::of(header)?;
-        let mut marks = Marks::new(&header.body);
-        surveys.values().filter(|survey| survey.numbers > survey.texts).for_each(|survey| marks.merge(survey.marks));
+        let Survey { columns: surveys, skipped_rows } = Survey::of(header)?;
+        let mut number_format = NumberFormat::new(&header.body);
+        surveys
+            .values()
+            .filter(|survey| survey.numbers > survey.texts)
+            .for_each(|survey| number_format.merge(survey.number_format));
 
         let heading = |column: &usize| header.row.cell(*column);
         let name =
@@ -212,10 +222,10 @@ impl<'a> SheetReader<'a> {
             written.iter().zip(&names).filter(|(old, new)| old != new).map(|(old, _)| old).collect();
         let columns = names.iter().zip(surveys.keys()).map(|(name, column)| {
             let place = heading(column).map_or_else(|| header.place(), |cell| cell.place.clone());
-            (name.clone(), ColumnInfo { place, is_repeated: repeated.contains(name), flaw: None })
+            (name.clone(), ColumnInfo { place, is_repeated: repeated.contains(name), mistake: None })
         });
 
-        let row_numbers: Vec<String> = passed_over.iter().map(usize::to_string).collect();
+        let row_numbers: Vec<String> = skipped_rows.iter().map(usize::to_string).collect();
         let listed = list_in_note(row_numbers.iter().map(String::as_str));
         notes.extend(
             listed
@@ -229,35 +239,35 @@ impl<'a> SheetReader<'a> {
         Ok(Self {
             header,
             columns: columns.collect(),
-            numbers: surveys.keys().copied().collect(),
+            column_numbers: surveys.keys().copied().collect(),
             types: surveys.values().map(ColumnSurvey::column_type).collect(),
-            marks,
-            passed_over,
+            number_format,
+            skipped_rows,
             notes,
         })
     }
 
     fn data_rows(&mut self) -> impl Iterator<Item = Result<Row<'a>>> + use<'a> {
-        let passed_over = std::mem::take(&mut self.passed_over);
-        let is_data = move |row: &Row| passed_over.binary_search(&row.start.number).is_err();
+        let skipped_rows = std::mem::take(&mut self.skipped_rows);
+        let is_data = move |row: &Row| skipped_rows.binary_search(&row.start.number).is_err();
         self.header.body.clone().filter(move |row| row.as_ref().map_or(true, &is_data))
     }
 
-    /// A cell's column and value, unless it stands for no value. One that cannot be read is a flaw of its column.
+    /// A cell's column and value, unless it stands for no value. One that cannot be read is noted as its column's mistake.
     fn read_cell(&mut self, row: &Row, cell: &Cell) -> Option<(Name, Value)> {
-        let at = self.numbers.binary_search(&cell.column).ok()?;
+        let at = self.column_numbers.binary_search(&cell.column).ok()?;
         let (name, column) = self.columns.get_index_mut(at)?;
         let text = &*cell.text;
         let value = match self.types[at] {
             _ if table::is_error(text) => Err(format!("`{text}` is an error in the spreadsheet")),
             ColumnType::Text => Ok(Value::Text(text.into())),
             _ if table::is_placeholder(text) => return None,
-            ColumnType::Boolean => Ok(Value::Flag(table::boolean(text, Words::Strict)?)),
-            ColumnType::Number => number(text, self.marks.of(cell)),
+            ColumnType::Boolean => Ok(Value::Flag(table::boolean(text, BooleanWords::Strict)?)),
+            ColumnType::Number => number(text, self.number_format.of(cell)),
         };
         let value = value.unwrap_or_else(|why| {
-            column.flaw.get_or_insert_with(|| {
-                let help = self.marks.of(cell).plain(text).is_err().then(|| table::AMBIGUITY_HELP.to_owned());
+            column.mistake.get_or_insert_with(|| {
+                let help = self.number_format.of(cell).plain(text).is_err().then(|| table::AMBIGUITY_HELP.to_owned());
                 Diagnostic::at(&cell.place, format!("{}: `{name}`: {why}", row.position(cell))).help(help)
             });
             Value::Text(text.into())
@@ -267,11 +277,11 @@ impl<'a> SheetReader<'a> {
 }
 
 /// The number that `text` spells, or why it spells none.
-pub(super) fn number(text: &str, marks: Marks) -> Result<Value, String> {
+pub(super) fn number(text: &str, number_format: NumberFormat) -> Result<Value, String> {
     if let Ok(whole) = text.parse() {
         return Ok(Value::Whole(whole));
     }
-    let plain = marks.plain(text)?.unwrap_or_default();
+    let plain = number_format.plain(text)?.unwrap_or_default();
     let real = || plain.parse().ok().filter(|real: &f64| real.is_finite()).map(Value::Real);
     plain.parse().map(Value::Whole).ok().or_else(real).ok_or_else(|| format!("expected a number, found `{text}`"))
 }
@@ -288,7 +298,7 @@ impl SheetCells {
     /// The row that `keys` lead to, and the column if they name one.
     fn find(&self, contents: &Contents, keys: &[Name]) -> Option<(RowStart, usize)> {
         let column = keys.get(1).or(contents.key.as_ref()).and_then(|column| contents.columns.get_index_of(column));
-        Some((self.rows[contents.row_index(keys)?], self.columns[column.unwrap_or(0)]))
+        Some((self.rows[contents.row_index(keys)?], self.column_numbers[column.unwrap_or(0)]))
     }
 
     pub fn locate(&self, contents: &Contents, keys: &[Name]) -> Location {
@@ -316,7 +326,7 @@ impl SheetCells {
             Value::Flag(flag) => table::respell_boolean(&cell.text, *flag),
             Value::Whole(whole) if cell.text.parse::<i64>().is_ok() => whole.to_string(),
             value => match value.number() {
-                Some(number) => contents.marks.respell(&cell.text, number, spelling),
+                Some(number) => contents.number_format.respell(&cell.text, number, spelling),
                 None => value.to_string().replace('"', "\"\""),
             },
         };

@@ -14,7 +14,7 @@ use crate::params::{Name, Value};
 use crate::scenario::table::MOST_CELLS;
 use crate::source::{Place, Source};
 
-/// Text counts towards the limit on values at one for this many bytes.
+/// Towards the limit on values, long text counts as one more value for each this many bytes.
 const BYTES_A_VALUE: usize = 32;
 
 /// How large a value is once its aliases are expanded.
@@ -25,8 +25,9 @@ struct Size {
 }
 
 /// A map or an array whose end has not been reached.
-struct Open {
+struct OpenCollection {
     is_map: bool,
+    /// The parser's id of its anchor, or 0 if it has none.
     anchor: usize,
     start: usize,
     /// An array's items, or a map's keys and values by turns.
@@ -34,7 +35,7 @@ struct Open {
     size: Size,
 }
 
-impl Open {
+impl OpenCollection {
     fn new(is_map: bool, anchor: usize, start: usize) -> Self {
         Self { is_map, anchor, start, children: Vec::new(), size: Size { values: 1, depth: 1 } }
     }
@@ -61,7 +62,8 @@ impl Open {
                 (key, _) => own.push((Name::from(key.to_string()), value)),
             }
         }
-        // The map's own keys come first, so that its first field names it, and again last, so that they win.
+        // A key keeps the position of its first entry and the value of its last. The map's own keys are listed first, as
+        // a row's first field is its name, and again last, so that they override the merged ones.
         let order: Vec<_> =
             own.iter().filter(|_| !merged.is_empty()).map(|(key, _)| (key.clone(), Tree::null(0..0))).collect();
         Tree::table(order.into_iter().chain(merged).chain(own), span)
@@ -72,7 +74,7 @@ pub(super) fn parse(file: &Arc<Source>) -> Result<Tree> {
     let mut offsets = ByteOffsets { text: file.text(), chars: 0, bytes: 0 };
     let mut anchors: HashMap<usize, (Value, Size)> = HashMap::new();
     // The outermost is the array of documents.
-    let mut stack = vec![Open::new(false, 0, 0)];
+    let mut stack = vec![OpenCollection::new(false, 0, 0)];
     let mut total_values = 0;
     for event in Parser::new_from_str(file.text()) {
         let (event, span) = event.map_err(|error| {
@@ -83,7 +85,7 @@ pub(super) fn parse(file: &Arc<Source>) -> Result<Tree> {
         let place = || Place::new(file, span.clone());
         let (tree, size, anchor) = match event {
             Event::MappingStart(anchor, _) | Event::SequenceStart(anchor, _) if stack.len() <= MOST_DEPTH => {
-                stack.push(Open::new(matches!(event, Event::MappingStart(..)), anchor, span.start));
+                stack.push(OpenCollection::new(matches!(event, Event::MappingStart(..)), anchor, span.start));
                 total_values += 1;
                 continue;
             }
@@ -94,17 +96,14 @@ pub(super) fn parse(file: &Arc<Source>) -> Result<Tree> {
                 (open.close(span.end), size, anchor)
             }
             Event::Scalar(text, style, anchor, tag) => {
-                let is_key = stack.last().is_some_and(Open::expects_key);
+                let is_key = stack.last().is_some_and(OpenCollection::expects_key);
                 let is_text = is_key || style != ScalarStyle::Plain || tag.is_some_and(|tag| tag.suffix == "str");
                 let value = if is_text { Some(Value::Text(text.as_ref().into())) } else { plain_scalar(&text) };
                 let span = without_trailer(file.text(), span.clone(), style);
                 let size = Size { values: usize::from(!is_key) + text.len() / BYTES_A_VALUE, depth: 0 };
                 total_values += size.values;
-                (
-                    value.map_or_else(|| Tree::null(span.clone()), |value| Tree::scalar(value, span.clone())),
-                    size,
-                    anchor,
-                )
+                let tree = value.map_or_else(|| Tree::null(span.clone()), |value| Tree::scalar(value, span.clone()));
+                (tree, size, anchor)
             }
             Event::Alias(anchor) => {
                 let inside_itself = || Diagnostic::at(&place(), "this alias is inside the value that it stands for");

@@ -2,8 +2,8 @@
 //!
 //! A cell becomes the node that a scenario would have written, and is then checked like any other.
 
-use super::numeral::Marks;
-use super::words::{Words, boolean, is_error};
+use super::numeral::NumberFormat;
+use super::words::{BooleanWords, boolean, is_error};
 use crate::error::{Diagnostic, Error, Result};
 use crate::params::{Shape, Value};
 use crate::scenario::names::Names;
@@ -23,7 +23,7 @@ pub(in crate::scenario) fn is_text(shape: &Shape, own: Option<&Value>) -> bool {
 /// Reads one cell.
 pub(in crate::scenario) struct CellReader<'a> {
     pub names: &'a Names,
-    pub marks: Marks,
+    pub number_format: NumberFormat,
     /// The parameter's path, for messages.
     pub path: &'a str,
     pub place: &'a Place,
@@ -74,8 +74,7 @@ impl CellReader<'_> {
             Ok(Entry { key, place: self.place.clone(), dotted: false, node: self.node(unbracketed(text), shape, own)? })
         });
         let entries = entries.collect::<Result<Vec<_>>>()?;
-        let mut seen = std::collections::HashSet::new();
-        match entries.iter().find(|entry| !seen.insert(&entry.key)) {
+        match node::first_repeated(&entries) {
             Some(twice) => Err(self.refuse(&format!("`{}` is written twice", twice.key)).into()),
             None => Ok(Kind::Table(entries)),
         }
@@ -107,10 +106,10 @@ impl CellReader<'_> {
     fn scalar(&self, text: &str, shape: &Shape, own: Option<&Value>) -> Result<Kind> {
         let is_free = matches!(shape, Shape::Free);
         let is_flag = matches!((shape, own), (Shape::Flag, _) | (Shape::Free, Some(Value::Flag(_))));
-        if !is_flag && let Some(plain) = self.marks.plain(text).map_err(|why| self.ambiguous(&why))? {
+        if !is_flag && let Some(plain) = self.number_format.plain(text).map_err(|why| self.ambiguous(&why))? {
             return self.number(text, &plain, shape, own);
         }
-        let kind = match boolean(text, if is_flag { Words::Lenient } else { Words::Strict }) {
+        let kind = match boolean(text, if is_flag { BooleanWords::Lenient } else { BooleanWords::Strict }) {
             Some(flag) => Kind::Flag(flag),
             None => Kind::Text(readable(text, self.place)?),
         };

@@ -13,7 +13,7 @@ const MOST_ABOVE: usize = 50;
 /// How many rows are looked at to find the header.
 const SAMPLE_ROWS: usize = 2 * MOST_ABOVE + 20;
 
-/// A tie goes to the earliest, so that a header of one cell leaves `0,5` below it in one piece.
+/// The separators to try. A tie goes to the earliest, so a table of one column is not split at the comma of `0,5`.
 const SEPARATORS: [u8; 5] = [NO_SEPARATOR, b',', b';', b'\t', b'|'];
 
 pub(in crate::scenario) struct Header<'a> {
@@ -22,9 +22,9 @@ pub(in crate::scenario) struct Header<'a> {
     pub body: Rows<'a>,
 }
 
-/// How much a row looks like the header, under one separator. Earlier fields count first.
+/// How much a row looks like the header, under one separator. Scores are compared field by field, in this order.
 #[derive(PartialEq, Eq, PartialOrd, Ord)]
-struct Likeness {
+struct HeaderScore {
     known_names: usize,
     has_words: bool,
     /// How many of the rows from it on have as many fields as it has, if it has several.
@@ -46,8 +46,9 @@ impl<'a> Header<'a> {
             let at = if known_names > 0 { most_named } else { by_layout(&sample) };
             let row = &sample[at];
             let rows_alike = sample[at..].iter().filter(|other| other.fields == row.fields && row.fields > 1).count();
-            Some((Likeness { known_names, has_words: words(row) > 0, rows_alike, words: words(row) }, separator, at))
+            Some((HeaderScore { known_names, has_words: words(row) > 0, rows_alike, words: words(row) }, separator, at))
         });
+        // The highest score. `max_by` would give a tie to the last separator.
         let (_, separator, at) = candidates.min_by(|(first, ..), (second, ..)| second.cmp(first))?;
         let mut body = Rows::new(sheet, separator);
         Some(Self { row: body.nth(at)?.ok()?, body })

@@ -1,8 +1,8 @@
 //! Reads tables as spreadsheets really save them, for `run.points` and `[data]`.
 //!
 //! A [`Sheet`] is delimited text, or one sheet of a workbook written out as such. [`Header::find`] works out its
-//! separator and its header row, and gives the rows below. [`Marks`] reads the numbers in them, in any locale's spelling.
-//! Whatever has one meaning is accepted. Whatever has two is refused, with its row and column.
+//! separator and its header row, and gives the rows below. [`NumberFormat`] reads the numbers in them, in any locale's
+//! spelling. A cell that could mean two things, as `1,200` may, is refused with its row and column.
 
 mod cell;
 mod header;
@@ -15,9 +15,11 @@ use std::sync::Arc;
 
 pub(super) use self::cell::{CellReader, is_text};
 pub(super) use self::header::Header;
-pub(super) use self::numeral::{Marks, Spelling, is_number};
+pub(super) use self::numeral::{NumberFormat, Spelling, is_number};
 pub(super) use self::rows::{Cell, Row, RowStart, Rows};
-pub(super) use self::words::{Words, boolean, fold, is_error, is_placeholder, is_total, is_type_name, respell_boolean};
+pub(super) use self::words::{
+    BooleanWords, boolean, fold, is_error, is_placeholder, is_total, is_type_name, respell_boolean,
+};
 use crate::error::{Diagnostic, Result};
 use crate::number::count;
 use crate::source::{Place, Source};

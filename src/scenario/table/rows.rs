@@ -28,7 +28,7 @@ pub(in crate::scenario) struct Cell<'a> {
 pub(in crate::scenario) struct Row<'a> {
     sheet: &'a Sheet,
     pub start: RowStart,
-    /// Those with something in them.
+    /// Its cells that are not empty, in order.
     pub cells: Vec<Cell<'a>>,
     /// How many cells it has, counting the empty ones.
     pub fields: usize,
@@ -63,26 +63,26 @@ pub(in crate::scenario) struct Rows<'a> {
     pub sheet: &'a Sheet,
     pub separator: u8,
     parser: csv_core::Reader,
-    /// How many bytes, and how many rows, have been read.
+    /// How many bytes have been read.
     offset: usize,
-    passed: usize,
+    rows_read: usize,
 }
 
-/// A copy of a parser loses part of its tables, so this makes a fresh one.
+/// A clone of a `csv_core::Reader` loses part of its state machine, so this builds a new one.
 impl Clone for Rows<'_> {
     fn clone(&self) -> Self {
-        Self { offset: self.offset, passed: self.passed, ..Self::new(self.sheet, self.separator) }
+        Self { offset: self.offset, rows_read: self.rows_read, ..Self::new(self.sheet, self.separator) }
     }
 }
 
 impl<'a> Rows<'a> {
     pub fn new(sheet: &'a Sheet, separator: u8) -> Self {
-        Self { sheet, separator, parser: ReaderBuilder::new().delimiter(separator).build(), offset: 0, passed: 0 }
+        Self { sheet, separator, parser: ReaderBuilder::new().delimiter(separator).build(), offset: 0, rows_read: 0 }
     }
 
     /// Reads one cell again, even an empty one. There is none if its row stops short of it.
     pub fn cell_at(sheet: &'a Sheet, separator: u8, start: RowStart, column: usize) -> Option<Cell<'a>> {
-        let mut rows = Self { offset: start.offset, passed: start.number - 1, ..Self::new(sheet, separator) };
+        let mut rows = Self { offset: start.offset, rows_read: start.number - 1, ..Self::new(sheet, separator) };
         rows.row(|cell| cell.column == column).ok()?.cells.pop()
     }
 
@@ -95,12 +95,13 @@ impl<'a> Rows<'a> {
         // The parser would pass over empty lines without counting them.
         let empty_lines = &self.rest()[..self.rest().len() - self.rest().trim_start_matches(['\n', ' ']).len()];
         self.offset += empty_lines.len();
-        self.passed += 1 + empty_lines.matches('\n').count();
-        let start = RowStart { offset: self.offset, number: self.passed };
+        self.rows_read += 1 + empty_lines.matches('\n').count();
+        let start = RowStart { offset: self.offset, number: self.rows_read };
         let mut row = Row { sheet: self.sheet, start, cells: Vec::new(), fields: 0 };
         loop {
             row.fields += 1;
             let (written, start, ends_row) = self.field();
+            // None with no opening quote, `Ok` with both quotes, and `Err` with only the opening one.
             let quoted = written.strip_prefix('"').map(|inner| inner.strip_suffix('"').ok_or(inner));
             let inner = quoted.and_then(Result::ok).unwrap_or(written);
             let is_quoted = inner.len() < written.len();

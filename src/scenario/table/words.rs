@@ -25,7 +25,7 @@ pub(in crate::scenario) fn fold(name: &str) -> String {
 
 /// Which words count as true and false.
 #[derive(Clone, Copy, PartialEq)]
-pub(in crate::scenario) enum Words {
+pub(in crate::scenario) enum BooleanWords {
     /// Only those that spreadsheets write, for a cell that may as well be text.
     Strict,
     /// `yes`, `1` and the like too, for a parameter that is known to be true or false.
@@ -33,18 +33,18 @@ pub(in crate::scenario) enum Words {
 }
 
 /// The pair of words that `text` is one of, and whether it is the true one.
-fn boolean_pair(text: &str, words: Words) -> Option<([&'static str; 2], bool)> {
-    let mut pairs = BOOLEANS.iter().chain(ANSWERS.iter().filter(|_| words == Words::Lenient));
+fn boolean_pair(text: &str, words: BooleanWords) -> Option<([&'static str; 2], bool)> {
+    let mut pairs = BOOLEANS.iter().chain(ANSWERS.iter().filter(|_| words == BooleanWords::Lenient));
     pairs.find_map(|pair| Some((*pair, pair.iter().position(|word| word.eq_ignore_ascii_case(text))? == 1)))
 }
 
-pub(in crate::scenario) fn boolean(text: &str, words: Words) -> Option<bool> {
+pub(in crate::scenario) fn boolean(text: &str, words: BooleanWords) -> Option<bool> {
     boolean_pair(text, words).map(|(_, value)| value)
 }
 
 /// `value` in the language and letter case of the `old` text of its cell.
 pub(in crate::scenario) fn respell_boolean(old: &str, value: bool) -> String {
-    let word = boolean_pair(old, Words::Lenient).map_or(BOOLEANS[0], |(pair, _)| pair)[usize::from(value)];
+    let word = boolean_pair(old, BooleanWords::Lenient).map_or(BOOLEANS[0], |(pair, _)| pair)[usize::from(value)];
     match old.chars().filter(char::is_ascii_uppercase).count() {
         0 => word.into(),
         1 => word[..1].to_uppercase() + &word[1..],

@@ -16,9 +16,9 @@ use crate::error::{Diagnostic, Error, Result, suggest};
 use crate::number::count;
 use crate::source::{MOST_MEGABYTES, Source};
 
-/// Of all the files in the archive together.
+/// The limit on all the files in the archive together.
 const MOST_UNZIPPED_MEGABYTES: u64 = 256;
-/// Of one of an xlsx's files that are held in memory whole: all but its sheets.
+/// The limit on each file of an xlsx that `calamine` holds in memory whole, such as its shared strings.
 const MOST_HELD_MEGABYTES: u64 = 32;
 /// The widest that a spreadsheet can be.
 const MOST_COLUMNS: u32 = 16_384;
@@ -33,7 +33,7 @@ pub(super) fn read(file: &Source, wanted: Option<&str>) -> Result<Sheet> {
     let mut archive = ZipArchive::new(Cursor::new(&file.bytes)).map_err(unreadable(file))?;
     check_unzipped_size(&mut archive, file)?;
     let mut csv = Csv { file, text: String::new(), row: 0, column: 0 };
-    let Choice { name, is_first_of_several } = match archive.by_name(ODS_CONTENT) {
+    let ChosenSheet { name, is_first_of_several } = match archive.by_name(ODS_CONTENT) {
         Ok(content) => {
             check_repeats(BufReader::new(content), file)?;
             read_ods(&mut csv, wanted)?
@@ -52,7 +52,7 @@ fn too_large(file: &Source, limit: &str) -> Error {
     Diagnostic::new(message).help("put the table in a workbook of its own, or save it as CSV".to_owned()).into()
 }
 
-fn read_xlsx(csv: &mut Csv, wanted: Option<&str>) -> Result<Choice> {
+fn read_xlsx(csv: &mut Csv, wanted: Option<&str>) -> Result<ChosenSheet> {
     let file = csv.file;
     let mut workbook = Xlsx::new(Cursor::new(&file.bytes)).map_err(unreadable(file))?;
     let choice = choose_sheet(workbook.sheets_metadata(), wanted, file)?;
@@ -67,7 +67,7 @@ fn read_xlsx(csv: &mut Csv, wanted: Option<&str>) -> Result<Choice> {
     Ok(choice)
 }
 
-fn read_ods(csv: &mut Csv, wanted: Option<&str>) -> Result<Choice> {
+fn read_ods(csv: &mut Csv, wanted: Option<&str>) -> Result<ChosenSheet> {
     let file = csv.file;
     let mut workbook = Ods::new(Cursor::new(&file.bytes)).map_err(unreadable(file))?;
     let choice = choose_sheet(workbook.sheets_metadata(), wanted, file)?;
@@ -80,22 +80,22 @@ fn read_ods(csv: &mut Csv, wanted: Option<&str>) -> Result<Choice> {
 }
 
 /// The sheet to read.
-struct Choice {
+struct ChosenSheet {
     name: String,
     is_first_of_several: bool,
 }
 
-fn choose_sheet(sheets: &[calamine::Sheet], wanted: Option<&str>, file: &Source) -> Result<Choice> {
+fn choose_sheet(sheets: &[calamine::Sheet], wanted: Option<&str>, file: &Source) -> Result<ChosenSheet> {
     let tables = || sheets.iter().filter(|sheet| sheet.typ == SheetType::WorkSheet);
     let Some(wanted) = wanted else {
         let mut visible = tables().filter(|sheet| sheet.visible == SheetVisible::Visible);
         let first = visible.next().ok_or_else(|| Error::input(format!("{} has no sheet", file.name())))?;
-        return Ok(Choice { name: first.name.clone(), is_first_of_several: visible.next().is_some() });
+        return Ok(ChosenSheet { name: first.name.clone(), is_first_of_several: visible.next().is_some() });
     };
     let names = || tables().map(|sheet| &sheet.name);
     let found = names().find(|name| *name == wanted).or_else(|| names().find(|name| fold(name) == fold(wanted)));
     let unknown = || Diagnostic::new(format!("{} has no sheet `{wanted}`", file.name())).help(suggest(wanted, names()));
-    Ok(Choice { name: found.ok_or_else(unknown)?.clone(), is_first_of_several: false })
+    Ok(ChosenSheet { name: found.ok_or_else(unknown)?.clone(), is_first_of_several: false })
 }
 
 /// A sheet being written out, in reading order.

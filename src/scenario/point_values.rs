@@ -1,7 +1,13 @@
 //! The values of the parameters at one point.
 //!
-//! From the lowest to the highest, they are: a section's own values, the rows of `[data]` whose cells the point changes,
-//! the axes, a search's overrides, what `[set]` holds still, and `[computed]`.
+//! Each of these overrides those before it:
+//!
+//! 1. the section's own values;
+//! 2. the rows of `[data]` in which the point changes a cell;
+//! 3. the axes;
+//! 4. the overrides of `tune` or `sensitivity`;
+//! 5. the pinned values;
+//! 6. `[computed]`.
 
 use super::address::Address;
 use super::selector::Setting;
@@ -13,7 +19,7 @@ use crate::params::{Editor, Mistake, Mistakes, Shape, Value};
 const MOST_SINGLE_CHANGES: usize = 8;
 
 impl Scenario {
-    /// Gives a section's instance the values of a point, with `overrides` in an axis's layer. Returns what is wrong with
+    /// Gives a section's instance the values of a point, with `overrides` on top of them. Returns what is wrong with
     /// the values that data cells and `[computed]` give there, which cannot be checked sooner.
     pub(crate) fn configure(
         &self,
@@ -63,20 +69,21 @@ impl Scenario {
         mistakes
     }
 
+    /// The value of a parameter or a cell at a point with `overrides` on it, before `[computed]` is applied.
     pub(super) fn value_before_computing(&self, address: &Address, point: u32, overrides: &[Setting]) -> Option<Value> {
         let mut found = self.own_value(address).cloned();
-        // A table that leaves a key out keeps it if it merges, and every free-form table does.
-        let model = self.sections.get(address.section).filter(|part| !matches!(part.about.shape, Shape::Free));
+        // Free-form tables merge by key, so one that is set without this key leaves its value as it was.
+        let built_in = self.sections.get(address.section).filter(|model| !matches!(model.about.shape, Shape::Free));
         self.for_each_setting(address.section, point, overrides, &mut |set, value| {
             if set.overlaps(address) {
                 let given = set.path_to(address).and_then(|path| value.at(path)).cloned();
-                let is_kept = model.is_none() && matches!(value, Value::Table(_));
+                let is_kept = built_in.is_none() && matches!(value, Value::Table(_));
                 found = given.or(found.take().filter(|_| is_kept));
             }
         });
-        // Only a model knows the default of a key that such a table leaves out.
+        // For a built-in model, only the model knows what such a key becomes, so an instance of it is asked.
         found.or_else(|| {
-            let mut instance = model?.section.instance();
+            let mut instance = built_in?.section.instance();
             self.configure_before_computing(&mut *instance, address.section, point, overrides);
             instance.get(&address.path)
         })
@@ -90,7 +97,8 @@ impl Scenario {
 
     /// Whether changing a parameter or a cell can change the matches of a section.
     pub(crate) fn affects(&self, address: &Address, section: usize) -> bool {
-        let reaches = |address: &Address| address.section == section || self.computed.carries(address, section);
+        let reaches =
+            |address: &Address| address.section == section || self.computed.section_depends_on(address, section);
         reaches(address)
             || address.is_data() && (self.is_handed_to(section, address) || self.fed_by(address).iter().any(reaches))
     }

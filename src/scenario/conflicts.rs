@@ -1,4 +1,5 @@
-//! Refuses an axis, a range to tune or an assignment that would not do what it says.
+//! Refuses an axis, a range to tune or an assignment that would have no effect: one on a computed value, on a cell that
+//! reaches no model, or on a cell whose parameter is varied too.
 
 use super::Scenario;
 use super::address::{Address, AddressMap, AddressSet};
@@ -9,29 +10,29 @@ use crate::source::Place;
 pub(super) const BUILT_INS: &str = "built_ins";
 
 /// One column of an axis, or one key of `[tune.vary]` or of `[set]`.
-struct Varied {
+struct VariedKey {
     name: String,
     place: Place,
     addresses: Vec<Address>,
 }
 
-impl Varied {
+impl VariedKey {
     fn refuse(&self, why: &str, help: &str) -> Error {
         Diagnostic::at(&self.place, format!("`{}`: {why}", self.name)).help(help.to_owned()).into()
     }
 }
 
 impl Scenario {
-    pub(super) fn check_varied(&self) -> Result<()> {
-        let mut varied: Vec<Varied> = Vec::new();
+    pub(super) fn refuse_conflicts(&self) -> Result<()> {
+        let mut varied: Vec<VariedKey> = Vec::new();
         for column in self.columns().filter(|column| !column.sets_nothing()) {
             let addresses = column.writes().into_iter().map(|(address, _)| address.clone()).collect();
-            varied.push(Varied { name: column.name.clone(), place: column.place.clone(), addresses });
+            varied.push(VariedKey { name: column.name.clone(), place: column.place.clone(), addresses });
         }
-        for (entry, targets) in self.tuned_targets() {
+        for (entry, targets) in self.tune_vary_entries() {
             let addresses =
                 targets.into_iter().map(|target| target.address).filter(|address| !self.pinned.holds(address));
-            varied.push(Varied {
+            varied.push(VariedKey {
                 name: entry.key.to_string(),
                 place: entry.place.clone(),
                 addresses: addresses.collect(),
@@ -42,7 +43,11 @@ impl Scenario {
             return Ok(());
         }
         self.refuse_varied_with_its_cell(&varied)?;
+        self.refuse_unused_cells(varied)
+    }
 
+    /// Refuses each of these keys, and each key of `[set]`, that changes only cells which nothing reads.
+    fn refuse_unused_cells(&self, varied: Vec<VariedKey>) -> Result<()> {
         let read_by_formulas = self.read_by_formulas();
         let is_used = |cell: &Address| {
             read_by_formulas.overlaps(cell) || (0..self.sections.len()).any(|section| self.affects(cell, section))
@@ -50,27 +55,23 @@ impl Scenario {
         let assigned = self.table("set")?.iter().filter(|entry| super::is_cell_path(&entry.key)).map(|entry| {
             let addresses =
                 self.targets(&entry.key, &entry.place).unwrap_or_default().into_iter().map(|target| target.address);
-            Varied { name: entry.key.to_string(), place: entry.place.clone(), addresses: addresses.collect() }
+            VariedKey { name: entry.key.to_string(), place: entry.place.clone(), addresses: addresses.collect() }
         });
         gather(varied.into_iter().chain(assigned).map(|varied| {
             // A `*` may take in some cells that nothing uses.
             let cells: Vec<&Address> = varied.addresses.iter().filter(|address| address.is_data()).collect();
-            let is_idle = !cells.is_empty() && !cells.iter().any(|cell| is_used(cell));
-            match cells.first().filter(|_| is_idle) {
-                Some(cell) if super::is_cell_path(&varied.name) => {
-                    Err(varied.refuse("this reaches no model", self.why_unused(cell)))
-                }
-                Some(cell) => {
-                    Err(varied.refuse(&format!("`{}` reaches no model", self.name_of(cell)), self.why_unused(cell)))
-                }
-                None => Ok(()),
+            if cells.is_empty() || cells.iter().any(|cell| is_used(cell)) {
+                return Ok(());
             }
+            let what =
+                if super::is_cell_path(&varied.name) { "this".into() } else { format!("`{}`", self.name_of(cells[0])) };
+            Err(varied.refuse(&format!("{what} reaches no model"), self.why_unused(cells[0])))
         }))
         .map(drop)
     }
 
-    /// Refuses to vary what is computed, or what is settled before any axis is read.
-    fn refuse_fixed(&self, varied: &Varied) -> Result<()> {
+    /// Refuses to vary a computed parameter, or `built_ins`.
+    fn refuse_fixed(&self, varied: &VariedKey) -> Result<()> {
         for address in &varied.addresses {
             if let Some(computed) = self.computed.definition_of(address) {
                 let why = format!("`{}` is computed, so it cannot be swept or tuned", computed.name);
@@ -84,12 +85,12 @@ impl Scenario {
     }
 
     fn is_built_ins(&self, address: &Address) -> bool {
-        let is_native = self.sections.get(address.section).is_some_and(|part| part.about.program.is_none());
-        is_native && address.path.last().is_some_and(|key| &**key == BUILT_INS)
+        let is_built_in_model = self.sections.get(address.section).is_some_and(|model| model.about.program.is_none());
+        is_built_in_model && address.path.last().is_some_and(|key| &**key == BUILT_INS)
     }
 
     /// Refuses to vary a parameter in one place and the cell that feeds it in another, as the first would hide the second.
-    fn refuse_varied_with_its_cell(&self, all: &[Varied]) -> Result<()> {
+    fn refuse_varied_with_its_cell(&self, all: &[VariedKey]) -> Result<()> {
         let mut varied_by = AddressMap::default();
         for varied in all {
             varied.addresses.iter().for_each(|address| varied_by.insert(address.clone(), varied));

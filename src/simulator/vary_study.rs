@@ -14,8 +14,8 @@ use crate::study::tune::ANSWER_JSON;
 /// The answer as the command line prints it.
 const ANSWER_TEXT: &str = "answer.txt";
 
-/// A scenario whose `[tune.vary]` is to be played.
-pub(super) struct Varied {
+/// A study of the ranges in `[tune.vary]`, read and checked but not yet played.
+pub(super) struct VaryStudy {
     pub plan: Plan,
     pub context: Context,
     pub ranges: Vec<ParamRange>,
@@ -43,7 +43,7 @@ pub(crate) struct StudyEstimate {
     pub threads: usize,
 }
 
-impl Varied {
+impl VaryStudy {
     pub fn read(experiment: &Experiment) -> Result<Self> {
         let (scenario, context) = experiment.read()?;
         let ranges = scenario.free_ranges()?;
@@ -51,7 +51,7 @@ impl Varied {
         Ok(Self { plan, context, ranges })
     }
 
-    /// The cost of so many matches, from a moment's play with the scenario's own values.
+    /// The cost of so many matches, estimated from a few with the scenario's own values.
     pub fn estimate(&self, matches: u64) -> Result<StudyEstimate> {
         let match_s = estimate::match_s(&self.plan)?;
         let (parameters, threads) = (self.ranges.len(), self.context.threads());
@@ -75,7 +75,7 @@ impl Varied {
     }
 }
 
-/// Writes an answer, as facts and in words.
+/// Writes an answer twice: as JSON, and as the `text` that the command line prints.
 pub(super) fn write_answer(folder: &mut Folder, answer: &impl Serialize, text: &str) -> Result<()> {
     let json = serde_json::to_string_pretty(answer).map_err(|cause| Error::writing(&folder.dir)(cause.into()))?;
     folder.write(ANSWER_JSON, (json + "\n").as_bytes())?;

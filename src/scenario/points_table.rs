@@ -4,12 +4,13 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use super::axis::{Axis, AxisKind, Column, Levels};
+use super::data::DATA;
 use super::names::Names;
 use super::node::readable;
 use super::selector::ParamSelector;
-use super::table::{self, Cell, CellReader, Header, Marks, Row, Sheet, fold, is_total};
+use super::table::{self, Cell, CellReader, Header, NumberFormat, Row, Sheet, fold, is_total};
 use super::typos::is_typo;
-use super::{Part, Scenario, path};
+use super::{ModelSection, Scenario, path};
 use crate::cell::original;
 use crate::error::{Diagnostic, Result, gather};
 use crate::params::{Name, Shape, Value};
@@ -42,7 +43,7 @@ impl Axis {
         let finder = HeadingFinder { scenario, names: Names::of(scenario) };
         let header = Header::find(&sheet, |cell| finder.is_known(cell)).ok_or_else(|| no_header(file))?;
         let headings = finder.headings(&header)?;
-        let (len, marks) = survey(&header, &headings)?;
+        let (len, number_format) = survey(&header, &headings)?;
 
         let mut columns: Vec<ColumnBuilder> = headings
             .into_iter()
@@ -55,30 +56,30 @@ impl Axis {
                 let at = header.row.cells.binary_search_by_key(&cell.column, |heading| heading.column);
                 let column = at.map(|at| &mut columns[at]).map_err(|_| header.no_heading_for(cell));
                 column
-                    .and_then(|column| column.read(level, cell, &finder.names, marks))
+                    .and_then(|column| column.read(level, cell, &finder.names, number_format))
                     .map_err(|error| row.blame(cell, error))
             });
             gather(cells).map(drop)
         }))?;
-        if sheet.name.is_some()
-            && let Some((span, _)) = sheet.text.named_files().into_iter().next()
-        {
-            let help =
-                "save the sheet as CSV, so that its copy in the results folder can name that file's copy".to_owned();
-            return Err(Diagnostic::at(&Place::new(&sheet.text, span), "a workbook cannot name a file")
-                .help(help)
-                .into());
-        }
+        refuse_files_in_workbook(&sheet)?;
 
-        let notes = columns.iter().filter(|column| matches!(column.heading, Heading::Notes));
-        let passed_over = super::passed_over("run.points", notes.map(|column| column.place.text().trim()));
-        let notes = sheet.note().into_iter().chain(passed_over).collect();
+        let unused = columns.iter().filter(|column| matches!(column.heading, Heading::Notes));
+        let unused_note = super::unused_columns_note("run.points", unused.map(|column| column.place.text().trim()));
+        let notes = sheet.note().into_iter().chain(unused_note).collect();
         let columns = columns.into_iter().filter_map(ColumnBuilder::finish).collect();
         Ok((
             Self { name: "run.points".into(), kind: AxisKind::Points, place: header.place(), len: len as u32, columns },
             notes,
         ))
     }
+}
+
+/// The copy of a table in a results folder is rewritten to name the copies of its files, and a workbook cannot be.
+fn refuse_files_in_workbook(sheet: &Sheet) -> Result<()> {
+    let first_named = sheet.name.as_ref().and_then(|_| sheet.text.named_files().into_iter().next());
+    let Some((span, _)) = first_named else { return Ok(()) };
+    let help = "save the sheet as CSV, so that its copy in the results folder can name that file's copy".to_owned();
+    Err(Diagnostic::at(&Place::new(&sheet.text, span), "a workbook cannot name a file").help(help).into())
 }
 
 fn no_header(file: &Source) -> Diagnostic {
@@ -89,7 +90,7 @@ fn no_header(file: &Source) -> Diagnostic {
 }
 
 /// How many rows there are under the header, and how their numbers use points and commas.
-fn survey(header: &Header, headings: &[Heading]) -> Result<(usize, Marks)> {
+fn survey(header: &Header, headings: &[Heading]) -> Result<(usize, NumberFormat)> {
     let holds_numbers = |heading: &Heading| match heading {
         Heading::Parameter(ParamSelector { targets, .. }) => {
             !table::is_text(&targets[0].shape, targets[0].own.as_ref())
@@ -99,20 +100,23 @@ fn survey(header: &Header, headings: &[Heading]) -> Result<(usize, Marks)> {
     let columns = header.row.cells.iter().zip(headings);
     let numeric: Vec<usize> =
         columns.filter(|(_, heading)| holds_numbers(heading)).map(|(cell, _)| cell.column).collect();
-    let mut marks = Marks::new(&header.body);
+    let mut number_format = NumberFormat::new(&header.body);
     let mut len = 0;
     let mut last = None;
     for row in header.body.clone() {
         let row = row?;
         len += 1;
         table::check_size(len, len * headings.len(), &row.cells[0].place)?;
-        row.cells.iter().filter(|cell| numeric.binary_search(&cell.column).is_ok()).for_each(|cell| marks.learn(cell));
+        row.cells
+            .iter()
+            .filter(|cell| numeric.binary_search(&cell.column).is_ok())
+            .for_each(|cell| number_format.learn(cell));
         last = Some(row);
     }
     match last {
         None => Err(Diagnostic::at(&header.place(), "the table has no rows under its header").into()),
-        Some(row) if len > 1 => refuse_total(&row, header, headings).map(|()| (len, marks)),
-        Some(_) => Ok((len, marks)),
+        Some(row) if len > 1 => refuse_total(&row, header, headings).map(|()| (len, number_format)),
+        Some(_) => Ok((len, number_format)),
     }
 }
 
@@ -131,7 +135,7 @@ impl ColumnBuilder {
         Self { heading, place: cell.place.clone(), values: vec![None; len], spans: vec![0..0; len] }
     }
 
-    fn read(&mut self, level: usize, cell: &Cell, names: &Names, marks: Marks) -> Result<()> {
+    fn read(&mut self, level: usize, cell: &Cell, names: &Names, number_format: NumberFormat) -> Result<()> {
         let text = original(&cell.text);
         let place = &cell.place;
         let value = match &self.heading {
@@ -139,7 +143,7 @@ impl ColumnBuilder {
             Heading::Labels => Value::Text(readable(text, place)?),
             Heading::Parameter(selector) => {
                 let target = &selector.targets[0];
-                let reader = CellReader { names, marks: marks.of(cell), path: &selector.name, place };
+                let reader = CellReader { names, number_format: number_format.of(cell), path: &selector.name, place };
                 let value = selector.check(&reader.node(text, &target.shape, target.own.as_ref())?)?;
                 // In the copy in a results folder, each cell that names a file is rewritten whole.
                 if matches!(value, Value::Table(_) | Value::List(_)) && place.named_file().is_some() {
@@ -178,7 +182,7 @@ impl HeadingFinder<'_> {
         // An outside program may take any name, so a table with no whole path in it is all parameters.
         let has_whole_path = row.cells.iter().any(|cell| self.whole_path(&path::split(&cell.text)).is_some());
         let free_form =
-            self.scenario.sections.iter().find(|part| matches!(part.about.shape, Shape::Free) && !has_whole_path);
+            self.scenario.sections.iter().find(|model| matches!(model.about.shape, Shape::Free) && !has_whole_path);
         let headings =
             gather(row.cells.iter().map(|cell| self.heading(cell, free_form).map_err(|error| row.blame(cell, error))))?;
 
@@ -202,8 +206,8 @@ impl HeadingFinder<'_> {
         }
     }
 
-    /// `free_form` is the section that gets a name which the scenario does not have.
-    fn heading(&self, cell: &Cell, free_form: Option<&Part>) -> Result<Heading> {
+    /// What one heading means. If `free_form` is given, an unknown name becomes a new parameter of that section.
+    fn heading(&self, cell: &Cell, free_form: Option<&ModelSection>) -> Result<Heading> {
         let refuse = |why: String| Diagnostic::at(&cell.place, why);
         if cell.text.len() > MOST_PATH_BYTES {
             return Err(refuse(format!("a path is over the limit of {MOST_PATH_BYTES} bytes")).into());
@@ -223,8 +227,8 @@ impl HeadingFinder<'_> {
                 let help = format!("did you mean `{meant}`? If the column holds notes, rename it");
                 return Err(refuse(format!("`{}` looks like a misspelt parameter", cell.text)).help(help).into());
             }
-            ([], Some(part)) if looks_like_path(&keys) => self.names.path_in(part, &keys),
-            ([], Some(part)) => self.names.path_in(part, &[cell.text.as_ref().into()]),
+            ([], Some(model)) if looks_like_path(&keys) => self.names.path_in(model, &keys),
+            ([], Some(model)) => self.names.path_in(model, &[cell.text.as_ref().into()]),
             ([], None) if looks_like_path(&keys) => cell.text.to_string(),
             ([], None) => return Ok(Heading::Notes),
         };
@@ -234,14 +238,15 @@ impl HeadingFinder<'_> {
     /// The path as the scenario spells it, if it starts with a section or with `data`.
     fn whole_path(&self, keys: &[Name]) -> Option<String> {
         let [first, rest @ ..] = keys else { return None };
-        match self.scenario.sections.iter().find(|part| fold(part.about.name) == fold(first)) {
+        match self.scenario.sections.iter().find(|model| fold(model.about.name) == fold(first)) {
             _ if rest.is_empty() => None,
-            Some(part) => Some(self.names.path_in(part, rest)),
-            None => ["data", "*"].contains(&&**first).then(|| path::spell(keys)),
+            Some(model) => Some(self.names.path_in(model, rest)),
+            None => [DATA, "*"].contains(&&**first).then(|| path::spell(keys)),
         }
     }
 
-    /// The parameters that a heading may mean: itself, or itself after a section's name, or else any that end in it.
+    /// The parameters that a heading may mean. It is tried as a whole path (`economy.speed`), then as a path inside each
+    /// section (`speed`), and then as the last key of any path (`hp`).
     fn paths_that_fit(&self, keys: &[Name]) -> Vec<String> {
         if let Some(path) = self.whole_path(keys) {
             return vec![path];
@@ -250,7 +255,7 @@ impl HeadingFinder<'_> {
             let targets = self.scenario.targets(path, &self.scenario.root.place);
             targets.is_ok_and(|targets| targets[0].own.is_some() || !matches!(targets[0].shape, Shape::Free))
         };
-        let in_sections = self.scenario.sections.iter().map(|part| self.names.path_in(part, keys));
+        let in_sections = self.scenario.sections.iter().map(|model| self.names.path_in(model, keys));
         let in_sections: Vec<String> = in_sections.filter(exists).filter(|path| !path.ends_with('*')).collect();
         match keys {
             [key] if in_sections.is_empty() => self.names.ending_in(key).iter().map(|keys| path::spell(keys)).collect(),
@@ -260,13 +265,14 @@ impl HeadingFinder<'_> {
 
     /// The parameter of a section that a heading is one letter away from.
     fn misspelt(&self, heading: &str) -> Option<String> {
-        let mut parameters = self.scenario.sections().flat_map(|section| section.children());
+        let mut parameters = self.scenario.section_targets().flat_map(|section| section.children());
         parameters
             .find(|parameter| is_typo(&fold(&parameter.address.path[0]), &fold(heading)))
             .map(|parameter| parameter.name)
     }
 
-    /// Whether a cell surely names a column. A free-form path with spaces in it may be a title.
+    /// Whether a cell is certainly a heading, which helps to find the header row. An outside program takes any path, so
+    /// a new one with spaces in it does not count: it may be the table's title.
     fn is_known(&self, cell: &Cell) -> bool {
         let is_sure = |heading| match heading {
             Heading::Parameter(selector) => selector.own().is_some() || !selector.name.contains(' '),

@@ -5,7 +5,7 @@ use std::path::Path;
 use super::{Outcome, terminal};
 use crate::error::Result;
 use crate::number::count;
-use crate::simulator::tune::{Reuse, StudyEstimate};
+use crate::simulator::vary_study::{Reuse, StudyEstimate};
 
 /// Says how much of a study was already in its folder, if any.
 pub(super) fn say_reuse(reuse: Reuse, dir: &Path) {
