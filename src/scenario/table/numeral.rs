@@ -51,7 +51,9 @@ fn readings(text: &str) -> [Option<ParsedNumber>; 2] {
 /// Whether text is a number in some locale.
 pub(in crate::scenario) fn is_number(text: &str) -> bool {
     let may_start = |first: char| first.is_ascii_digit() || "+-−.,".contains(first);
-    text.starts_with(may_start) && readings(text).iter().any(Option::is_some)
+    // Most numbers in a table are plain digits, which need no parsing.
+    let is_digits = || text.bytes().all(|byte| byte.is_ascii_digit());
+    text.starts_with(may_start) && (is_digits() || readings(text).iter().any(Option::is_some))
 }
 
 /// How to write a number back into a table.
