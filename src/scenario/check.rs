@@ -15,11 +15,12 @@ pub(crate) fn read<T: Param>(node: &Node, path: &str) -> Result<T> {
     Err(Diagnostic::at(&node.nearest(&unset).place, message).into())
 }
 
-/// Stands in a `params!` table for a key with a reader of its own, such as one whose keys are paths.
+/// The type, in a `params!` table, of a key that other code reads, such as `[tune.vary]`, whose own keys are paths.
+/// It puts the key in the reference and the schema, and holds no value.
 #[derive(Debug, Clone, Default, PartialEq)]
-pub(crate) struct ReadApart;
+pub(crate) struct ReadSeparately;
 
-impl Param for ReadApart {
+impl Param for ReadSeparately {
     fn shape() -> Shape {
         Shape::Free
     }
@@ -31,12 +32,12 @@ impl Param for ReadApart {
     }
 }
 
-/// Reads a table, passing over its keys that are [`ReadApart`].
+/// Reads a table, passing over its keys that are [`ReadSeparately`].
 pub(super) fn read_plain_keys<T: Param>(table: &Node, path: &str) -> Result<T> {
     read(&plain_keys(table, &T::shape()), path)
 }
 
-/// A table less its keys that are [`ReadApart`].
+/// A table less its keys that are [`ReadSeparately`].
 pub(super) fn plain_keys(table: &Node, shape: &Shape) -> Node {
     let mut plain = table.clone();
     if let Some(entries) = plain.entries_mut() {
@@ -147,12 +148,17 @@ fn list(node: &Node, items: &[Node], path: &str, shape: &Shape, limits: Limits) 
 fn named(node: &Node, entries: &[Entry], path: &str, shape: &Shape, limits: Limits) -> Result<Value> {
     check_size(node, path, entries.len(), limits)?;
     table(entries, |entry| {
-        if !limits.any_names && (entry.key.is_empty() || entry.key.contains(['.', '*'])) {
+        if !limits.any_names && !is_valid_name(&entry.key) {
             let message = format!("`{path}`: a name cannot be empty or contain `.` or `*`, which paths use");
             return Err(Diagnostic::at(&entry.place, message).into());
         }
         check(&entry.node, &join(path, &entry.key), shape, limits)
     })
+}
+
+/// Whether a key may name a thing in a table of named things.
+pub(super) fn is_valid_name(key: &str) -> bool {
+    !key.is_empty() && !key.contains(['.', '*'])
 }
 
 fn table(entries: &[Entry], check_entry: impl Fn(&Entry) -> Result<Value>) -> Result<Value> {

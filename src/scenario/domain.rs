@@ -6,10 +6,11 @@ use rust_decimal::Decimal;
 use super::node::{Kind, Node, join};
 use super::selector::ParamSelector;
 use super::target::Target;
-use super::{MOST_POINTS, Scenario};
+use super::{MOST_POINTS, Scenario, check};
 use crate::error::{Diagnostic, Error, Result, gather};
 use crate::number;
 use crate::params::{Name, Shape, Value};
+use crate::text::{one_line, shorten};
 
 const RANGE_KEYS: [&str; 5] = ["from", "to", "step", "count", "log"];
 /// Unlike even steps, the values of a logarithmic range are all held in memory.
@@ -40,11 +41,12 @@ impl Steps {
     pub fn at(&self, index: u64) -> Value {
         let value = self.from + self.step * Decimal::from(index);
         let value = match i64::try_from(value.mantissa()) {
-            // The quotient of two exact numbers is the `f64` nearest the decimal. Otherwise only text gives it.
+            // Both numbers are exact as `f64`, so their quotient is the `f64` nearest the decimal.
             Ok(digits) if digits.abs() < 10i64.pow(15) && value.scale() <= 15 => {
                 digits as f64 / 10i64.pow(value.scale()) as f64
             }
-            // Rounding may pad with more zeros than the library can print.
+            // A longer decimal goes through text, at 15 significant digits. `normalize` takes off the zeros that
+            // rounding adds, which may be more than `rust_decimal` can print.
             _ => value.round_sf(15).unwrap_or(value).normalize().to_string().parse().unwrap_or(f64::NAN),
         };
         if self.whole { Value::Whole(f64::round(value) as i64) } else { Value::Real(value) }
@@ -85,9 +87,22 @@ impl Domain {
             return Err(Diagnostic::at(place, message).into());
         }
         let counts_by_name = matches!(selector.targets[0].shape.interior(), Shape::Named { .. });
+        let is_data_table = tables.iter().any(|table| table.address.is_data() && table.address.path.len() == 1);
         let values = names.into_iter().map(|name| {
-            let value = if counts_by_name { Value::Table([(name, Value::Whole(1))].into()) } else { Value::Text(name) };
-            selector.check(&Node::of(&value, place))
+            if !counts_by_name {
+                return selector.check(&Node::of(&Value::Text(name), place));
+            }
+            let one_of_it = Value::Table([(name.clone(), Value::Whole(1))].into());
+            selector.check(&Node::of(&one_of_it, place)).map_err(|error| {
+                if !is_data_table || check::is_valid_name(&name) {
+                    return error;
+                }
+                error.with_help(&format!(
+                    "a row is named `{}`; if the names are in another column, say which with `key`, under [{}]",
+                    shorten(&one_line(&name), 40),
+                    tables[0].name
+                ))
+            })
         });
         Ok(Self::Listed(gather(values)?))
     }
@@ -218,7 +233,8 @@ impl<'a> WrittenRange<'a> {
         let gaps = (len - 1).max(1);
         let step = (self.to - self.from) / Decimal::from(gaps);
         if self.is_whole && !self.selector.is_whole() {
-            // With no value of its own to say otherwise, a free-form parameter takes the steps as they fall.
+            // This is a free-form parameter whose range has no decimal point. It stays whole if it has a value of its
+            // own, and otherwise only if every step lands on a whole number.
             let has_own = self.selector.targets.iter().any(|target| target.own.is_some());
             self.is_whole = has_own || step.is_integer() && !self.is_log;
             if has_own && len > 1 && step.abs() < Decimal::ONE {
