@@ -33,7 +33,8 @@ impl Request {
             hash_parameters(&Value::Text(name.as_str().into()), &mut hash);
             hash.update(&xxhash_rust::xxh3::xxh3_128(bytes).to_le_bytes());
         }
-        let line_end = format!(",\"params\":{}", input.params.to_json());
+        let mut line_end = serde_json::to_string(&input.params).expect("a value has only text keys");
+        line_end.insert_str(0, ",\"params\":");
         Arc::new(Self { input, line_end, key: hash.digest128() })
     }
 

@@ -3,13 +3,11 @@
 use std::sync::Arc;
 use std::time::Duration;
 
-use indexmap::IndexMap;
-
 use super::command::Command;
 use super::{Launch, NAME};
 use crate::error::Result;
 use crate::model::engine::{About, Engine, Files, ModelInstance, Playable, Prepared, ProgramInput, Section};
-use crate::params::{Mistake, Mistakes, Name, Shape, Value};
+use crate::params::{Editor, Mistake, Mistakes, Name, Shape, Value};
 
 /// The outside program among the models. The default has no command line, and can only be described.
 #[derive(Clone, Default)]
@@ -112,16 +110,9 @@ impl ModelInstance for ExternalInstance {
     }
 }
 
+/// Writes `value` at `path`. Tables merge by key, and anything else is replaced.
 fn set(params: &mut Value, path: &[Name], value: &Value) {
-    *params = params.with(path, &laid_over(params.at(path), value));
-}
-
-/// `value` over what is `below` it. Tables merge by key, and anything else is replaced.
-fn laid_over(below: Option<&Value>, value: &Value) -> Value {
-    let (Some(Value::Table(below)), Value::Table(changes)) = (below, value) else { return value.clone() };
-    let mut table: IndexMap<Name, Value> = below.iter().cloned().collect();
-    for (key, value) in changes.iter() {
-        table.insert(key.clone(), laid_over(table.get(key), value));
-    }
-    Value::Table(table.into_iter().collect())
+    let mut merged = Editor::new(params.at(path).unwrap_or(value).clone());
+    merged.set(&[], value);
+    *params = params.with(path, &merged.finish());
 }

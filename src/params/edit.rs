@@ -73,6 +73,15 @@ impl Editor {
     /// tables, they merge by key. Otherwise the new value replaces the old.
     pub fn set(&mut self, path: &[Name], value: &Value) {
         match (path, value) {
+            // These two cases save unpacking every row of a large data file.
+            ([], _) if matches!(self, Self::Packed(old) if covers(value, old)) => *self = Self::Packed(value.clone()),
+            ([_], _)
+                if let Self::Packed(old) = self
+                    && is_small_table(old)
+                    && !matches!(value, Value::Table(_)) =>
+            {
+                *old = old.with(path, value);
+            }
             ([key, rest @ ..], _) => self.child(key).into_iter().for_each(|child| child.set(rest, value)),
             ([], Value::Table(entries)) if self.has_entries() => {
                 entries.iter().for_each(|(key, value)| self.set(std::slice::from_ref(key), value));
@@ -128,6 +137,41 @@ impl Editor {
                 Value::Table(entries.into_iter().map(|(key, value)| (key, value.finish())).collect())
             }
             Self::List(items) => Value::List(items.into_iter().map(Self::finish).collect()),
+        }
+    }
+}
+
+fn is_small_table(value: &Value) -> bool {
+    matches!(value, Value::Table(entries) if entries.len() <= SMALL_TABLE)
+}
+
+/// Whether merging `new` into `old` gives just `new`, since at every depth its keys start with those of `old`.
+fn covers(new: &Value, old: &Value) -> bool {
+    let (Value::Table(new), Value::Table(old)) = (new, old) else { return true };
+    let covers_entry =
+        |((new_key, new), (old_key, old)): (&(Name, Value), &(Name, Value))| new_key == old_key && covers(new, old);
+    Arc::ptr_eq(new, old) || new.len() >= old.len() && new.iter().zip(old.iter()).all(covers_entry)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn table<const N: usize>(entries: [(&str, Value); N]) -> Value {
+        Value::Table(entries.map(|(key, value)| (key.into(), value)).into())
+    }
+
+    #[test]
+    fn tables_merge_by_key_in_the_old_order() {
+        let row = |keys: &str, number| {
+            Value::Table(keys.chars().map(|key| (key.to_string().into(), Value::Whole(number))).collect())
+        };
+        let cases =
+            [("ab", "a=2 b=2"), ("abc", "a=2 b=2 c=2"), ("ba", "a=2 b=2"), ("a", "a=2 b=1"), ("ac", "a=2 b=1 c=2")];
+        for (new_keys, merged) in cases {
+            let mut editor = Editor::new(table([("row", row("ab", 1))]));
+            editor.set(&[], &table([("row", row(new_keys, 2))]));
+            assert_eq!(editor.finish().to_string(), format!("row=({merged})"));
         }
     }
 }

@@ -3,6 +3,8 @@
 use std::fmt::{self, Display};
 use std::sync::Arc;
 
+use serde::{Serialize, Serializer};
+
 use super::InputFile;
 
 /// A key, or a name that the user gave to something. Cheap to clone.
@@ -104,14 +106,7 @@ impl Value {
 
     /// The value as JSON. A file becomes its file name.
     pub(crate) fn to_json(&self) -> serde_json::Value {
-        match self {
-            Self::Flag(flag) => (*flag).into(),
-            Self::Whole(whole) => (*whole).into(),
-            Self::Real(real) => (*real).into(),
-            Self::Text(_) | Self::File(_) => self.to_string().into(),
-            Self::List(items) => items.iter().map(Self::to_json).collect(),
-            Self::Table(entries) => entries.iter().map(|(key, value)| (&**key, value.to_json())).collect(),
-        }
+        serde_json::to_value(self).expect("a value has only text keys")
     }
 
     /// Appends the value as a CSV cell. Unlike a metric, a parameter is never rounded.
@@ -136,6 +131,21 @@ impl Value {
 /// paths are compared as text and so each item must have only one spelling.
 pub(crate) fn position(key: &str) -> Option<usize> {
     key.parse::<usize>().ok().filter(|_| !key.starts_with(['0', '+']))?.checked_sub(1)
+}
+
+/// A table is a map, and a file is its name.
+impl Serialize for Value {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        match self {
+            Self::Flag(flag) => serializer.serialize_bool(*flag),
+            Self::Whole(whole) => serializer.serialize_i64(*whole),
+            Self::Real(real) => serializer.serialize_f64(*real),
+            Self::Text(text) => serializer.serialize_str(text),
+            Self::File(_) => serializer.collect_str(self),
+            Self::List(items) => serializer.collect_seq(items.iter()),
+            Self::Table(entries) => serializer.collect_map(entries.iter().map(|(key, value)| (key, value))),
+        }
+    }
 }
 
 /// The form used in CSV cells and labels: `0.8`, `plasma`, `ant=2 beetle=1`.
