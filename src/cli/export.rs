@@ -4,8 +4,7 @@ use std::path::PathBuf;
 
 use clap::{Args, ValueEnum};
 
-use super::Outcome;
-use super::terminal;
+use super::{Cli, Outcome, terminal};
 use crate::error::Result;
 use crate::report::export::{Tables, semicolon, workbook};
 use crate::results::Folder;
@@ -32,13 +31,13 @@ enum Format {
 }
 
 impl Export {
-    pub fn run(self) -> Result<Outcome> {
+    pub fn run(self, cli: Cli) -> Result<Outcome> {
         let mut folder = Folder::reopen(&self.dir)?;
         let tables = Tables::of(&folder)?;
         tables.partial_notice().iter().for_each(terminal::note);
         let paths = match self.format {
             Format::Xlsx => {
-                let (path, notes) = workbook::export(&tables, &mut folder)?;
+                let (path, notes) = workbook::export(&tables, &mut folder, &cli.simulator.context()?)?;
                 notes.iter().for_each(terminal::note);
                 vec![path]
             }

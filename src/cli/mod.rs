@@ -110,7 +110,7 @@ impl Cli {
             Command::Check(command) => command.run(self),
             Command::Compare(command) => command.run(self),
             Command::Report(command) => command.run(self),
-            Command::Export(command) => command.run(),
+            Command::Export(command) => command.run(self),
             Command::Tune(command) => command.run(self),
             Command::Apply(command) => command.run(self),
             Command::Sensitivity(command) => command.run(self),

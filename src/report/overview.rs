@@ -16,7 +16,7 @@ use crate::stats::Stats;
 use crate::study::findings::Findings;
 use crate::study::matrix::can_change;
 use crate::study::naming::{columns_of, describe_point, has_labels, level_name, show_cell};
-use crate::study::ranking::{Ranking, Ties};
+use crate::study::ranking::{PointRanking, Ties};
 use crate::text::{one_line, shorten};
 
 /// A larger grid shows only its highest and lowest points.
@@ -113,7 +113,7 @@ struct Overview<'a> {
 impl Overview<'_> {
     /// The headlines' rankings, except those of metrics whose matrices mark the best of each row. A weapon's time
     /// against an imp and another's against a boss are not worth ranking together.
-    fn rankings(&self) -> impl Iterator<Item = &Ranking> {
+    fn rankings(&self) -> impl Iterator<Item = &PointRanking> {
         let marked = matrix::shown(self.findings).iter().map(|matrix| matrix.metric);
         let marked: Vec<usize> = marked.filter(|metric| self.results.sweep.metrics[*metric].better.is_some()).collect();
         self.findings.headlines.iter().filter(move |ranking| !marked.contains(&ranking.metric))
@@ -155,7 +155,7 @@ impl Overview<'_> {
     }
 
     /// The few highest and lowest values of a metric, each at the first point that has it.
-    fn ends(&self, ranking: &Ranking) -> Result<String> {
+    fn ends(&self, ranking: &PointRanking) -> Result<String> {
         let sweep = &self.results.sweep;
         let metric = &sweep.metrics[ranking.metric];
         let places: Vec<_> = ranking.places().rev().collect();

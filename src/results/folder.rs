@@ -218,7 +218,7 @@ impl Folder {
     }
 
     /// Removes a file if it is there.
-    pub(super) fn remove(&self, name: &str) -> Result<()> {
+    pub fn remove(&self, name: &str) -> Result<()> {
         let path = self.dir.join(name);
         match fs::remove_file(&path) {
             Err(cause) if cause.kind() != ErrorKind::NotFound => Err(Error::writing(&path)(cause)),

@@ -21,7 +21,8 @@ impl Simulator {
         let is_checked = |table: &Table| *table == Table::Summary || bytes(table) <= MOST_BYTES_CHECKED;
         let results = Results::open_even_unfinished(dir)?.allowing_deleted_matches();
         results.verify(Table::ALL.into_iter().filter(is_checked))?;
-        html::write(&results, &Findings::of(&results)?, self.stored_scenario(&results).as_ref())
+        let findings = Findings::of(&results, &self.context()?)?;
+        html::write(&results, &findings, self.stored_scenario(&results).as_ref())
     }
 
     /// The scenario that a folder keeps, if these models can read it and it still has the results' axes.

@@ -147,7 +147,7 @@ impl Simulator {
     pub fn read(&self, dir: impl AsRef<Path>) -> Result<SweepResults> {
         let results = Results::open_even_unfinished(dir.as_ref())?.allowing_deleted_matches();
         results.verify(results::Table::ALL.into_iter().filter(|table| *table != results::Table::Matches))?;
-        let findings = self.context()?.install(|| Findings::of(&results))?;
+        let findings = Findings::of(&results, &self.context()?)?;
         SweepResults::new(results, findings)
     }
 }
@@ -160,10 +160,14 @@ fn write_findings(
     context: &Context,
 ) -> Result<SweepResults> {
     context.install(|| {
+        if *claim != Claim::Finished {
+            // A report of the unfinished run must not pass for the whole run's, should this be cancelled.
+            folder.remove(REPORT)?;
+        }
         let results = Results::of(&folder)?;
-        let findings = Findings::of(&results)?;
+        let findings = Findings::of(&results, context)?;
         findings.write_tables(&mut folder)?;
-        if *claim != Claim::Finished || !folder.dir.join(REPORT).exists() {
+        if !folder.dir.join(REPORT).exists() {
             html::write(&results, &findings, scenario)?;
         }
         SweepResults::new(results, findings)

@@ -6,8 +6,9 @@ use xxhash_rust::xxh3::xxh3_64_with_seed;
 
 use super::matchups::Matchups;
 use super::matrix::{Matrix, matrices};
-use super::ranking::Ranking;
+use super::ranking::PointRanking;
 use super::ties::Comparer;
+use crate::context::Context;
 use crate::error::Result;
 use crate::results::precision::is_enough;
 use crate::results::read::Row;
@@ -24,7 +25,7 @@ pub(crate) struct Findings {
     pub matches: u64,
     /// How many matches failed at each point that has any failure.
     pub failures: BTreeMap<u32, u64>,
-    pub headlines: Vec<Ranking>,
+    pub headlines: Vec<PointRanking>,
     /// Those of the headline metrics, if two axes can change them.
     pub matrices: Vec<Matrix>,
     pub matchups: Option<Matchups>,
@@ -108,9 +109,9 @@ impl Gaps {
 }
 
 impl Findings {
-    pub fn of(results: &Results) -> Result<Self> {
+    pub fn of(results: &Results, context: &Context) -> Result<Self> {
         let sweep = &results.sweep;
-        let mut headlines: Vec<Ranking> = sweep.headlines().into_iter().map(Ranking::new).collect();
+        let mut headlines: Vec<PointRanking> = sweep.headlines().into_iter().map(PointRanking::new).collect();
         let mut gaps = vec![Gaps::default(); sweep.metrics.len()];
         let mut alarms = vec![PointSet::default(); sweep.metrics.len()];
         let mut fingerprints = Fingerprints::new(sweep);
@@ -153,7 +154,7 @@ impl Findings {
         let mut comparer = Comparer::new(results);
         headlines.iter_mut().try_for_each(|ranking| ranking.find_ties(results, &mut comparer))?;
         let matrices = matrices(results, &mut comparer, MOST_MATRIX_POINTS)?;
-        Ok(Self { matches, failures, headlines, matrices, matchups: Matchups::of(results)?, notes, asides })
+        Ok(Self { matches, failures, headlines, matrices, matchups: Matchups::of(results, context)?, notes, asides })
     }
 
     /// Adds the tables that are worked out from a whole sweep to its folder. Only `[matchups]` has any.

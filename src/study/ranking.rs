@@ -19,7 +19,7 @@ const MOST_COMPARED: usize = 40;
 /// A metric's rank as integers, which sort as its floats do.
 type Key = [i64; 2];
 
-pub(crate) struct Ranking {
+pub(crate) struct PointRanking {
     pub metric: usize,
     /// The points that have each of the [`MOST_COMPARED`] lowest and highest values.
     ends: BTreeMap<Key, PointSet>,
@@ -43,7 +43,7 @@ pub(crate) struct Ties {
     pub may_have_more: bool,
 }
 
-impl Ranking {
+impl PointRanking {
     pub(super) fn new(metric: usize) -> Self {
         Self { metric, ends: BTreeMap::new(), middle: None, lowest: None, highest: None }
     }

@@ -114,6 +114,37 @@ fn cancelling_one_study_leaves_the_next_to_resume_it() {
 }
 
 #[test]
+fn rating_matchups_can_be_cancelled_and_is_finished_by_the_next_sweep() {
+    let sandbox = Sandbox::with(
+        "[run]\nseeds = 9\n[toy]\n[derived]\nwon = 'score > 5'\n\
+         [matchups]\nseats = ['toy.level', 'toy.panics_every']\ncontestants = [10, 11]\nscore = 'won'",
+    );
+    let cancelling_at = |is_moment: fn(Event) -> bool| {
+        let cancel = CancelToken::default();
+        Simulator::default().threads(1).cancel_with(cancel.clone()).on_event(move |event| {
+            if is_moment(event) {
+                cancel.cancel();
+            }
+        })
+    };
+    let while_playing = cancelling_at(|event| matches!(event, Event::Progress { done: 1.., .. }));
+    assert!(matches!(experiment(while_playing, &sandbox).sweep(), Err(Error::Interrupted(_))));
+    Simulator::default().report(sandbox.path("o")).unwrap();
+    let partial_report = sandbox.read("o/report.html");
+
+    let once_played = cancelling_at(|event| matches!(event, Event::Played));
+    assert!(matches!(experiment(once_played.clone(), &sandbox).sweep(), Err(Error::Interrupted(_))));
+    assert!(Simulator::default().read(sandbox.path("o")).unwrap().finished);
+    assert!(!sandbox.path("o/ratings.csv").exists());
+    assert!(matches!(once_played.read(sandbox.path("o")), Err(Error::Interrupted(_))));
+    assert!(matches!(once_played.report(sandbox.path("o")), Err(Error::Interrupted(_))));
+
+    let results = experiment(Simulator::default(), &sandbox).sweep().unwrap();
+    assert_eq!((results.reused_matches, sandbox.csv("o/ratings.csv").len()), (36, 2));
+    assert!(sandbox.read("o/report.html") != partial_report);
+}
+
+#[test]
 fn a_panic_is_a_failed_match_which_is_in_no_statistic_or_timeline() {
     let sandbox = Sandbox::with(SCENARIO);
     let experiment = experiment(Simulator::default(), &sandbox).set("run.timeline_s=1");

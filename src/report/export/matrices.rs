@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use rust_xlsxwriter::{Format, Worksheet, XlsxError};
 
 use super::workbook::{heading_format, write_text};
+use crate::context::Context;
 use crate::error::Result;
 use crate::number;
 use crate::report::overview::is_share;
@@ -31,11 +32,11 @@ pub(super) struct Matrices<'a> {
 
 impl<'a> Matrices<'a> {
     /// `None` if the sweep has none. Matchups are drawn only if the run could rate them.
-    pub fn of(results: &'a Results, has_ratings: bool) -> Result<Option<Self>> {
+    pub fn of(results: &'a Results, has_ratings: bool, context: &Context) -> Result<Option<Self>> {
         let sweep = &results.sweep;
         let mut matrices = matrices(results, &mut Comparer::new(results), MOST_POINTS)?;
         matrices.retain(|matrix| matrix.columns.len() <= MOST_COLUMNS);
-        let matchups = if has_ratings && sweep.grid() <= MOST_POINTS { Matchups::of(results)? } else { None };
+        let matchups = if has_ratings && sweep.grid() <= MOST_POINTS { Matchups::of(results, context)? } else { None };
         let has_any = !matrices.is_empty() || matchups.is_some();
         Ok(has_any.then_some(Self { sweep, matrices, matchups, failures: results.failures_by_point()? }))
     }

@@ -13,6 +13,7 @@ use super::matrices::Matrices;
 use super::tables::{ListedTable, TableRow, Tables, TypedCell};
 use super::{charts, shading};
 use crate::cell;
+use crate::context::Context;
 use crate::error::{Error, Result};
 use crate::results::{Folder, MATCHUP_TABLES, SCENARIO, Table};
 
@@ -49,12 +50,13 @@ struct TableSheet<'a> {
 }
 
 /// Writes the workbook. Returns its path, and a sentence for each table that it leaves out.
-pub(crate) fn export(tables: &Tables, folder: &mut Folder) -> Result<(PathBuf, Vec<String>)> {
+pub(crate) fn export(tables: &Tables, folder: &mut Folder, context: &Context) -> Result<(PathBuf, Vec<String>)> {
     folder.check_exportable(FILE)?;
     let sheets = tables.files.iter().map(|file| TableSheet::plan(tables, file)).collect::<Result<Vec<_>>>()?;
     sheets.iter().filter(|sheet| sheet.left_out.is_none()).try_for_each(|sheet| tables.verify(sheet.file))?;
     let has_ratings = tables.files.iter().any(|file| MATCHUP_TABLES.contains(&&*file.name));
-    let matrices = tables.results.as_ref().map(|results| Matrices::of(results, has_ratings)).transpose()?.flatten();
+    let matrices =
+        tables.results.as_ref().map(|results| Matrices::of(results, has_ratings, context)).transpose()?.flatten();
     let path = tables.dir.join(SCENARIO);
     let scenario = folder.manifest.files.contains_key(SCENARIO).then(|| fs::read_to_string(&path));
     let contents =

@@ -26,6 +26,7 @@ pub use self::standings::Verdict;
 pub(crate) use self::standings::{Estimate, Standings};
 use super::naming::{describe_point, name_on_axes};
 use super::seed_values::{SeedIndex, SeedReader};
+use crate::context::Context;
 use crate::error::{Diagnostic, Result};
 use crate::number;
 use crate::results::{Results, Sweep, Table};
@@ -71,7 +72,7 @@ struct Entrants {
 
 impl Matchups {
     /// Rates a finished sweep. `None` if it has no `[matchups]`, or no longer has all its matches.
-    pub fn of(results: &Results) -> Result<Option<Self>> {
+    pub fn of(results: &Results, context: &Context) -> Result<Option<Self>> {
         let sweep = &results.sweep;
         let Some(name) = sweep.matchups.as_ref().filter(|_| sweep.has(Table::Matches) && results.partial.is_none())
         else {
@@ -81,9 +82,10 @@ impl Matchups {
         let score =
             score.ok_or_else(|| Diagnostic::new(format!("`matchups.score`: `{name}` is not a numeric metric")))?;
         let index = SeedIndex::new(results)?;
-        let rate = |entrants| MatchupTable::of(results, &index, score, entrants);
+        let rate = |entrants| MatchupTable::of(results, &index, score, entrants, context);
+        let entrants = read_entrants(results)?;
         // Collected whole first, so that of several errors the first is always the one reported.
-        let tables: Vec<Result<_>> = read_entrants(results)?.into_par_iter().map(rate).collect();
+        let tables: Vec<Result<_>> = context.install(|| entrants.into_par_iter().map(rate).collect());
         Ok(Some(Self { score, tables: tables.into_iter().collect::<Result<_>>()? }))
     }
 }
@@ -124,13 +126,14 @@ fn read_entrants(results: &Results) -> Result<Vec<Entrants>> {
 }
 
 impl MatchupTable {
-    fn of(results: &Results, index: &SeedIndex, score: usize, entrants: Entrants) -> Result<Self> {
+    fn of(results: &Results, index: &SeedIndex, score: usize, entrants: Entrants, context: &Context) -> Result<Self> {
         let sweep = &results.sweep;
         let Entrants { first_point, mut cells, names, failures } = entrants;
         let count = contestant_count(sweep);
         let levels: Vec<u32> = (0..count).filter(|level| names[*level as usize].is_some()).collect();
         let blocks = (MOST_RESIDUALS / (count * count) as usize).min(MOST_BLOCKS).min(sweep.seeds as usize).max(1);
         let read_row = |first: &u32| -> Result<Vec<Option<Score>>> {
+            context.check_cancelled()?;
             let mut reader = index.reader()?;
             let points = levels.iter().map(|second| first_point + first * count + second);
             points.map(|point| read_score(results, &mut reader, point, score, blocks)).collect()
@@ -146,7 +149,7 @@ impl MatchupTable {
             setting,
             contestants: names.into_iter().flatten().collect(),
             failures: levels.iter().map(|level| failures[*level as usize]).collect(),
-            standings: Standings::of(&first_seat, randomness(sweep)),
+            standings: Standings::of(&first_seat, randomness(sweep), context)?,
         })
     }
 }

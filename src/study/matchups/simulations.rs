@@ -2,6 +2,8 @@
 
 use super::scores::{Score, ScoreTable};
 use super::standings::{Estimate, Randomness, Standings};
+use crate::context::{CancelToken, Context};
+use crate::error::Error;
 use crate::model::Stream;
 
 /// With few resamples it is easier to be in none of their equilibria, so false verdicts are overcounted, if anything.
@@ -52,6 +54,7 @@ fn intervals_cover_the_truth_although_pairings_share_seeds() {
     let first_seat = (0..16).map(|at| first_seat_chance(&strengths, at / 4, at % 4)).sum::<f64>() / 16.0;
     let covers = |estimate: Estimate, truth: f64| f64::from((estimate.low..=estimate.high).contains(&truth));
 
+    let context = Context::new(Some(1), CancelToken::default(), None).unwrap();
     let mut stream = Stream::new(1, "coverage");
     for (sharing, failure) in
         [(Sharing::Nothing, 0.0), (Sharing::TheRoll, 0.0), (Sharing::Form, 0.0), (Sharing::TheRoll, 0.2)]
@@ -59,7 +62,7 @@ fn intervals_cover_the_truth_although_pairings_share_seeds() {
         let mut covered = [("field", 0.0), ("elo", 0.0), ("score", 0.0), ("first_seat", 0.0)];
         for _ in 0..TOURNAMENTS {
             let table = play(&strengths, 60, sharing, failure, &mut stream);
-            let standings = Standings::of(&table, Randomness::Sampled { resamples: 0 });
+            let standings = Standings::of(&table, Randomness::Sampled { resamples: 0 }, &context).unwrap();
             for (one, rating) in standings.ratings.iter().enumerate() {
                 let other = (one + 1) % 4;
                 covered[0].1 += covers(rating.field, field(one));
@@ -77,16 +80,26 @@ fn intervals_cover_the_truth_although_pairings_share_seeds() {
 
 #[test]
 fn equal_contestants_seldom_get_a_verdict() {
+    let context = Context::new(Some(1), CancelToken::default(), None).unwrap();
     let mut stream = Stream::new(1, "verdicts");
     for sharing in [Sharing::Nothing, Sharing::TheRoll, Sharing::Form] {
         for (contestants, seeds, tournaments) in [(2, 8, 1000), (2, 100, 1000), (3, 40, 600), (8, 40, 200)] {
             let has_verdict = |_: &u32| {
                 let table = play(&vec![0.0; contestants], seeds, sharing, 0.0, &mut stream);
-                let standings = Standings::of(&table, FEW_RESAMPLES);
+                let standings = Standings::of(&table, FEW_RESAMPLES, &context).unwrap();
                 standings.cycle.is_some() || standings.ratings.iter().any(|rating| rating.verdict.is_some())
             };
             let share = (0..tournaments).filter(has_verdict).count() as f64 / f64::from(tournaments);
             assert!(share <= 0.05, "{contestants} contestants, {seeds} seeds, sharing {sharing:?}: {share}");
         }
     }
+}
+
+#[test]
+fn resampling_stops_when_it_is_cancelled() {
+    let table = play(&[0.0; 3], 10, Sharing::Nothing, 0.0, &mut Stream::new(1, "cancelled"));
+    let cancel = CancelToken::default();
+    cancel.cancel();
+    let context = Context::new(Some(1), cancel, None).unwrap();
+    assert!(matches!(Standings::of(&table, FEW_RESAMPLES, &context), Err(Error::Interrupted(_))));
 }

@@ -6,6 +6,8 @@ use super::cycle::find_cycle;
 use super::elo;
 use super::equilibrium::equilibrium;
 use super::scores::{Score, ScoreTable};
+use crate::context::Context;
+use crate::error::Result;
 use crate::model::Stream;
 use crate::stats::algebra::dot;
 use crate::stats::difference::Confidence;
@@ -103,15 +105,16 @@ pub(crate) struct Standings {
 }
 
 impl Standings {
-    pub(super) fn of(first_seat: &ScoreTable, randomness: Randomness) -> Self {
+    /// The only error is a cancellation.
+    pub(super) fn of(first_seat: &ScoreTable, randomness: Randomness, context: &Context) -> Result<Self> {
         let pairs = first_seat.over_both_seats();
         let count = pairs.contestants;
         // A contestant with no score against anyone is left unrated, so that it spoils no other rating.
         let rated: Vec<usize> =
             (0..count).filter(|&one| (0..count).any(|other| pairs.get(one, other).is_some())).collect();
-        let rater = Rater { first_seat, pairs: &pairs, rated: &rated, randomness };
+        let rater = Rater { first_seat, pairs: &pairs, rated: &rated, randomness, context };
         let mut ratings = vec![Rating::UNKNOWN; count];
-        rated.iter().zip(rater.ratings()).for_each(|(&contestant, rating)| ratings[contestant] = rating);
+        rated.iter().zip(rater.ratings()?).for_each(|(&contestant, rating)| ratings[contestant] = rating);
 
         let matches = |first, second| first_seat.get(first, second).map_or(0, |score| score.matches);
         let matchup = |one, other| Matchup {
@@ -119,12 +122,12 @@ impl Standings {
             score: randomness.estimate(pairs.get(one, other)),
         };
         let seat_scores = first_seat.played_both_ways().map(|(_, score)| Some(score));
-        Self {
+        Ok(Self {
             ratings,
             matchups: (0..count).map(|one| (0..count).map(|other| matchup(one, other)).collect()).collect(),
             first_seat: randomness.estimate(Score::mean_of(seat_scores).as_ref()),
             cycle: rater.cycle(),
-        }
+        })
     }
 }
 
@@ -160,6 +163,7 @@ struct Rater<'a> {
     pairs: &'a ScoreTable,
     rated: &'a [usize],
     randomness: Randomness,
+    context: &'a Context,
 }
 
 impl Rater<'_> {
@@ -181,7 +185,7 @@ impl Rater<'_> {
         Confidence::among((self.count() * self.count().saturating_sub(1)) as u64)
     }
 
-    fn ratings(&self) -> Vec<Rating> {
+    fn ratings(&self) -> Result<Vec<Rating>> {
         let field_of = |one| Score::mean_of(self.others(one).map(|other| self.pair(one, other)));
         let fields: Vec<Option<Score>> = (0..self.count()).map(field_of).collect();
         let mut ratings = vec![Rating::UNKNOWN; self.count()];
@@ -191,7 +195,7 @@ impl Rater<'_> {
         }
         ratings.iter_mut().zip(self.elo_ratings()).for_each(|(rating, elo)| rating.elo = elo);
 
-        let mixes = if fields.iter().all(Option::is_some) { self.equilibria() } else { Vec::new() };
+        let mixes = if fields.iter().all(Option::is_some) { self.equilibria()? } else { Vec::new() };
         for (contestant, rating) in ratings.iter_mut().enumerate().filter(|_| !mixes.is_empty()) {
             rating.equilibrium = self.share_of_picks(&mixes, contestant);
         }
@@ -206,7 +210,7 @@ impl Rater<'_> {
                 rating.verdict = Some(Verdict::NeverPicked);
             }
         }
-        ratings
+        Ok(ratings)
     }
 
     /// Whether a contestant loses to `mix`, the mean equilibrium, even with each of its scores at its upper confidence
@@ -244,7 +248,7 @@ impl Rater<'_> {
 
     /// The equilibrium of each bootstrap resample of the seeds. If there is nothing to resample, just that of the
     /// scores.
-    fn equilibria(&self) -> Vec<Vec<f64>> {
+    fn equilibria(&self) -> Result<Vec<Vec<f64>>> {
         let blocks = self.pairs.iter().next().map_or(0, |(_, score)| score.residuals.len());
         let (Randomness::Sampled { resamples }, 2..) = (self.randomness, blocks) else {
             return self.equilibria_of(&[vec![0.0; blocks]]);
@@ -256,25 +260,26 @@ impl Rater<'_> {
             (0..blocks).for_each(|_| draws[stream.below(blocks as u32) as usize] += 1.0);
             draws
         };
-        let groups = (0..resamples / RESAMPLES_PER_GROUP).into_par_iter().flat_map_iter(|group| {
+        let groups = (0..resamples / RESAMPLES_PER_GROUP).into_par_iter().map(|group| {
             let first = group * RESAMPLES_PER_GROUP;
             self.equilibria_of(&(first..first + RESAMPLES_PER_GROUP).map(draw).collect::<Vec<_>>())
         });
-        groups.collect()
+        Ok(groups.collect::<Result<Vec<_>>>()?.into_iter().flatten().collect())
     }
 
     /// Each resample says how many times it draws each block of seeds. The list is empty if some pair has no score.
-    fn equilibria_of(&self, resamples: &[Vec<f64>]) -> Vec<Vec<f64>> {
+    fn equilibria_of(&self, resamples: &[Vec<f64>]) -> Result<Vec<Vec<f64>>> {
+        self.context.check_cancelled()?;
         let mut tables = vec![vec![vec![0.0; self.count()]; self.count()]; resamples.len()];
         for (one, other) in (0..self.count()).flat_map(|one| (0..one).map(move |other| (one, other))) {
-            let Some(score) = self.pair(one, other) else { return Vec::new() };
+            let Some(score) = self.pair(one, other) else { return Ok(Vec::new()) };
             for (advantages, draws) in tables.iter_mut().zip(resamples) {
                 let advantage = score.mean - 0.5 + dot(&score.residuals, draws);
                 advantages[one][other] = advantage;
                 advantages[other][one] = -advantage;
             }
         }
-        tables.iter().filter_map(|advantages| equilibrium(advantages)).collect()
+        Ok(tables.iter().filter_map(|advantages| equilibrium(advantages)).collect())
     }
 
     /// A contestant's mean share over some equilibria, with the range of the middle 95% of them.
