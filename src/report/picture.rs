@@ -1,7 +1,7 @@
 //! A picture of a match as an SVG file.
 //!
-//! Marks are snapped to the page and each is written once, so the file's size follows what can be seen
-//! rather than the size of the map or the length of the match.
+//! Coordinates are rounded to half a pixel, and marks that then coincide are written once. So the file's size depends
+//! on what can be seen, and not on the size of the map or the length of the match.
 
 use indexmap::IndexSet;
 use maud::{Markup, html};
@@ -13,16 +13,18 @@ const SIDE_PX: f64 = 800.0;
 const MARGIN_PX: f64 = 20.0;
 const TITLE_PX: f64 = 48.0;
 const LINE_PX: f64 = 20.0;
-/// A generous width for a letter of the legend. A title's are a third wider.
+/// The width allowed for each letter of the legend. The letters of a title are a third wider.
 const LETTER_PX: f64 = 7.5;
 
 /// The pictures, one under another.
 pub(crate) fn svg(pictures: &[Picture]) -> String {
-    let (mut width, mut height, mut panels) = (0.0, 0.0, Vec::new());
+    let (mut width, mut height) = (0.0, 0.0);
+    let mut panels = Vec::new();
     for picture in pictures {
         let (panel, [panel_width, panel_height]) = panel(picture);
         panels.push(html! { g transform={ "translate(0 " (height) ")" } { (panel) } });
-        (width, height) = (f64::max(width, panel_width), height + panel_height);
+        width = f64::max(width, panel_width);
+        height += panel_height;
     }
     html! {
         svg xmlns="http://www.w3.org/2000/svg" width=(width) height=(height) viewBox={ "0 0 " (width) " " (height) }
@@ -82,9 +84,9 @@ fn legend_entry(layer: &Layer) -> Markup {
 
 /// A bar of 1, 2 or 5 times a power of ten: the longest within a fifth of the drawing.
 fn scale_bar(page: &Page, unit: &str) -> Markup {
-    let most = SIDE_PX / 5.0 / page.px_per_unit;
-    let exponent = libm::log10(most).floor();
-    let digit = [5.0, 2.0].into_iter().find(|digit| digit * libm::exp10(exponent) <= most).unwrap_or(1.0);
+    let longest = SIDE_PX / 5.0 / page.px_per_unit;
+    let exponent = libm::log10(longest).floor();
+    let digit = [5.0, 2.0].into_iter().find(|digit| digit * libm::exp10(exponent) <= longest).unwrap_or(1.0);
     let length = digit * libm::exp10(exponent);
     let (length_px, y) = ((length * page.px_per_unit).round(), TITLE_PX + page.size_px[1] + LINE_PX);
     html! {
@@ -100,8 +102,9 @@ fn printable(text: &str) -> String {
     text.replace(|c: char| c.is_control() || matches!(c, '\u{fffe}' | '\u{ffff}'), " ")
 }
 
-/// How a model's coordinates fall on the page.
+/// The transform from a model's coordinates to the pixels of a drawing.
 struct Page {
+    /// The model's coordinates of the top left corner.
     corner: Spot,
     px_per_unit: f64,
     size_px: [f64; 2],
@@ -114,7 +117,7 @@ impl Page {
         Self { corner, px_per_unit, size_px: size.map(|side| (side * px_per_unit).round().max(1.0)) }
     }
 
-    /// To the nearest half pixel.
+    /// A position in pixels, to the nearest half.
     fn px(&self, spot: Spot) -> [f64; 2] {
         [0, 1].map(|axis| ((spot[axis] - self.corner[axis]) * self.px_per_unit * 2.0).round() / 2.0)
     }
@@ -124,7 +127,7 @@ impl Page {
         format!("{x} {y}")
     }
 
-    /// One path for each kind of stroke, then the labels.
+    /// Draws marks of one colour, as one path for each kind of stroke and then the labels.
     fn marks(&self, marks: &[Mark], colour: Colour) -> Markup {
         let [mut thin, mut outline, mut heavy, mut solid] = <[IndexSet<String>; 4]>::default();
         for mark in marks {
@@ -155,7 +158,7 @@ impl Page {
         }
     }
 
-    /// A line in pieces, so that a route which is driven many times is written once.
+    /// The segments of a line, each as a path of its own, so that a route which is driven many times is written once.
     fn segments(&self, spots: &[Spot]) -> impl Iterator<Item = String> {
         let visible = spots.windows(2).filter(|ends| self.px(ends[0]) != self.px(ends[1]));
         visible.map(|ends| format!("M{} {}", self.point(ends[0]), self.point(ends[1])))
@@ -166,7 +169,8 @@ impl Page {
         format!("M{}m-{r} 0a{r} {r} 0 0 1 {across} 0a{r} {r} 0 0 1-{across} 0", self.point(centre), across = 2.0 * r)
     }
 
-    /// The areas, painted onto pixels and read back as runs. One smaller than a pixel still gets one.
+    /// The path that covers all the areas. They are rasterised and then run-length encoded, so that neighbouring tiles
+    /// merge into one rectangle. An area smaller than a pixel still gets a whole one.
     fn areas(&self, marks: &[Mark]) -> String {
         let [width, height] = self.size_px.map(|side| side as usize);
         let mut rows: Vec<Vec<bool>> = Vec::new();
@@ -181,15 +185,15 @@ impl Page {
             rows[down].iter_mut().for_each(|row| row[across.clone()].fill(true));
         }
         let (mut path, mut y) = (String::new(), 0);
-        for alike in rows.chunk_by(|above, below| above == below) {
+        for equal_rows in rows.chunk_by(|above, below| above == below) {
             let mut x = 0;
-            for run in alike[0].chunk_by(|left, right| left == right) {
+            for run in equal_rows[0].chunk_by(|left, right| left == right) {
                 if run[0] {
-                    path += &format!("M{x} {y}h{0}v{1}h-{0}z", run.len(), alike.len());
+                    path += &format!("M{x} {y}h{0}v{1}h-{0}z", run.len(), equal_rows.len());
                 }
                 x += run.len();
             }
-            y += alike.len();
+            y += equal_rows.len();
         }
         path
     }

@@ -22,6 +22,7 @@ struct Entry {
     meaning: String,
     /// The default is an assumption, not a value from the game.
     assumed: bool,
+    /// It is a built-in entry of a named table, and not a parameter.
     is_built_in: bool,
     /// `path = default` is a valid line of a scenario.
     is_settable: bool,
@@ -31,6 +32,7 @@ struct Entry {
 pub(crate) struct Reference {
     name: &'static str,
     summary: &'static str,
+    /// The axes that `init` writes under `[sweep]`.
     starter_sweep: &'static str,
     entries: Vec<Entry>,
     /// Empty unless the table is a Rust model's.
@@ -217,7 +219,7 @@ fn built_in_entry(path: String, value: &Value, blank: Option<&Value>, is_settabl
 
 fn list_field(path: &str, field: &Field, value: Option<&Value>, settable: bool, entries: &mut Vec<Entry>) {
     let Field { shape, unit, assumed, .. } = field;
-    // A group's defaults are shown with its children.
+    // A group is a table whose keys are set one by one. Each key shows its own default, so the group shows none.
     let is_group = match shape {
         Shape::Record(_) => true,
         Shape::Named { entry, .. } => entry.merges() || matches!(**entry, Shape::OneValue(_)),

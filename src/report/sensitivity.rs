@@ -8,7 +8,7 @@ use crate::text::one_line;
 
 const HOW_TO_READ: &str = "First order is the share of the variance that a parameter explains alone. Total adds what it \
     does together with others: near 0, it does not matter in this range.";
-/// Where every metric is featured, the terminal stops after this many.
+/// If every metric is featured, only this many are printed. `sensitivity.csv` has them all.
 const MOST_PRINTED: usize = 8;
 
 /// A table for each featured metric, and the notes.
@@ -44,11 +44,12 @@ pub(crate) fn direction(direction: Option<EffectDirection>) -> &'static str {
     }
 }
 
-/// An index and the ends of its interval, or NaN for each.
+/// An index and the ends of its interval. All three are NaN if there is no index.
 fn numbers(index: Option<SobolIndex>) -> [f64; 3] {
     index.map_or([f64::NAN; 3], |SobolIndex { value, interval: [low, high] }| [value, low, high])
 }
 
+/// The heading of a metric's table, or the reason that it has none.
 pub(crate) fn title(metric: &RankedMetric) -> String {
     let name = &metric.name;
     match metric.missing_share {

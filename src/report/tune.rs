@@ -6,7 +6,7 @@ use crate::number::{self, brief, count, percent};
 use crate::study::tune::{TargetStatus, TuneBasis, TuneVerdict, Tuned, TunedParameter, TunedTarget};
 use crate::text::{one_line, shorten};
 
-/// A longer table of targets shows those that are not met first, and stops here.
+/// The most rows in the table of targets. If there are more targets, those that are not met come first.
 const MOST_ROWS: usize = 40;
 
 /// The verdict, the values, their results and the notes, for the terminal.
@@ -31,15 +31,15 @@ pub(crate) fn postscript(tuned: &Tuned) -> String {
 /// The verdict, in one line.
 pub(crate) fn verdict(tuned: &Tuned) -> String {
     let with_this_verdict = tuned.targets.iter().filter(|target| target.status.verdict() == tuned.verdict).count();
-    let some = format!("{with_this_verdict} of {}", count(tuned.targets.len() as u64, "target"));
+    let how_many = format!("{with_this_verdict} of {}", count(tuned.targets.len() as u64, "target"));
     let is_changed = tuned.parameters.iter().any(|parameter| parameter.changed);
     let caveat = if tuned.basis == TuneBasis::SeedIgnored { ", in one match: the game ignores its seed" } else { "" };
     match tuned.verdict {
         TuneVerdict::Met if is_changed => format!("Every target is met{caveat}."),
         TuneVerdict::Met => format!("Every target is met by the scenario's own values{caveat}."),
-        TuneVerdict::NotMet => format!("Not met: {some}{caveat}. These are the nearest values found."),
+        TuneVerdict::NotMet => format!("Not met: {how_many}{caveat}. These are the nearest values found."),
         TuneVerdict::Inconclusive => {
-            format!("Inconclusive: {some} may or may not be met{caveat}. These are the likeliest values found.")
+            format!("Inconclusive: {how_many} may or may not be met{caveat}. These are the likeliest values found.")
         }
         TuneVerdict::Interrupted => "The search was cut short. These are its best values so far, unconfirmed.".into(),
     }
@@ -80,12 +80,15 @@ pub(crate) fn notes(tuned: &Tuned) -> Vec<String> {
             cycle_in_words(&tuned.cycle)
         ));
     } else if tuned.verdict == TuneVerdict::NotMet {
-        let hint = |it: &TunedParameter| Some(format!("`{}` is at {}: a wider range may help.", it.name, limit(it)?));
+        let hint = |parameter: &TunedParameter| {
+            Some(format!("`{}` is at {}: a wider range may help.", parameter.name, limit(parameter)?))
+        };
         notes.extend(tuned.parameters.iter().filter_map(hint));
     }
     notes
 }
 
+/// The sentence that says which matches the results come from.
 fn basis(basis: TuneBasis) -> String {
     match basis {
         TuneBasis::Exact => "Nothing here is random, so these results are exact.".into(),
@@ -106,13 +109,14 @@ fn basis(basis: TuneBasis) -> String {
     }
 }
 
+/// The options that would most likely turn an inconclusive verdict into a clear one.
 fn how_to_settle(tuned: &Tuned) -> Option<String> {
     let (budget, seeds) = (tuned.budget_to_settle?, tuned.seeds_to_settle?);
     let more_seeds = if tuned.seeds_asked.is_some() { format!(" --seeds {seeds}") } else { String::new() };
     Some(format!("About {} would settle it: give --budget {budget}{more_seeds}.", count(seeds, "fresh seed")))
 }
 
-/// A parameter's name, own value and tuned value.
+/// A parameter's name, its value in the scenario, and its tuned value.
 pub(crate) fn parameter_cells(parameter: &TunedParameter) -> [String; 3] {
     let times = if parameter.is_factor { "times " } else { "" };
     let show = |value: &serde_json::Value| match value {
@@ -133,7 +137,7 @@ fn parameter_row(parameter: &TunedParameter) -> Vec<String> {
     parameter_cells(parameter).into_iter().chain([note]).collect()
 }
 
-/// The end of its range at which a tuned number stands, if it does.
+/// As in `the upper limit of its range, 1 to 6`, if the tuned value is at an end of its range.
 fn limit(parameter: &TunedParameter) -> Option<String> {
     let ([low, high], value) = (parameter.range?, parameter.tuned.as_f64()?);
     if low == high {

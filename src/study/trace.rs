@@ -1,4 +1,4 @@
-//! One match, played again with a listener.
+//! One match, played again to show what happened in it.
 //!
 //! Its metrics come from the runner, as a sweep's do. Its events and pictures come from playing the same seed again
 //! on each section's model.
@@ -11,7 +11,7 @@ use crate::runner::plan::Plan;
 use crate::runner::{Job, JobResult, Runner};
 use crate::scenario::Scenario;
 
-/// The name given to the model of a metric that a formula computes.
+/// What stands in place of a model's name for a metric of `[derived]`.
 const DERIVED: &str = "derived";
 
 /// One match that has been played, and can be asked for its events and pictures.
@@ -76,7 +76,7 @@ impl TracedMatch {
         })
     }
 
-    /// The name of each of an outside program's categories, and its text if the match has one.
+    /// The name of each of an outside program's text metrics, and its value if the match has one.
     pub fn texts(&self) -> impl Iterator<Item = (&str, Option<String>)> {
         let text = |code: f64| (!code.is_nan()).then(|| self.plan.text_of(code).to_string());
         self.plan

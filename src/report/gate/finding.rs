@@ -1,4 +1,4 @@
-//! The sentences on one check and on each of its findings.
+//! The gate's sentences: a headline for each check, and a line for each of its findings.
 
 use crate::number::{self, brief, count, percent};
 use crate::params::Margin;
@@ -8,6 +8,7 @@ use crate::study::check::verdict::{
     BandFinding, Check, CheckKind, DriftFinding, Finding, FindingDetail, Findings, Replay, ReplayReason,
 };
 
+/// What is wrong in the cases that fail a check.
 pub(super) fn failure_headline(check: &Check) -> String {
     let place = at_cases(check, &check.failures);
     match check.kind {
@@ -19,6 +20,7 @@ pub(super) fn failure_headline(check: &Check) -> String {
     }
 }
 
+/// What is worth knowing of the cases that pass a check, but not clearly.
 pub(super) fn unsure_headline(check: &Check) -> String {
     let place = at_cases(check, &check.unsure);
     match check.kind {
@@ -33,18 +35,19 @@ pub(super) fn unsure_headline(check: &Check) -> String {
 
 /// As in ` at 3 of 9 points`, or nothing if the check has one case.
 fn at_cases(check: &Check, findings: &Findings) -> String {
-    let some = indicatif::HumanCount(findings.count);
+    let found = indicatif::HumanCount(findings.count);
     match findings.worst.first() {
         _ if check.cases == 1 => String::new(),
-        Some(Finding { point: None, .. }) => format!(" in {some} of {}", count(check.cases, "case")),
-        _ => format!(" at {some} of {}", count(check.cases, "point")),
+        Some(Finding { point: None, .. }) => format!(" in {found} of {}", count(check.cases, "case")),
+        _ => format!(" at {found} of {}", count(check.cases, "point")),
     }
 }
 
+/// As in `2 points came and 1 point went`: how many are new since the baseline, and how many only it has.
 fn came_and_went(findings: &Findings, noun: &str) -> String {
     let counts = [(findings.came, "came"), (findings.count - findings.came, "went")];
     let parts =
-        counts.iter().filter(|(some, _)| *some > 0).map(|(some, verb)| format!("{} {verb}", count(*some, noun)));
+        counts.iter().filter(|(found, _)| *found > 0).map(|(found, verb)| format!("{} {verb}", count(*found, noun)));
     parts.collect::<Vec<_>>().join(" and ")
 }
 
@@ -81,7 +84,7 @@ fn band_clauses(band: &BandFinding, is_share: bool) -> Vec<String> {
         };
         return vec![format!("it has no {}, {why}", band.stat)];
     };
-    let doubt = match band.interval {
+    let uncertainty = match band.interval {
         Some([low, high]) => format!("its 95% interval is {} to {}", show(low), show(high)),
         None => "there are too few matches to give it an interval".into(),
     };
@@ -90,18 +93,18 @@ fn band_clauses(band: &BandFinding, is_share: bool) -> Vec<String> {
             let side = if value < bound { "below" } else { "above" };
             let change = Change { from: bound, to: value, is_share };
             let [bound, value] = side_by_side([bound, value], is_share);
-            let sureness = match (band.sure, band.interval) {
+            let confidence = match (band.sure, band.interval) {
                 (true, Some(_)) => ", beyond seed noise".into(),
                 (true, None) => String::new(),
-                (false, _) => format!(", but unsure: {doubt}"),
+                (false, _) => format!(", but unsure: {uncertainty}"),
             };
-            format!("{value} is {side} {bound} ({change}){sureness}")
+            format!("{value} is {side} {bound} ({change}){confidence}")
         }
         None if band.often_missing => {
             let remedy = format!("over {} needs a band with a max on its missing_share", percent(MOST_MISSING));
             return vec![format!("{} is in the band, but it is {missing}", show(value)), remedy];
         }
-        None => format!("{} is in the band, but {doubt}", show(value)),
+        None => format!("{} is in the band, but {uncertainty}", show(value)),
     }];
     clauses.extend((band.missing_share > 0.0 && band.stat != "missing_share").then_some(missing));
     clauses
@@ -142,7 +145,7 @@ pub(super) fn introduce(replay: &Replay) -> String {
     format!("At point {}, seed {} {reason}:", replay.point, replay.seed)
 }
 
-/// Two numbers to a few digits, or to all of them if it takes that to tell them apart.
+/// Two numbers rounded to a few digits, or in full if they would then look the same.
 fn side_by_side(numbers: [f64; 2], is_share: bool) -> [String; 2] {
     let short = numbers.map(if is_share { percent } else { brief });
     let in_full = |value| if is_share { number::text(value * 100.0) + "%" } else { number::text(value) };

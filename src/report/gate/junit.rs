@@ -14,7 +14,7 @@ pub(crate) fn of_verdict(verdict: &Verdict) -> Result<String> {
     to_xml(suite)
 }
 
-/// The report of a check that has no verdict.
+/// The report of a check that could not be made, which replaces that of an earlier check.
 pub(crate) fn of_no_verdict() -> Result<String> {
     let mut status = TestCaseStatus::non_success(NonSuccessKind::Error);
     status.set_message(super::NO_VERDICT);
@@ -23,7 +23,7 @@ pub(crate) fn of_no_verdict() -> Result<String> {
     to_xml(suite)
 }
 
-/// Whether a file that starts with this text is one of these reports.
+/// Whether a file that starts with `head` is a JUnit report that this tool wrote.
 pub(crate) fn is_own(head: &str) -> bool {
     let root = head.lines().nth(1).unwrap_or_default();
     head.starts_with("<?xml") && root.starts_with(&format!("<testsuites name=\"{REPORT_NAME}\" "))
@@ -32,7 +32,8 @@ pub(crate) fn is_own(head: &str) -> bool {
 fn test_case(verdict: &Verdict, check: &Check) -> TestCase {
     let mut status = TestCaseStatus::success();
     if !check.passed {
-        let (section, cause) = (Section::of_failures(check), cause(verdict).map(|cause| cause.plain()));
+        let section = Section::of_failures(check);
+        let cause = cause(verdict).map(|cause| cause.plain());
         status = TestCaseStatus::non_success(NonSuccessKind::Failure);
         status.set_message(&section.headline).set_description(section.plain() + &cause.unwrap_or_default());
     }

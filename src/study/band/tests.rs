@@ -1,4 +1,4 @@
-//! The evaluator against known answers, and its intervals against simulated games.
+//! Tests bands' statistics against known answers, and their intervals against simulated games.
 
 use super::*;
 use crate::model::Stream;
@@ -64,8 +64,8 @@ fn a_failed_match_is_not_a_missing_value() {
     assert_eq!(measured.evidence.value, 0.5);
 }
 
-/// The share of simulated runs in which the first case's interval holds `truth`. A match is drawn from its point, the
-/// luck of its seed, which all points share, and luck of its own. Both run from 0 to 1.
+/// The share of simulated runs in which the first case's interval holds `truth`. `play` gives a match's value from its
+/// point and two uniform random numbers: one that all points share on that seed, and one of the match's own.
 fn coverage(scenario: &str, keys: &str, truth: f64, play: impl Fn(usize, f64, f64) -> f64) -> f64 {
     const RUNS: u32 = 1500;
     const SEEDS: usize = 100;
@@ -73,7 +73,7 @@ fn coverage(scenario: &str, keys: &str, truth: f64, play: impl Fn(usize, f64, f6
     let (case, mut stream) = (band.cases(&plan).next().unwrap(), Stream::new(1, "coverage"));
     let covered = (0..RUNS).filter(|_| {
         let shared: Vec<f64> = (0..SEEDS).map(|_| stream.unit()).collect();
-        let at_point = |point| shared.iter().map(|&luck| play(point, luck, stream.unit())).collect();
+        let at_point = |point| shared.iter().map(|&common| play(point, common, stream.unit())).collect();
         let by_point: Vec<_> = (0..plan.points.len()).map(at_point).collect();
         let [low, high] = measure(&band, &case, &by_point).interval;
         (low..=high).contains(&truth)

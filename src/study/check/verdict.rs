@@ -36,7 +36,7 @@ pub struct Verdict {
     pub checks: Vec<Check>,
     /// How drift was judged, if there is a baseline to drift from.
     pub drift_rule: Option<DriftRule>,
-    /// How small a change in each headline metric would have been caught, where noise is allowed for.
+    /// The smallest change in each headline metric that would have been caught, if seed noise is allowed for.
     pub detectable: Vec<Detectable>,
     /// The parameters that differ from the baseline's, if there is one.
     pub parameter_changes: Option<Vec<ParameterChange>>,
@@ -86,19 +86,19 @@ pub struct Detectable {
     pub metric: String,
     /// Whether the metric is yes or no.
     pub is_share: bool,
-    /// With the noise that there was between this run and the baseline's.
+    /// The size, given the noise that was measured between this run and the baseline's.
     pub in_this_run: Option<f64>,
-    /// With the noise that there is when a change also reshuffles every random number.
+    /// The size if the change also reshuffled every random number, so that pairing by seed removed no noise.
     pub if_reshuffled: Option<f64>,
 }
 
-/// One band, or one number's drift, over all its points.
+/// One test that the gate makes at many points, such as a band or the drift of one metric.
 #[derive(Debug, Clone, Serialize)]
 #[non_exhaustive]
 pub struct Check {
     /// What is checked.
     pub kind: CheckKind,
-    /// It is the same whether the check passes or fails, so that a CI service can follow it.
+    /// Its name, which is the same whether it passes or fails, so that a CI service can follow it from run to run.
     pub name: String,
     /// Whether it has no failure.
     pub passed: bool,
@@ -121,7 +121,7 @@ impl Check {
     }
 }
 
-/// What a check is of, in the order in which failures are told: the earlier kinds explain the later ones.
+/// What a check tests. Failures are reported in this order, as one of an earlier kind often causes those of later kinds.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize)]
 #[serde(rename_all = "snake_case")]
 #[non_exhaustive]
@@ -138,7 +138,7 @@ pub enum CheckKind {
     Drift,
 }
 
-/// Some cases of one check.
+/// The cases of one check that fail it, or those that are unsure.
 #[derive(Debug, Clone, Default, Serialize)]
 #[non_exhaustive]
 pub struct Findings {
@@ -146,7 +146,7 @@ pub struct Findings {
     pub count: u64,
     /// The worst few, from the worst down.
     pub worst: Vec<Finding>,
-    /// How far the worst is from where it should be, as a share.
+    /// How far the worst is from its bound or its baseline, as a share. Checks that fail are sorted by it.
     #[serde(skip)]
     pub(super) severity: f64,
     /// In a check of points or metrics, how many of `count` are new. The others are only in the baseline.
@@ -204,7 +204,7 @@ pub struct BandFinding {
     pub sure: bool,
     /// The share of matches with no value; the greatest, if it rests on several points.
     pub missing_share: f64,
-    /// Whether that is over 1% at a point where no band allows for it.
+    /// Whether `missing_share` is over 1% at a point that has no band on the metric's missing share.
     pub often_missing: bool,
 }
 

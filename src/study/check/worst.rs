@@ -6,6 +6,7 @@ use crate::error::Result;
 /// How many cases are kept.
 pub(super) const MOST_KEPT: usize = 3;
 
+/// A count of cases, with the [`MOST_KEPT`] most severe of them.
 pub(super) struct Worst<T> {
     pub count: u64,
     /// Each with its severity, from the worst down.
@@ -29,6 +30,7 @@ impl<T> Worst<T> {
         }
     }
 
+    /// Only the cases that were kept are described, as that may mean reading their matches.
     pub fn into_findings(self, describe: impl FnMut(T) -> Result<Finding>) -> Result<Findings> {
         let severity = self.kept.first().map_or(0.0, |&(severity, _)| severity);
         let worst = self.kept.into_iter().map(|(_, case)| case).map(describe).collect::<Result<_>>()?;

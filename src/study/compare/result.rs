@@ -25,11 +25,11 @@ pub struct Comparison {
     pub axes: Vec<String>,
     /// How many points of B were compared.
     pub points: u64,
-    /// Whether neither side depends on the seed, so that any difference is a verdict.
+    /// Whether neither side depends on the seed, so that every difference counts as up or down.
     pub exact: bool,
     /// Each mean and missing share that both sides have.
     pub metrics: Vec<ComparedMetric>,
-    /// Whatever could not be paired.
+    /// What limits the comparison, such as points that only one run has.
     pub notes: Vec<ComparisonNote>,
 }
 
@@ -46,9 +46,9 @@ impl Comparison {
 pub struct ComparedMetric {
     /// Its column in `summary.csv`.
     pub name: String,
-    /// Whether it runs from 0 to 1.
+    /// Whether it is a share, from 0 to 1.
     pub is_share: bool,
-    /// Whether it is a missing share.
+    /// Whether it is the share of matches in which the metric has no value, and not the metric's mean.
     pub of_missing: bool,
     /// Whether it is the mean of a headline metric.
     pub is_headline: bool,
@@ -66,7 +66,7 @@ pub struct ComparedMetric {
 pub struct ComparedPoint {
     /// The point in B, numbered from 1.
     pub point: u32,
-    /// What it is called on each of [`Comparison::axes`].
+    /// Its level on each of [`Comparison::axes`].
     pub levels: Vec<String>,
     /// The mean in A.
     pub mean_a: Option<f64>,

@@ -12,11 +12,11 @@ use crate::stats::algebra::{Cholesky, dot};
 
 /// Added to advantages that are scaled to lie from -1 to 1, this makes every payoff positive.
 const SHIFT: f64 = 2.0;
-/// An answer against which some contestant has a greater scaled advantage than this was spoilt by rounding.
+/// If some contestant has a greater scaled advantage than this against the answer, rounding has spoilt the answer.
 const MOST_ADVANTAGE_LEFT: f64 = 1e-6;
-/// The weight of the barrier at which the climb ends. Shares are then right to its square root, or better.
+/// The interior-point method ends at this weight of the barrier. The error in a share is then at most its square root.
 const LEAST_BARRIER: f64 = 1e-14;
-/// The share of its weight that the barrier aims to keep after each step.
+/// The centring parameter: each step's barrier weight, as a share of the duality gap.
 const BARRIER_DECAY: f64 = 0.1;
 /// The share of the way to the polytope's edge that one step may go.
 const LONGEST_STEP: f64 = 0.95;
@@ -24,7 +24,7 @@ const MOST_STEPS: usize = 200;
 
 /// How often each contestant is picked, given the advantage of each row over each column.
 ///
-/// A contestant that is in no equilibrium gets exactly 0. `None` if rounding defeats the search.
+/// A contestant that is in no equilibrium gets exactly 0. `None` if rounding errors keep it from being found.
 pub(super) fn equilibrium(advantages: &[Vec<f64>]) -> Option<Vec<f64>> {
     let count = advantages.len();
     // No mix has more entropy than the even one.
@@ -48,7 +48,8 @@ pub(super) fn equilibrium(advantages: &[Vec<f64>]) -> Option<Vec<f64>> {
     advantages.iter().all(|row| dot(row, &shares) <= MOST_ADVANTAGE_LEFT * scale).then_some(shares)
 }
 
-/// A point at which every variable that can be above 0 is. The others are removed from the tableau.
+/// A point in the polytope's relative interior, where only the variables that are 0 all over the polytope are 0. Those
+/// are removed from the tableau.
 ///
 /// It is the mean of some vertices, each chosen to raise the variables that were 0 at all the earlier ones.
 fn interior_point(tableau: &mut Tableau) -> Option<Vec<f64>> {
@@ -97,8 +98,9 @@ fn maximise_entropy(tableau: &Tableau, values: &mut [f64], is_share: impl Fn(usi
     }
 }
 
-/// How the variables of the columns change, and then those of the rows, in a step to the top of the quadratic that
-/// has these slopes and downward curvatures along each variable.
+/// Newton's step for an objective with these first derivatives, and these second derivatives with their sign changed.
+///
+/// It lists the change in the variable of each column, and then in that of each row.
 fn newton_step(tableau: &Tableau, slopes: &[f64], curvatures: &[f64]) -> Vec<f64> {
     let mut gradient = Vec::new();
     // Only the lower triangle is kept.
@@ -120,7 +122,7 @@ fn newton_step(tableau: &Tableau, slopes: &[f64], curvatures: &[f64]) -> Vec<f64
     of_columns.iter().copied().chain(of_rows).collect()
 }
 
-/// Adds `changes` to the values of `variables`, or as much of them as keeps every value above 0.
+/// Adds `changes` to the values of `variables`. The step is shortened if need be, to keep every value above 0.
 fn advance(values: &mut [f64], variables: &[usize], changes: &[f64]) {
     let falling = variables.iter().zip(changes).filter(|(_, change)| **change < 0.0);
     let length = falling.map(|(&at, change)| -LONGEST_STEP * values[at] / change).fold(1.0, f64::min);

@@ -13,7 +13,7 @@ use crate::study::tune::read_answer;
 pub struct Ranking {
     /// The parameters, in the order written.
     pub parameters: Vec<VariedParameter>,
-    /// Each metric, and after one that was ever missing, its `<metric>_missing_share`.
+    /// Each metric. One that was missing in any match is followed by its `<metric>_missing_share`.
     pub metrics: Vec<RankedMetric>,
     /// How many samples of the ranges were drawn.
     pub samples: u32,
@@ -56,7 +56,8 @@ pub struct VariedParameter {
 pub struct RankedMetric {
     /// The metric's name.
     pub name: String,
-    /// Whether it is one to show first: one that was asked for, or else a target's, or else a headline.
+    /// Whether it is shown first. Those are the metrics that were asked for, or else those of `[[tune.targets]]`, or
+    /// else the headline metrics.
     pub featured: bool,
     /// The share of matches with no value, which the indices leave out.
     pub missing_share: f64,
@@ -79,8 +80,8 @@ pub struct ParameterEffect {
     /// Which way the metric goes as the parameter rises, with `false` below `true`. `None` if its values have no order,
     /// or if it has no clear effect alone.
     pub direction: Option<EffectDirection>,
-    /// The main effect, as up to five pairs from the least value up: the parameter's mean in a slice of its range (0 for
-    /// `false`, 1 for `true`), and the metric's mean there. Empty if its values have no order.
+    /// The main effect. The parameter's range is cut into up to five slices, and each gives the parameter's mean and the
+    /// metric's mean, from the lowest slice up. `false` counts as 0 and `true` as 1. Empty if its values have no order.
     pub curve: Vec<[f64; 2]>,
 }
 
