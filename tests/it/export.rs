@@ -67,6 +67,23 @@ fn the_workbook_has_real_numbers_and_labels_that_stay_text() {
 }
 
 #[test]
+fn large_sheets_that_are_filled_in_parallel_keep_their_order_and_formats() {
+    let sandbox = Sandbox::with(
+        "[run]\nseeds = 14\n[economy]\nminutes = 1\n[cases.rules]\n'=1+1' = {}\n\
+         [sweep]\neconomy.capacity = { from = 1, to = 1000, step = 1 }",
+    );
+    sandbox.ok("run s.toml --out r");
+    sandbox.ok("export r");
+    // The statistics and the matches come after the summary and its charts.
+    for (sheet, rows) in [("worksheets/sheet3", 13_001), ("worksheets/sheet4", 14_001)] {
+        let sheet = part(&sandbox, sheet);
+        assert_eq!(sheet.matches("<row ").count(), rows);
+        assert!(sheet.contains(r#"<c r="A1" s="1" t="inlineStr"><is><t>point</t>"#));
+        assert!(sheet.contains(r#"<c r="B2" s="2" t="inlineStr"><is><t>=1+1</t>"#));
+    }
+}
+
+#[test]
 fn a_table_too_long_for_a_sheet_is_left_out_whole() {
     let sandbox = Sandbox::with("[run]\nseeds = 1048576\n[convoy]\nminutes = 1\n");
     sandbox.ok("run s.toml --out r");

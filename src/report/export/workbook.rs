@@ -1,12 +1,14 @@
 //! `results.xlsx`: a sheet for each table and one of the scenario. A sweep also has its charts and matrices.
 
 use std::borrow::Cow;
-use std::fs::{self, File};
+use std::cmp::Reverse;
+use std::fs;
 use std::io::{self, BufRead, BufReader, Read};
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::PathBuf;
 
 use indicatif::HumanCount;
+use rayon::prelude::*;
 use rust_xlsxwriter::{Format, Workbook, Worksheet, XlsxError};
 
 use super::matrices::Matrices;
@@ -33,17 +35,11 @@ const WIDEST_COLUMN_CHARS: usize = 60;
 /// More frozen columns than this would fill the window.
 const MOST_FROZEN: usize = 4;
 
-/// All that goes into the workbook.
-struct Contents<'a> {
-    tables: &'a Tables,
-    sheets: Vec<TableSheet<'a>>,
-    matrices: Option<Matrices<'a>>,
-    /// The scenario's text. The folder of a comparison has none.
-    scenario: Option<String>,
-}
-
-struct TableSheet<'a> {
+/// What a table's sheet will hold.
+struct SheetPlan<'a> {
     file: &'a ListedTable,
+    /// How many rows the table has, counting its header.
+    rows: usize,
     cells: usize,
     /// Why the table is left out, if it is.
     left_out: Option<String>,
@@ -52,30 +48,44 @@ struct TableSheet<'a> {
 /// Writes the workbook. Returns its path, and a sentence for each table that it leaves out.
 pub(crate) fn export(tables: &Tables, folder: &mut Folder, context: &Context) -> Result<(PathBuf, Vec<String>)> {
     folder.check_exportable(FILE)?;
-    let sheets = tables.files.iter().map(|file| TableSheet::plan(tables, file)).collect::<Result<Vec<_>>>()?;
-    sheets.iter().filter(|sheet| sheet.left_out.is_none()).try_for_each(|sheet| tables.verify(sheet.file))?;
-    let has_ratings = tables.files.iter().any(|file| MATCHUP_TABLES.contains(&&*file.name));
-    let matrices =
-        tables.results.as_ref().map(|results| Matrices::of(results, has_ratings, context)).transpose()?.flatten();
+    let plans = tables.files.iter().map(|file| SheetPlan::new(tables, file)).collect::<Result<Vec<_>>>()?;
+    plans.iter().filter(|plan| plan.left_out.is_none()).try_for_each(|plan| tables.verify(plan.file))?;
     let path = tables.dir.join(SCENARIO);
+    // The folder of a comparison has no scenario.
     let scenario = folder.manifest.files.contains_key(SCENARIO).then(|| fs::read_to_string(&path));
-    let contents =
-        Contents { tables, sheets, matrices, scenario: scenario.transpose().map_err(Error::reading(&path))? };
+    let scenario = scenario.transpose().map_err(Error::reading(&path))?;
+
+    let has_ratings = tables.files.iter().any(|file| MATCHUP_TABLES.contains(&&*file.name));
+    let find_matrices =
+        || tables.results.as_ref().map_or(Ok(None), |results| Matrices::of(results, has_ratings, context));
+    let mut workbook = Workbook::new();
+    let fill = || catch_write_failure(|| fill_sheets(&mut workbook, tables, &plans));
+    let (sheets, matrices) = context.install(|| rayon::join(fill, find_matrices));
+    let matrices = matrices?;
+
     let path = folder.export(FILE, |file| {
-        // The library panics when it cannot write a temporary file.
-        let written = catch_unwind(AssertUnwindSafe(|| contents.write(file)));
-        written.map_err(|_| io::Error::other("the disk may be full"))?.map_err(io::Error::other)
+        let sheets = plans.iter().zip(sheets?);
+        catch_write_failure(|| {
+            assemble(&mut workbook, tables, sheets, matrices.as_ref(), scenario.as_deref())?;
+            workbook.set_zip_compression_level(2).save_to_writer(file)
+        })
     })?;
-    Ok((path, contents.sheets.into_iter().filter_map(|sheet| sheet.left_out).collect()))
+    Ok((path, plans.into_iter().filter_map(|plan| plan.left_out).collect()))
+}
+
+/// The library panics when it cannot write a temporary file. This makes that an error like its others.
+fn catch_write_failure<T>(write: impl FnOnce() -> Result<T, XlsxError>) -> io::Result<T> {
+    let written = catch_unwind(AssertUnwindSafe(write));
+    written.map_err(|_| io::Error::other("the disk may be full"))?.map_err(io::Error::other)
 }
 
 fn sheet_name(file: &ListedTable) -> &str {
     if file.table == Some(Table::Stats) { "statistics" } else { file.stem() }
 }
 
-impl<'a> TableSheet<'a> {
+impl<'a> SheetPlan<'a> {
     /// A table that does not fit is left out whole, as a reader might take a part of it for all of it.
-    fn plan(tables: &Tables, file: &'a ListedTable) -> Result<Self> {
+    fn new(tables: &Tables, file: &'a ListedTable) -> Result<Self> {
         let [rows, columns] =
             count_rows_and_columns(tables.open(file)?).map_err(Error::reading(&tables.dir.join(&file.name)))?;
         let [most_rows, most_columns, most_cells] =
@@ -87,7 +97,29 @@ impl<'a> TableSheet<'a> {
         };
         let sentence =
             |reason| format!("The {} table is left out, as {reason}. All of it is in {}.", sheet_name(file), file.name);
-        Ok(Self { file, cells: rows * columns, left_out: reason.map(sentence) })
+        Ok(Self { file, rows, cells: rows * columns, left_out: reason.map(sentence) })
+    }
+
+    fn blank_sheet(&self, workbook: &mut Workbook) -> Result<Worksheet, XlsxError> {
+        if self.left_out.is_some() || self.cells <= MOST_CELLS_IN_MEMORY {
+            return Ok(Worksheet::new());
+        }
+        // Such sheets number their formats in one shared list, which must not depend on which thread comes first.
+        workbook.register_format(&heading_format());
+        workbook.register_format(&literal_format());
+        workbook.new_worksheet_with_constant_memory()
+    }
+
+    fn fill(&self, tables: &Tables, sheet: &mut Worksheet) -> Result<(), XlsxError> {
+        sheet.set_name(sheet_name(self.file))?;
+        if let Some(sentence) = &self.left_out {
+            return write_text(sheet, 0, 0, sentence, None);
+        }
+        let mut writer = TableWriter { sheet, widths: Vec::new(), last_row: 0 };
+        tables.read(self.file, |line| writer.add(line).map_err(io::Error::other))?;
+        let sweep = tables.results.as_ref().filter(|_| self.file.table.is_some()).map(|results| &results.sweep);
+        // A sweep's rows are named by `point` and the axes.
+        writer.finish(1 + sweep.map_or(0, |sweep| sweep.columns().count()))
     }
 }
 
@@ -104,54 +136,54 @@ fn count_rows_and_columns(table: impl Read) -> io::Result<[usize; 2]> {
     Ok([rows, csv::Reader::from_reader(&header[..]).byte_headers()?.len()])
 }
 
-impl Contents<'_> {
-    fn write(&self, file: &File) -> Result<(), XlsxError> {
-        let mut workbook = Workbook::new();
-        workbook.set_zip_compression_level(2);
-        workbook.set_tempdir(&self.tables.dir)?;
-        if let Some(notice) = self.tables.partial_notice() {
-            let sheet = workbook.add_worksheet().set_name("partial")?.set_tab_color("#e69f00");
-            write_text(sheet, 0, 0, &notice, Some(&Format::new().set_bold()))?;
-        }
-        for sheet in &self.sheets {
-            self.write_table(&mut workbook, sheet)?;
-            if let Some(matrices) = self.matrices.as_ref().filter(|_| sheet.file.table == Some(Table::Summary)) {
-                matrices.write(workbook.add_worksheet().set_name("matrices")?)?;
-            }
-        }
-        if let Some(scenario) = &self.scenario {
-            let sheet = workbook.add_worksheet().set_name("scenario")?.set_column_width(0, 120)?;
-            let code = Format::new().set_font_name("Consolas").set_quote_prefix();
-            (0..).zip(scenario.lines()).try_for_each(|(row, line)| write_text(sheet, row, 0, line, Some(&code)))?;
-        }
-        workbook.save_to_writer(file)
-    }
+/// A sheet for each plan. They are filled in parallel, on the current thread pool.
+fn fill_sheets(workbook: &mut Workbook, tables: &Tables, plans: &[SheetPlan]) -> Result<Vec<Worksheet>, XlsxError> {
+    workbook.set_tempdir(&tables.dir)?;
+    let mut sheets = plans.iter().map(|plan| plan.blank_sheet(workbook)).collect::<Result<Vec<_>, _>>()?;
+    let mut largest_first: Vec<_> = plans.iter().zip(&mut sheets).collect();
+    largest_first.sort_by_key(|(plan, _)| Reverse(plan.cells));
+    largest_first.into_par_iter().try_for_each(|(plan, sheet)| plan.fill(tables, sheet))?;
+    Ok(sheets)
+}
 
-    fn write_table(
-        &self,
-        workbook: &mut Workbook,
-        TableSheet { file, cells, left_out }: &TableSheet,
-    ) -> Result<(), XlsxError> {
-        let is_large = left_out.is_none() && *cells > MOST_CELLS_IN_MEMORY;
-        let sheet = if is_large { workbook.add_worksheet_with_constant_memory()? } else { workbook.add_worksheet() };
-        sheet.set_name(sheet_name(file))?;
-        if let Some(sentence) = left_out {
-            return write_text(sheet, 0, 0, sentence, None);
-        }
-        let mut writer = TableWriter { sheet, widths: Vec::new(), last_row: 0 };
-        self.tables.read(file, |line| writer.add(line).map_err(io::Error::other))?;
-        let last_row = writer.last_row;
-        let sweep = self.tables.results.as_ref().filter(|_| file.table.is_some()).map(|results| &results.sweep);
-        // A sweep's rows are named by `point` and the axes.
-        writer.finish(1 + sweep.map_or(0, |sweep| sweep.columns().count()))?;
-        if let Some(sweep) =
-            sweep.filter(|sweep| file.table == Some(Table::Summary) && !sweep.metrics.is_empty() && last_row > 0)
-        {
-            shading::shade(sheet, sweep, last_row)?;
-            charts::draw(self.tables, file, sweep, workbook.add_worksheet().set_name("charts")?)?;
-        }
-        Ok(())
+/// Adds the tables' filled sheets to the workbook, with the other sheets in their places among them.
+fn assemble<'a>(
+    workbook: &mut Workbook,
+    tables: &Tables,
+    sheets: impl Iterator<Item = (&'a SheetPlan<'a>, Worksheet)>,
+    matrices: Option<&Matrices>,
+    scenario: Option<&str>,
+) -> Result<(), XlsxError> {
+    if let Some(notice) = tables.partial_notice() {
+        let sheet = workbook.add_worksheet().set_name("partial")?.set_tab_color("#e69f00");
+        write_text(sheet, 0, 0, &notice, Some(&Format::new().set_bold()))?;
     }
+    for (plan, mut sheet) in sheets {
+        let is_summary = plan.file.table == Some(Table::Summary);
+        let sweep = tables.results.as_ref().map(|results| &results.sweep);
+        let has_rows = plan.left_out.is_none() && plan.rows > 1;
+        if let Some(sweep) = sweep.filter(|sweep| is_summary && has_rows && !sweep.metrics.is_empty()) {
+            shading::shade(&mut sheet, sweep, plan.rows as u32 - 1)?;
+            workbook.push_worksheet(sheet);
+            charts::draw(tables, plan.file, sweep, workbook.add_worksheet().set_name("charts")?)?;
+        } else {
+            workbook.push_worksheet(sheet);
+        }
+        if let Some(matrices) = matrices.filter(|_| is_summary) {
+            matrices.write(workbook.add_worksheet().set_name("matrices")?)?;
+        }
+    }
+    if let Some(scenario) = scenario {
+        let sheet = workbook.add_worksheet().set_name("scenario")?.set_column_width(0, 120)?;
+        let code = literal_format().set_font_name("Consolas");
+        (0..).zip(scenario.lines()).try_for_each(|(row, line)| write_text(sheet, row, 0, line, Some(&code)))?;
+    }
+    Ok(())
+}
+
+/// Keeps what looks like a formula as text, even once its cell has been edited.
+fn literal_format() -> Format {
+    Format::new().set_quote_prefix()
 }
 
 pub(super) fn heading_format() -> Format {
@@ -214,8 +246,7 @@ impl TableWriter<'_> {
                     write_text(self.sheet, row, column, text, Some(&heading_format()))?
                 }
                 TypedCell::Text(text) => {
-                    // The prefix keeps what looks like a formula as text, even once its cell has been edited.
-                    let format = (cell::harmless(text) != text).then(|| Format::new().set_quote_prefix());
+                    let format = (cell::harmless(text) != text).then(literal_format);
                     write_text(self.sheet, row, column, text, format.as_ref())?;
                 }
             }
