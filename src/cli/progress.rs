@@ -29,9 +29,7 @@ pub(super) fn attach(simulator: Simulator, quiet: bool) -> Simulator {
         Event::GameLog { line } => say(line),
         Event::Warning { text } => note(text),
         Event::MatchFailed { .. } if quiet => {}
-        Event::MatchFailed { seed, cause } => {
-            note(format!("a match on seed {seed} failed, and the others go on: {cause}"))
-        }
+        Event::MatchFailed { seed, cause } => note(format!("a match on seed {seed} failed: {cause}")),
         Event::Checked { files, matches } => note(describe_checks(files, matches)),
         Event::NotReused(why @ NotReused::Unwatched) => note(format!(
             "the stored matches are not reused, as {why}. To reuse them, list its files under [run], as in \

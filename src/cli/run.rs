@@ -121,7 +121,7 @@ impl SweepPrinter {
             let seconds = brief((self.started.elapsed().as_secs_f64() * 100.0).ceil() / 100.0);
             sentences.push(format!("Wrote {matches} at {points} to {} in {seconds} s.", results.dir.display()));
         }
-        if results.reused_matches > 0 {
+        if results.reused_matches > 0 && *claim != Claim::Finished {
             sentences.push(super::reused(results.reused_matches));
         }
         if !sentences.is_empty() {

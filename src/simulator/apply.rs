@@ -139,9 +139,15 @@ fn read_record(dir: &Path) -> Result<TuningRecord> {
     match Tuned::read(dir)?.verdict {
         TuneVerdict::Met => {}
         TuneVerdict::Interrupted => return Err(refuse("the tuning is not finished", "give its command again")),
-        _ => {
-            let help = "changes.csv lists the best values that were found, if you want them all the same";
-            return Err(refuse("the targets were not met, so nothing is applied", help));
+        verdict => {
+            let why = match verdict {
+                TuneVerdict::Inconclusive => "the tuning was inconclusive, so nothing is applied",
+                _ => "the targets were not met, so nothing is applied",
+            };
+            return Err(refuse(
+                why,
+                "changes.csv lists the best values that were found, if you want them all the same",
+            ));
         }
     }
     let unreadable = |cause| Error::input(format!("cannot read {}: {cause}", path.display()));

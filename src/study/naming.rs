@@ -60,11 +60,15 @@ pub(crate) fn level_name(sweep: &Sweep, axis: usize, point: u32, cells: &[impl A
         if column == LABEL || info.columns.len() == 1 {
             return show_cell(unit, cell);
         }
-        settings.push(format!("{} = {}", one_line(column), show_cell(unit, cell)));
+        settings.push((one_line(column), show_cell(unit, cell)));
     }
-    let settings = settings.join(", ");
-    if (1..=LONGEST_ROW).contains(&settings.chars().count()) {
-        return settings;
+    let in_full = settings.iter().map(|(column, cell)| format!("{column} = {cell}")).collect::<Vec<_>>().join(", ");
+    if (1..=LONGEST_ROW).contains(&in_full.chars().count()) {
+        return in_full;
+    }
+    if let (AxisKind::Cases, [(_, case), swept @ ..]) = (info.kind, &settings[..]) {
+        let swept = swept.iter().map(|(path, cell)| format!(", {} = {cell}", end_of_path(path)));
+        return shorten(&swept.fold(case.clone(), |name, setting| name + &setting), LONGEST_ROW);
     }
     let noun = match info.kind {
         AxisKind::Points => "row",
@@ -72,6 +76,11 @@ pub(crate) fn level_name(sweep: &Sweep, axis: usize, point: u32, cells: &[impl A
         _ => "level",
     };
     format!("{noun} {}", sweep.layout().axis(axis).level(point) + 1)
+}
+
+/// The last two keys of a path, as in `plasma.damage`.
+fn end_of_path(path: &str) -> &str {
+    path.rmatch_indices('.').nth(1).map_or(path, |(dot, _)| &path[dot + 1..])
 }
 
 /// One cell of an axis whose column has this unit. A factor reads as `x0.5`.

@@ -283,6 +283,9 @@ fn a_case_may_have_axes_of_its_own() {
     assert_eq!(column(&rows, "combat.weapons.rocket.speed"), ["160", "160", "160", "160", "80", "100"]);
     assert_eq!(summary(scenario, "--set gun=rocket").len(), 2);
     assert_eq!(column(&summary(scenario, "--set combat.weapons.plasma.damage=5"), "damage"), ["5"; 4]);
+    let band = "[[expect]]\nmetric = 'damage'\nmax = 5";
+    let checked = Sandbox::with(&format!("{scenario}\n{band}")).run("check s.toml --seeds 2");
+    checked.exits(1).prints("point 4 (strong, plasma.damage = 9, rocket.speed = 160)");
 }
 
 #[test]
