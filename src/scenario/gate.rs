@@ -43,7 +43,12 @@ impl GateTables {
         let shape =
             Shape::List { item: Goals::Refused.shape().into(), length: None, blank: BandKeys::default().get(&[]) };
         [
-            Described { name: "expect", summary: "Design bands that `check` holds.", shape, defaults: None },
+            Described {
+                name: "expect",
+                summary: "Design bands that `check` holds. Each is written as an `[[expect]]` of its own.",
+                shape,
+                defaults: None,
+            },
             Described::new::<Drift>("check", "The baseline from which `check` measures drift."),
         ]
     }

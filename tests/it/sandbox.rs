@@ -106,6 +106,7 @@ impl Sandbox {
     }
 
     /// Runs a command line as a user would type it.
+    #[cfg(unix)]
     pub fn run_in_shell(&self, line: &str) -> Ran {
         Ran::of(self.program("sh").args(["-c", line]))
     }

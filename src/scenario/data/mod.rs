@@ -39,7 +39,7 @@ crate::params! {
     pub(crate) struct DataKeys {
         /// The file: CSV, TSV, xlsx, ods, JSON, YAML or TOML. It must be inside the project.
         file: Required<Name>;
-        /// The sheet of a workbook. Without it, the first.
+        /// The sheet of a workbook. Without it, the first visible one.
         sheet: Option<Name>;
         /// The path of the part of a JSON, YAML or TOML file that holds the rows. Without it, the whole file.
         at: Option<Name>;
