@@ -24,8 +24,6 @@ mod toss;
 mod trip;
 mod world;
 
-use fearless_simd::Level;
-
 pub use event::Event;
 pub use outcome::{Extra, Outcome, RivalOutcome};
 pub(crate) use params::LONGEST_S;
@@ -85,7 +83,7 @@ impl Model for Economy {
         if is_listening(observer) {
             game::play_watched(&self.0, seed, &mut scratch.memory, &mut |time_s, event| observer.notice(time_s, event))
         } else {
-            game::play_unwatched(Level::new(), &self.0, seed, &mut scratch.memory)
+            game::play_unwatched(&self.0, seed, &mut scratch.memory)
         }
     }
 

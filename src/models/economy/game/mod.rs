@@ -75,13 +75,13 @@ struct Game<'a, S, O, R> {
     rule_set: PhantomData<R>,
 }
 
-/// Plays a match that nobody listens to, with the vector instructions of `level`.
-pub fn play_unwatched(level: Level, rules: &Rules, seed: u64, memory: &mut Memory) -> Outcome {
+/// Plays a match that nobody listens to.
+pub fn play_unwatched(rules: &Rules, seed: u64, memory: &mut Memory) -> Outcome {
     // Few matches are watched, so only these get a copy of the engine for `Solo`.
     if rules.is_solo && !rules.is_basic {
-        dispatch!(level, simd => play::<Solo>(simd, rules, seed, memory, &mut Nobody))
+        dispatch!(Level::new(), simd => play::<Solo>(simd, rules, seed, memory, &mut Nobody))
     } else {
-        play_at(level, rules, seed, memory, &mut Nobody)
+        play_basic_or_full(rules, seed, memory, &mut Nobody)
     }
 }
 
@@ -92,20 +92,14 @@ pub fn play_watched(
     memory: &mut Memory,
     mut listener: &mut dyn FnMut(f64, Event),
 ) -> Outcome {
-    play_at(Level::new(), rules, seed, memory, &mut listener)
+    play_basic_or_full(rules, seed, memory, &mut listener)
 }
 
-fn play_at(
-    level: Level,
-    rules: &Rules,
-    seed: u64,
-    memory: &mut Memory,
-    observer: &mut impl Observer<Event>,
-) -> Outcome {
+fn play_basic_or_full(rules: &Rules, seed: u64, memory: &mut Memory, observer: &mut impl Observer<Event>) -> Outcome {
     if rules.is_basic {
-        dispatch!(level, simd => play::<Basic>(simd, rules, seed, memory, observer))
+        dispatch!(Level::new(), simd => play::<Basic>(simd, rules, seed, memory, observer))
     } else {
-        dispatch!(level, simd => play::<Full>(simd, rules, seed, memory, observer))
+        dispatch!(Level::new(), simd => play::<Full>(simd, rules, seed, memory, observer))
     }
 }
 
@@ -343,50 +337,15 @@ impl<S: Simd, O: Observer<Event>, R: RuleSet> Game<'_, S, O, R> {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::models::economy::{Params, Regrowth};
-
-    fn default_rules() -> Rules {
-        Rules::new(&Params::default(), &mut Default::default()).unwrap()
-    }
+    use crate::models::economy::Params;
 
     #[test]
     fn the_oldest_vector_instructions_give_the_same_matches() {
-        let (rules, mut memory) = (default_rules(), Memory::default());
+        let (rules, mut memory) = (Rules::new(&Params::default(), &mut Default::default()).unwrap(), Memory::default());
         for seed in 0..2000 {
-            let [oldest, best] =
-                [Level::baseline(), Level::new()].map(|level| play_unwatched(level, &rules, seed, &mut memory));
+            let [oldest, best] = [Level::baseline(), Level::new()]
+                .map(|level| dispatch!(level, simd => play::<Basic>(simd, &rules, seed, &mut memory, &mut Nobody)));
             assert_eq!(oldest, best, "seed {seed}");
-        }
-    }
-
-    #[test]
-    fn a_basic_match_is_the_same_with_every_rule_compiled_in() {
-        let (basic, full) = (default_rules(), Rules { is_basic: false, is_solo: false, ..default_rules() });
-        let mut memory = Memory::default();
-        assert!(basic.is_basic);
-        for seed in 0..500 {
-            let [basic, full] = [&basic, &full].map(|rules| play_unwatched(Level::new(), rules, seed, &mut memory));
-            assert_eq!(basic, full, "seed {seed}");
-        }
-    }
-
-    #[test]
-    fn a_solo_match_is_the_same_with_every_rule_compiled_in() {
-        let params = Params {
-            docks: Some(1),
-            unload_s: Some(2.0),
-            harvest_amount: Some(10),
-            harvest_s: Some(0.2),
-            regrowth: Some(Regrowth { amount: 25.into(), every_s: 3.0.into() }),
-            ..Params::default()
-        };
-        let rules = || Rules::new(&params, &mut Default::default()).unwrap();
-        let (solo, full) = (rules(), Rules { is_solo: false, ..rules() });
-        let mut memory = Memory::default();
-        assert!(solo.is_solo && !solo.is_basic);
-        for seed in 0..200 {
-            let [solo, full] = [&solo, &full].map(|rules| play_unwatched(Level::new(), rules, seed, &mut memory));
-            assert_eq!(solo, full, "seed {seed}");
         }
     }
 }

@@ -1,6 +1,7 @@
 //! Harvest times, docks, regrowth, search radii and refineries, against answers that are known.
 
 use balance_sim::Model;
+use balance_sim::model::Nobody;
 use balance_sim::models::economy::Outcome;
 
 use super::{drawn, economy, marks, play, refusal, watch};
@@ -154,6 +155,21 @@ fn rules_at_their_defaults_change_nothing_and_a_metric_appears_with_its_rule() {
     let summary = sandbox.csv("results/cases/summary.csv");
     assert_eq!(column(&summary, "queue_s"), ["", "0"]);
     assert!(!summary[0].contains_key("regrown") && !summary[0].contains_key("income_share"));
+}
+
+/// The engine is compiled for several sets of rules. A limit at each tile needs the largest, even if it is never reached.
+#[test]
+fn a_match_is_the_same_with_every_rule_compiled_in() {
+    let docks_and_regrowth =
+        "docks = 1\nunload_s = 2\nharvest_amount = 10\nharvest_s = 0.2\nregrowth = { amount = 25, every_s = 3 }";
+    for rules in ["", docks_and_regrowth] {
+        let models = [economy(rules), economy(&format!("{rules}\nharvesters_per_tile = 100"))];
+        let mut scratch = Default::default();
+        for seed in 0..500 {
+            let [few_rules, all] = models.each_ref().map(|model| model.play(seed, &mut scratch, &mut Nobody));
+            assert_eq!(few_rules, all, "seed {seed}");
+        }
+    }
 }
 
 #[test]
