@@ -1,5 +1,7 @@
-//! Quick look-ups and changes in large values. A table is a list, in which finding each of many keys would take
-//! quadratic time.
+//! Quick look-ups and changes in large values.
+//!
+//! A [`Value`] stores a table as an immutable list of entries. Looking up each of its keys, or changing each of its
+//! entries, would therefore take quadratic time. [`KeyIndex`] speeds up the look-ups, and [`Editor`] the changes.
 
 use std::collections::HashMap;
 use std::sync::{Arc, Mutex};
@@ -11,15 +13,15 @@ use super::{Name, Value, position};
 /// A table with up to this many keys is quicker to search than to index.
 const SMALL_TABLE: usize = 32;
 
-/// Finds keys in tables, and indexes each large table when it is first searched.
+/// Finds keys in tables. It builds a hash map for each large table when that table is first searched.
 #[derive(Default)]
 pub(crate) struct KeyIndex {
-    /// By the table's address in memory.
+    /// The indexed tables, keyed by their addresses in memory.
     tables: Mutex<HashMap<usize, IndexedTable>>,
 }
 
 struct IndexedTable {
-    /// Held so that no other table gets its address.
+    /// Keeps the table alive, so that no other table can be allocated at its address.
     _entries: Arc<[(Name, Value)]>,
     positions: HashMap<Name, usize>,
 }
@@ -36,7 +38,7 @@ impl KeyIndex {
         path.iter().try_fold(value, |value, key| self.child(value, key))
     }
 
-    /// Which entry of a table, or item of an array, a key names.
+    /// The index of the table entry or array item that `key` names.
     pub fn position(&self, value: &Value, key: &str) -> Option<usize> {
         match value {
             Value::List(items) => position(key).filter(|at| *at < items.len()),
@@ -53,8 +55,10 @@ impl KeyIndex {
     }
 }
 
-/// A value that is being changed in many places. Only the tables and arrays on the way to a change are unpacked.
+/// A mutable form of a [`Value`], for making many changes. Only the tables and arrays on the path to a change are
+/// unpacked into mutable collections.
 pub(crate) enum Editor {
+    /// A value that has not been unpacked.
     Packed(Value),
     Table(IndexMap<Name, Self>),
     List(Vec<Self>),
@@ -65,10 +69,19 @@ impl Editor {
         Self::Packed(value)
     }
 
-    /// Lays `value` over what is at `path`, making tables on the way. Tables merge by key, and anything else is
-    /// replaced.
+    /// Writes `value` at `path`, and creates any missing tables on the way. If the old and the new value are both
+    /// tables, they merge by key. Otherwise the new value replaces the old.
     pub fn set(&mut self, path: &[Name], value: &Value) {
         match (path, value) {
+            // These two cases save unpacking every row of a large data file.
+            ([], _) if matches!(self, Self::Packed(old) if covers(value, old)) => *self = Self::Packed(value.clone()),
+            ([_], _)
+                if let Self::Packed(old) = self
+                    && is_small_table(old)
+                    && !matches!(value, Value::Table(_)) =>
+            {
+                *old = old.with(path, value);
+            }
             ([key, rest @ ..], _) => self.child(key).into_iter().for_each(|child| child.set(rest, value)),
             ([], Value::Table(entries)) if self.has_entries() => {
                 entries.iter().for_each(|(key, value)| self.set(std::slice::from_ref(key), value));
@@ -82,7 +95,7 @@ impl Editor {
         self.at(path).into_iter().for_each(|old| *old = Self::Packed(value.clone()));
     }
 
-    /// Keeps only some keys of the table at `path`.
+    /// Removes from the table at `path` each key for which `keep` is false.
     pub fn retain(&mut self, path: &[Name], keep: impl Fn(&Name) -> bool) {
         let Some(table) = self.at(path) else { return };
         let whole = std::mem::replace(table, Self::List(Vec::new())).finish();
@@ -101,7 +114,8 @@ impl Editor {
         }
     }
 
-    /// What is under `key`. A table gains the key if it lacks it, and an array does not grow.
+    /// The value under `key`, after unpacking this one if need be. A table that lacks the key gains an empty table
+    /// under it. An array never grows, so an index past its end gives `None`.
     fn child(&mut self, key: &Name) -> Option<&mut Self> {
         match self {
             Self::Table(entries) => return Some(entries.entry(key.clone()).or_insert(Self::Table(IndexMap::new()))),
@@ -115,6 +129,7 @@ impl Editor {
         self.child(key)
     }
 
+    /// The edited value.
     pub fn finish(self) -> Value {
         match self {
             Self::Packed(value) => value,
@@ -122,6 +137,41 @@ impl Editor {
                 Value::Table(entries.into_iter().map(|(key, value)| (key, value.finish())).collect())
             }
             Self::List(items) => Value::List(items.into_iter().map(Self::finish).collect()),
+        }
+    }
+}
+
+fn is_small_table(value: &Value) -> bool {
+    matches!(value, Value::Table(entries) if entries.len() <= SMALL_TABLE)
+}
+
+/// Whether merging `new` into `old` gives just `new`, since at every depth its keys start with those of `old`.
+fn covers(new: &Value, old: &Value) -> bool {
+    let (Value::Table(new), Value::Table(old)) = (new, old) else { return true };
+    let covers_entry =
+        |((new_key, new), (old_key, old)): (&(Name, Value), &(Name, Value))| new_key == old_key && covers(new, old);
+    Arc::ptr_eq(new, old) || new.len() >= old.len() && new.iter().zip(old.iter()).all(covers_entry)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn table<const N: usize>(entries: [(&str, Value); N]) -> Value {
+        Value::Table(entries.map(|(key, value)| (key.into(), value)).into())
+    }
+
+    #[test]
+    fn tables_merge_by_key_in_the_old_order() {
+        let row = |keys: &str, number| {
+            Value::Table(keys.chars().map(|key| (key.to_string().into(), Value::Whole(number))).collect())
+        };
+        let cases =
+            [("ab", "a=2 b=2"), ("abc", "a=2 b=2 c=2"), ("ba", "a=2 b=2"), ("a", "a=2 b=1"), ("ac", "a=2 b=1 c=2")];
+        for (new_keys, merged) in cases {
+            let mut editor = Editor::new(table([("row", row("ab", 1))]));
+            editor.set(&[], &table([("row", row(new_keys, 2))]));
+            assert_eq!(editor.finish().to_string(), format!("row=({merged})"));
         }
     }
 }

@@ -10,7 +10,7 @@ use crate::scenario::Scenario;
 use crate::source::Source;
 use crate::study::findings::Findings;
 
-/// The report reads only a little of a larger table, and checking it would mean reading it all.
+/// The checksum of a larger table is not verified. That would read all of the table, and the report needs little of it.
 const MOST_BYTES_CHECKED: u64 = 100_000_000;
 
 impl Simulator {
@@ -21,7 +21,8 @@ impl Simulator {
         let is_checked = |table: &Table| *table == Table::Summary || bytes(table) <= MOST_BYTES_CHECKED;
         let results = Results::open_even_unfinished(dir)?.allowing_deleted_matches();
         results.verify(Table::ALL.into_iter().filter(is_checked))?;
-        html::write(&results, &Findings::of(&results)?, self.stored_scenario(&results).as_ref())
+        let findings = Findings::of(&results, &self.context()?)?;
+        html::write(&results, &findings, self.stored_scenario(&results).as_ref())
     }
 
     /// The scenario that a folder keeps, if these models can read it and it still has the results' axes.

@@ -1,7 +1,6 @@
 //! `export`. `scripts/libreoffice_test.py` opens what it writes in a spreadsheet.
 
 use std::fs::{self, File};
-use std::process::Command;
 
 use crate::sandbox::{Ran, Sandbox};
 
@@ -27,7 +26,7 @@ fn exported(format: &str) -> Sandbox {
 /// A part of the workbook's archive.
 pub fn part(sandbox: &Sandbox, name: &str) -> String {
     let script = "import sys, zipfile; sys.stdout.buffer.write(zipfile.ZipFile(sys.argv[1]).read(sys.argv[2]))";
-    let mut python = Command::new("python3");
+    let mut python = sandbox.program("python3");
     Ran::of(python.args(["-c", script]).arg(sandbox.path("r/results.xlsx")).arg(format!("xl/{name}.xml")))
         .exits(0)
         .stdout
@@ -65,6 +64,23 @@ fn the_workbook_has_real_numbers_and_labels_that_stay_text() {
     let words = part(&sandbox, "sharedStrings");
     assert!(words.contains("<t>=1+1</t>") && words.contains("<t>1.10</t>"));
     assert!(part(&sandbox, "charts/chart1").contains("summary!$E$6:$E$7"));
+}
+
+#[test]
+fn large_sheets_that_are_filled_in_parallel_keep_their_order_and_formats() {
+    let sandbox = Sandbox::with(
+        "[run]\nseeds = 14\n[economy]\nminutes = 1\n[cases.rules]\n'=1+1' = {}\n\
+         [sweep]\neconomy.capacity = { from = 1, to = 1000, step = 1 }",
+    );
+    sandbox.ok("run s.toml --out r");
+    sandbox.ok("export r");
+    // The statistics and the matches come after the summary and its charts.
+    for (sheet, rows) in [("worksheets/sheet3", 13_001), ("worksheets/sheet4", 14_001)] {
+        let sheet = part(&sandbox, sheet);
+        assert_eq!(sheet.matches("<row ").count(), rows);
+        assert!(sheet.contains(r#"<c r="A1" s="1" t="inlineStr"><is><t>point</t>"#));
+        assert!(sheet.contains(r#"<c r="B2" s="2" t="inlineStr"><is><t>=1+1</t>"#));
+    }
 }
 
 #[test]

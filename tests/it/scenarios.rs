@@ -283,6 +283,9 @@ fn a_case_may_have_axes_of_its_own() {
     assert_eq!(column(&rows, "combat.weapons.rocket.speed"), ["160", "160", "160", "160", "80", "100"]);
     assert_eq!(summary(scenario, "--set gun=rocket").len(), 2);
     assert_eq!(column(&summary(scenario, "--set combat.weapons.plasma.damage=5"), "damage"), ["5"; 4]);
+    let band = "[[expect]]\nmetric = 'damage'\nmax = 5";
+    let checked = Sandbox::with(&format!("{scenario}\n{band}")).run("check s.toml --seeds 2");
+    checked.exits(1).prints("point 4 (strong, plasma.damage = 9, rocket.speed = 160)");
 }
 
 #[test]
@@ -313,6 +316,38 @@ fn a_backslash_in_a_path_gets_a_hint() {
         let sandbox = Sandbox::with(&format!("[economy]\nmap.file = \"{path}\"\n"));
         sandbox.run("run s.toml").exits(2).says("a backslash starts an escape");
     }
+}
+
+#[test]
+fn a_tuned_scenario_keeps_the_axes_and_cases_that_set_gave() {
+    let sandbox = Sandbox::with(
+        r#"[economy]
+        minutes = 1
+        [cases.fleet]
+        small = { economy.harvesters = 1 }
+        big = { economy.harvesters = 9 }
+        [sweep]
+        economy.capacity = [100]
+        [computed]
+        economy.gem_value = "40"
+        [derived]
+        fleet_size = "economy.harvesters"
+        gem = "economy.gem_value"
+        [tune.vary]
+        economy.speed = [2]
+        [[tune.targets]]
+        metric = "gem"
+        min = 0"#,
+    );
+    let options = r#"--set 'sweep.economy.capacity=[70]' --set 'sweep."economy.ore_value"=[8]'
+                     --set cases.fleet.big.economy.harvesters=4 --set 'cases.fleet.small={ "economy.harvesters" = 2 }'
+                     --set 'computed.economy.gem_value=5 * 6' --set 'set.economy.minutes={ times = 2 }'"#;
+    sandbox.run(&format!("tune s.toml --seeds 20 --out t {options}"));
+    sandbox.ok("run t/tuned.toml --seeds 2 --out tuned");
+    sandbox.ok(&format!("run s.toml --seeds 2 --out direct {options} --set economy.speed=2"));
+    assert_eq!(sandbox.read("tuned/matches.csv"), sandbox.read("direct/matches.csv"));
+    let rows = sandbox.csv("tuned/summary.csv");
+    assert_eq!([column(&rows, "fleet_size"), column(&rows, "gem")], [["2", "4"], ["30", "30"]]);
 }
 
 #[test]

@@ -24,8 +24,6 @@ mod toss;
 mod trip;
 mod world;
 
-use fearless_simd::Level;
-
 pub use event::Event;
 pub use outcome::{Extra, Outcome, RivalOutcome};
 pub(crate) use params::LONGEST_S;
@@ -85,7 +83,7 @@ impl Model for Economy {
         if is_listening(observer) {
             game::play_watched(&self.0, seed, &mut scratch.memory, &mut |time_s, event| observer.notice(time_s, event))
         } else {
-            game::play_unwatched(Level::new(), &self.0, seed, &mut scratch.memory)
+            game::play_unwatched(&self.0, seed, &mut scratch.memory)
         }
     }
 
@@ -94,7 +92,11 @@ impl Model for Economy {
     }
 
     fn extra_metrics(&self) -> Vec<Metric> {
-        ExtraMetric::all(&self.0).map(|metric| metric.describe(&self.0)).collect()
+        ExtraMetric::all(&self.0).map(|metric| metric.describe(|rival| &self.0.players[rival + 1].name)).collect()
+    }
+
+    fn possible_extra_metrics() -> Vec<Metric> {
+        ExtraMetric::reference()
     }
 
     fn write_extra_metrics(&self, outcome: &Outcome, row: &mut [f64]) {
