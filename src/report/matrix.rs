@@ -6,7 +6,7 @@ use super::table::{wrapped, wrapped_table};
 use crate::number::percent;
 use crate::results::Sweep;
 use crate::study::findings::Findings;
-use crate::study::matrix::{Cell, Dominated, Mark, Matrix};
+use crate::study::matrix::{Cell, Dominated, Highlight, Matrix};
 use crate::text::one_line;
 
 /// The terminal shows a metric's matrices if, with those before them, they have no more cells and rows than this.
@@ -75,8 +75,8 @@ fn paragraph(sweep: &Sweep, findings: &Findings, matrix: &Matrix) -> String {
         text += &show_mean(measured.stats.mean, is_share);
         // A cell with no mark ends in a space, so that the digits line up.
         text.extend(has_marks.then_some(match mark {
-            Some(Mark::Best) => '*',
-            Some(Mark::TiedWithBest) => '~',
+            Some(Highlight::Best) => '*',
+            Some(Highlight::TiedWithBest) => '~',
             None => ' ',
         }));
         text
@@ -86,7 +86,7 @@ fn paragraph(sweep: &Sweep, findings: &Findings, matrix: &Matrix) -> String {
     let rows: Vec<Vec<String>> = matrix.rows.iter().zip(&matrix.cells).map(row).collect();
 
     let mut text = format!("{}\n{}", title(sweep, matrix), wrapped_table(&header, &rows, WIDEST_LINE));
-    if matrix.played().any(|cell| cell.mark == Some(Mark::TiedWithBest)) {
+    if matrix.played().any(|cell| cell.mark == Some(Highlight::TiedWithBest)) {
         text += "* the best of its row; ~ tied with it, within noise\n";
     } else if has_marks {
         text += "* the best of its row\n";

@@ -41,7 +41,7 @@ impl Results {
         let manifest = read_manifest(dir)?;
         if !manifest.finished {
             return Err(Error::input(format!(
-                "{} is unfinished: the command that started it carries on",
+                "{} is unfinished: to finish it, give the command that started it again",
                 dir.display()
             )));
         }
@@ -92,7 +92,7 @@ impl Results {
         };
         let mut results = Self::unchecked(dir, manifest, sweep);
         if !results.manifest.finished && !results.recover()? {
-            return refuse("is unfinished, and has no matches yet: the command that started it carries on");
+            return refuse("is unfinished, and has no matches yet: give the command that started it again");
         }
         Ok(results)
     }

@@ -21,8 +21,9 @@ impl Simulator {
         let is_checked = |table: &Table| *table == Table::Summary || bytes(table) <= MOST_BYTES_CHECKED;
         let results = Results::open_even_unfinished(dir)?.allowing_deleted_matches();
         results.verify(Table::ALL.into_iter().filter(is_checked))?;
-        let findings = Findings::of(&results, &self.context()?)?;
-        html::write(&results, &findings, self.stored_scenario(&results).as_ref())
+        let context = self.context()?;
+        let (findings, scenario) = (Findings::of(&results, &context)?, self.stored_scenario(&results));
+        context.install(|| html::write(&results, &findings, scenario.as_ref()))
     }
 
     /// The scenario that a folder keeps, if these models can read it and it still has the results' axes.

@@ -7,7 +7,7 @@ use xxhash_rust::xxh3::xxh3_64_with_seed;
 use super::matchups::Matchups;
 use super::matrix::{Matrix, matrices};
 use super::ranking::PointRanking;
-use super::ties::Comparer;
+use super::ties::PointComparer;
 use crate::context::Context;
 use crate::error::Result;
 use crate::results::precision::is_enough;
@@ -151,7 +151,7 @@ impl Findings {
             if is_headline { &mut notes } else { &mut asides }.push(Note::Missing { metric, gaps });
         }
 
-        let mut comparer = Comparer::new(results);
+        let mut comparer = PointComparer::new(results);
         headlines.iter_mut().try_for_each(|ranking| ranking.find_ties(results, &mut comparer))?;
         let matrices = matrices(results, &mut comparer, MOST_MATRIX_POINTS)?;
         Ok(Self { matches, failures, headlines, matrices, matchups: Matchups::of(results, context)?, notes, asides })

@@ -6,7 +6,7 @@ use std::cmp::{Ordering, Reverse};
 use std::collections::BTreeMap;
 
 use super::naming::{level_name, name_on_axes};
-use super::ties::{Comparer, PointStats};
+use super::ties::{PointComparer, PointStats};
 use crate::error::Result;
 use crate::model::Better;
 use crate::results::{AxisInfo, Results, Sweep, Table};
@@ -38,11 +38,11 @@ pub(crate) struct Matrix {
 pub(crate) struct Cell {
     pub measured: PointStats,
     /// There is none unless the metric says which way is better.
-    pub mark: Option<Mark>,
+    pub mark: Option<Highlight>,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq)]
-pub(crate) enum Mark {
+pub(crate) enum Highlight {
     /// No cell of its row has a better mean.
     Best,
     /// It cannot be told apart from the best of its row.
@@ -68,7 +68,7 @@ struct Point {
 }
 
 /// The matrices of the headline metrics. There are none for a grid of over `most_points`, or of fewer than two axes.
-pub(crate) fn matrices(results: &Results, comparer: &mut Comparer, most_points: u64) -> Result<Vec<Matrix>> {
+pub(crate) fn matrices(results: &Results, comparer: &mut PointComparer, most_points: u64) -> Result<Vec<Matrix>> {
     let sweep = &results.sweep;
     let mut metrics = sweep.headlines();
     if let Some(score) = &sweep.matchups {
@@ -193,7 +193,7 @@ impl Matrix {
         Self { metric, row_axis, column_axis, setting, rows, columns, cells, dominated: Vec::new() }
     }
 
-    fn mark_best(&mut self, comparer: &mut Comparer, better: Better) -> Result<()> {
+    fn mark_best(&mut self, comparer: &mut PointComparer, better: Better) -> Result<()> {
         let confidence = Confidence::among(self.columns.len() as u64 - 1);
         for row in &mut self.cells {
             let with_mean = row.iter().flatten().filter(|cell| cell.measured.stats.n > 0);
@@ -204,16 +204,16 @@ impl Matrix {
             };
             for cell in row.iter_mut().flatten().filter(|cell| cell.measured.stats.n > 0) {
                 if comparer.merit(&cell.measured, better) == Some(best_merit) {
-                    cell.mark = Some(Mark::Best);
+                    cell.mark = Some(Highlight::Best);
                 } else if !comparer.is_ahead(&best, &cell.measured, better, &confidence)? {
-                    cell.mark = Some(Mark::TiedWithBest);
+                    cell.mark = Some(Highlight::TiedWithBest);
                 }
             }
         }
         Ok(())
     }
 
-    fn find_dominated(&mut self, comparer: &mut Comparer, better: Better) -> Result<()> {
+    fn find_dominated(&mut self, comparer: &mut PointComparer, better: Better) -> Result<()> {
         let column = |column: usize| self.cells.iter().map(|row| row[column]).collect();
         let columns: Vec<Vec<Option<Cell>>> = (0..self.columns.len()).map(column).collect();
         self.dominated = dominated_among(self.column_axis, &self.columns, &columns, comparer, better)?;
@@ -232,7 +232,7 @@ fn dominated_among(
     axis: usize,
     names: &[String],
     lines: &[Vec<Option<Cell>>],
-    comparer: &mut Comparer,
+    comparer: &mut PointComparer,
     better: Better,
 ) -> Result<Vec<Dominated>> {
     if lines.len() > MOST_OPTIONS {
@@ -278,7 +278,7 @@ fn dominated_among(
 fn leads<'a>(
     leader: &'a [Option<Cell>],
     other: &'a [Option<Cell>],
-    comparer: &Comparer,
+    comparer: &PointComparer,
     better: Better,
 ) -> Option<Vec<[&'a PointStats; 2]>> {
     let mut leads = Vec::new();

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use super::findings::PointSet;
-use super::ties::{Comparer, PointStats};
+use super::ties::{PointComparer, PointStats};
 use crate::error::Result;
 use crate::model::{Better, Metric};
 use crate::results::Results;
@@ -92,7 +92,7 @@ impl PointRanking {
     }
 
     /// Call it once every point has been added.
-    pub(super) fn find_ties(&mut self, results: &Results, comparer: &mut Comparer) -> Result<()> {
+    pub(super) fn find_ties(&mut self, results: &Results, comparer: &mut PointComparer) -> Result<()> {
         let better = results.sweep.metrics[self.metric].better;
         if better != Some(Better::High) {
             self.lowest = self.ties_at(Better::Low, results, comparer)?;
@@ -103,7 +103,7 @@ impl PointRanking {
         Ok(())
     }
 
-    fn ties_at(&self, end: Better, results: &Results, comparer: &mut Comparer) -> Result<Option<Ties>> {
+    fn ties_at(&self, end: Better, results: &Results, comparer: &mut PointComparer) -> Result<Option<Ties>> {
         let mut places: Vec<&PointSet> = self.ends.values().collect();
         if end == Better::High {
             places.reverse();

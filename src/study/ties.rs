@@ -15,7 +15,7 @@ use crate::results::{Results, Table};
 use crate::stats::Stats;
 use crate::stats::difference::{Confidence, Difference, Paired, Sample};
 
-/// How many rows of `matches.csv` one `Comparer` reads at most. After that it compares unpaired, which finds more ties.
+/// How many rows of `matches.csv` one `PointComparer` reads at most. After that it compares unpaired, which finds more ties.
 const MOST_MATCHES_READ: u64 = 500_000;
 
 /// A metric's statistics at a point.
@@ -33,7 +33,7 @@ impl PointStats {
 }
 
 /// Compares points of one sweep, and caches the matches that it reads for that.
-pub(crate) struct Comparer<'a> {
+pub(crate) struct PointComparer<'a> {
     results: &'a Results,
     /// A metric's value on each seed, by point and metric.
     values: HashMap<(u32, usize), Rc<[f64]>>,
@@ -41,7 +41,7 @@ pub(crate) struct Comparer<'a> {
     matches_left: u64,
 }
 
-impl<'a> Comparer<'a> {
+impl<'a> PointComparer<'a> {
     pub fn new(results: &'a Results) -> Self {
         let can_pair = results.sweep.has(Table::Matches) && !results.sweep.unrepeatable;
         Self { results, values: HashMap::new(), matches_left: if can_pair { MOST_MATCHES_READ } else { 0 } }

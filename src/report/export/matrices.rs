@@ -12,8 +12,8 @@ use crate::report::overview::is_share;
 use crate::report::{matchups, matrix};
 use crate::results::{Results, Sweep};
 use crate::study::matchups::{MatchupTable, Matchups};
-use crate::study::matrix::{Cell, Mark, Matrix, matrices};
-use crate::study::ties::Comparer;
+use crate::study::matrix::{Cell, Highlight, Matrix, matrices};
+use crate::study::ties::PointComparer;
 
 /// A grid of more points than this has no matrices in the workbook. The largest table of `[matchups]` has fewer.
 const MOST_POINTS: u64 = 70_000;
@@ -34,7 +34,7 @@ impl<'a> Matrices<'a> {
     /// `None` if the sweep has none. Matchups are drawn only if the run could rate them.
     pub fn of(results: &'a Results, has_ratings: bool, context: &Context) -> Result<Option<Self>> {
         let sweep = &results.sweep;
-        let mut matrices = matrices(results, &mut Comparer::new(results), MOST_POINTS)?;
+        let mut matrices = matrices(results, &mut PointComparer::new(results), MOST_POINTS)?;
         matrices.retain(|matrix| matrix.columns.len() <= MOST_COLUMNS);
         let matchups = if has_ratings && sweep.grid() <= MOST_POINTS { Matchups::of(results, context)? } else { None };
         let has_any = !matrices.is_empty() || matchups.is_some();
@@ -131,8 +131,8 @@ impl Writer<'_> {
             let Some(Cell { measured, mark }) = matrix.cells[row][column] else { return (f64::NAN, Format::new()) };
             let format = if is_share { Format::new().set_num_format("0.0%") } else { Format::new() };
             let format = match mark {
-                Some(Mark::Best) => format.set_bold().set_background_color("#7cc0ea"),
-                Some(Mark::TiedWithBest) => format.set_background_color("#d6ebf9"),
+                Some(Highlight::Best) => format.set_bold().set_background_color("#7cc0ea"),
+                Some(Highlight::TiedWithBest) => format.set_background_color("#d6ebf9"),
                 None => format,
             };
             (measured.stats.mean, format)

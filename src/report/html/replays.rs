@@ -15,6 +15,9 @@ use crate::study::findings::Findings;
 const MOST_REPLAYS: usize = 6;
 /// Recording a match costs about as much as playing this many, so a short run gets fewer replays.
 const MATCHES_PER_REPLAY: u64 = 30;
+/// A match with more events than this is not recorded. An event usually adds 20 to 45 bytes to the page, so its replay
+/// would be too large, and finding that out would take about 200 bytes of memory for each event.
+const MOST_EVENTS: usize = 500_000;
 
 #[derive(Serialize)]
 pub(super) struct EmbeddedReplay {
@@ -37,6 +40,11 @@ struct NotableMatch<'a> {
     statistics: [&'static str; 2],
 }
 
+enum Recording {
+    Made { metrics: Vec<String>, replay: ReplayData },
+    TooManyEvents,
+}
+
 /// As many notable matches as fit.
 pub(super) fn replays(
     scenario: &Scenario,
@@ -54,7 +62,11 @@ pub(super) fn replays(
         if seed.is_nan() || embedded.iter().any(is_same) {
             continue;
         }
-        let Some((metrics, replay)) = record(scenario, point, seed as u64, &metric.name, value) else { continue };
+        let (metrics, replay) = match record(scenario, point, seed as u64, &metric.name, value) {
+            Some(Recording::Made { metrics, replay }) => (metrics, replay),
+            Some(Recording::TooManyEvents) => break,
+            None => continue,
+        };
         let next = EmbeddedReplay { point: point + 1, seed: seed as u64, role, metrics, replay };
         // Stop at the first that does not fit: the others are likely to be as large, and so slow to record.
         if !budget.spend_on(&next) {
@@ -99,7 +111,7 @@ fn notable_matches<'a>(findings: &Findings, points: &'a Points) -> Vec<NotableMa
 
 /// The metrics and the replay of the model that measures `metric`. There is none if the match no longer gives the
 /// `stored` value, as when the folder is from a version with other rules.
-fn record(scenario: &Scenario, point: u32, seed: u64, metric: &str, stored: f64) -> Option<(Vec<String>, ReplayData)> {
+fn record(scenario: &Scenario, point: u32, seed: u64, metric: &str, stored: f64) -> Option<Recording> {
     scenario.sections.iter().enumerate().find_map(|(section, part)| {
         let mut instance = prepared_instance(scenario, section, point)?;
         let metrics = part.about.metrics.iter().cloned().chain(instance.extra_metrics());
@@ -107,10 +119,14 @@ fn record(scenario: &Scenario, point: u32, seed: u64, metric: &str, stored: f64)
         let column = names.iter().position(|name| name == metric)?;
         let Playable::Rust(model) = instance.playable() else { return None };
         let mut row = vec![0.0; names.len()];
-        model.play(seed, &mut row, None);
+        let mut events = 0;
+        model.play(seed, &mut row, Some(&mut |_, _| events += 1));
         if number::round(row[column]) != stored {
             return None;
         }
-        Some((names, ReplayData::new(&instance.replay(seed).ok()??)))
+        if events > MOST_EVENTS {
+            return Some(Recording::TooManyEvents);
+        }
+        Some(Recording::Made { metrics: names, replay: ReplayData::new(&instance.replay(seed).ok()??) })
     })
 }

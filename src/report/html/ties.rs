@@ -3,7 +3,7 @@
 use serde::Serialize;
 
 use crate::study::findings::Findings;
-use crate::study::matrix::{Dominated, Mark, Matrix};
+use crate::study::matrix::{Dominated, Highlight, Matrix};
 use crate::study::ranking::Ties;
 
 /// One matrix's dominated options. They hold while all its points are in view.
@@ -39,7 +39,9 @@ pub(super) fn ties(findings: &Findings, metric: usize) -> Vec<Vec<u32>> {
     let mut lists: Vec<Vec<u32>> = ends.map(|ties| [&[ties.leader][..], &ties.tied].concat()).collect();
     for row in matrices(findings, metric).flat_map(|matrix| &matrix.cells) {
         let marked = |mark| row.iter().flatten().filter(move |cell| cell.mark == Some(mark));
-        lists.push(marked(Mark::Best).chain(marked(Mark::TiedWithBest)).map(|cell| cell.measured.point).collect());
+        lists.push(
+            marked(Highlight::Best).chain(marked(Highlight::TiedWithBest)).map(|cell| cell.measured.point).collect(),
+        );
     }
     lists.retain(|list| list.len() > 1);
     lists.iter_mut().flatten().for_each(|point| *point += 1);
