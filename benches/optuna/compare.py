@@ -115,7 +115,7 @@ class Problem:
     def optuna(self, sampler: str, seeds: int, repeat: int) -> Iterator[Values]:
         """The values of Optuna's best trial, after each trial."""
         study = optuna.create_study(sampler=SAMPLERS[sampler](seed=repeat))
-        for _ in range(MOST_TRIALS):
+        while True:
             trial = study.ask()
             values = {path: self.suggest(trial, path) for path in self.vary}
             readings = self.readings(self.play(values, first_seed(repeat), seeds))
@@ -138,20 +138,20 @@ class Repeats:
             self.best[repeat].append(next(self.studies[repeat]))
         return self.problem.holds(self.best[repeat][trials - 1])
 
-    def nearly_all_hold(self, to_beat: float) -> float:
+    def nearly_all_hold(self, most_trials: int, to_beat: float) -> float:
         """The least budget at the end of which nearly all the repeats hold, unless it is over `to_beat`."""
-        for trials in range(1, int(min(MOST_TRIALS, to_beat / self.matches_a_trial)) + 1):
+        for trials in range(1, int(min(most_trials, to_beat / self.matches_a_trial)) + 1):
             failures = (repeat for repeat in range(REPEATS) if not self.holds(repeat, trials))
             if next(itertools.islice(failures, REPEATS - NEARLY_ALL, None), None) is None:
                 return trials * self.matches_a_trial
         return math.inf
 
 
-def optuna_cells(problem: Problem, samplers: list[str]) -> list[str]:
+def optuna_cells(problem: Problem, arguments: argparse.Namespace) -> list[str]:
     best, name = math.inf, "never"
-    for seeds, sampler in itertools.product(SEEDS_A_TRIAL if problem.is_random else (1,), samplers):
+    for seeds, sampler in itertools.product(arguments.seeds if problem.is_random else (1,), arguments.samplers):
         repeats = Repeats(problem, sampler, seeds)
-        if (matches := repeats.nearly_all_hold(best)) < best:
+        if (matches := repeats.nearly_all_hold(arguments.trials, best)) < best:
             best, name = matches, f"{matches:,.0f} ({repeats.name})"
     return [name]
 
@@ -170,11 +170,13 @@ def main() -> None:
     parser.add_argument(
         "--samplers", nargs="+", choices=SAMPLERS, default=list(SAMPLERS), help="those that Optuna may use"
     )
+    parser.add_argument("--seeds", nargs="+", type=int, default=SEEDS_A_TRIAL, help="the seeds a trial that Optuna may use")
+    parser.add_argument("--trials", type=int, default=MOST_TRIALS, help="the most trials that Optuna gets")
     arguments = parser.parse_args()
     optuna.logging.set_verbosity(optuna.logging.ERROR)
     sides: dict[str, tuple[Callable[[Problem], list[str]], list[str]]] = {
         "tune": (tune_cells, ["`tune`, median", "`tune`, 9 of 10", "its answer holds"]),
-        "optuna": (lambda problem: optuna_cells(problem, arguments.samplers), ["Optuna, 9 of 10"]),
+        "optuna": (lambda problem: optuna_cells(problem, arguments), ["Optuna, 9 of 10"]),
     }
     played = [side for name, side in sides.items() if arguments.only in (None, name)]
     header = ["problem", *(column for _, columns in played for column in columns)]
