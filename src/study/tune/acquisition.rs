@@ -22,7 +22,7 @@ const DIGIT_AS_DISTANCE: f64 = 0.015;
 /// The share of a goal that is given up to save a digit, or half a range of change.
 const DIGIT_AS_GOAL: f64 = 0.001;
 /// How much log-probability of meeting the targets a unit of utility is worth, while nothing is known to meet them.
-const UTILITY_WEIGHT: f64 = 1.8;
+const UTILITY_WEIGHT: f64 = 2.5;
 /// The share of a candidate's vagueness that is forgiven, as playing it will clear that up. With none, the search
 /// would creep along beside its last trial.
 const EXPLORATION: f64 = 0.8;
@@ -44,7 +44,6 @@ pub(super) enum Acquisition {
 pub(super) struct Criterion<'a> {
     statistic: &'a TargetStatistic,
     bounds: [f64; 2],
-    margin: f64,
     /// The band less its margins.
     pub aim: [f64; 2],
     /// The standard deviation of one seed's level.
@@ -66,7 +65,7 @@ impl<'a> Criterion<'a> {
         let three_errors = |seeds: u32| 3.0 * noise / f64::from(seeds).sqrt();
         let margin = (MARGIN * steepness).min(three_errors(36)).max(three_errors(confirming_seeds));
         let margin = if statistic.is_extreme { 0.0 } else { margin.min(MOST_MARGIN * (bounds[1] - bounds[0])) };
-        Self { statistic, bounds, margin, aim: [bounds[0] + margin, bounds[1] - margin], noise, steepness }
+        Self { statistic, bounds, aim: [bounds[0] + margin, bounds[1] - margin], noise, steepness }
     }
 
     pub fn is_band(&self) -> bool {
@@ -130,11 +129,11 @@ impl<'a> Criterion<'a> {
 
 /// An estimate of one candidate for each criterion.
 #[derive(Clone)]
-pub(super) struct Prediction<'a>(pub Vec<(&'a Criterion<'a>, Estimate)>);
+pub(super) struct Prediction<'a>(pub Vec<(Criterion<'a>, Estimate)>);
 
 impl<'a> Prediction<'a> {
-    fn bands(&self) -> impl Iterator<Item = (&'a Criterion<'a>, Estimate)> {
-        self.0.iter().copied().filter(|(criterion, _)| criterion.is_band())
+    fn bands(&self) -> impl Iterator<Item = (&Criterion<'a>, Estimate)> {
+        self.0.iter().map(|(criterion, estimate)| (criterion, *estimate)).filter(|(criterion, _)| criterion.is_band())
     }
 
     fn sum_over_bands(&self, term: impl Fn(&Criterion, Estimate) -> f64) -> f64 {
@@ -146,20 +145,13 @@ impl<'a> Prediction<'a> {
         self.bands().all(|(criterion, estimate)| criterion.is_inside_by(errors, estimate))
     }
 
-    /// Whether every noisy band holds by this share of its margin. Nearer its end, a confirmation would take very long.
-    pub fn keeps_margin(&self, share: f64) -> bool {
-        self.bands()
-            .filter(|(it, estimate)| estimate.error > 0.0 && it.statistic.kind == Kind::Target)
-            .all(|(it, estimate)| excess(it.aim, estimate.level).abs() <= (1.0 - share) * it.margin)
-    }
-
-    /// By how many standard errors the statistics seem to miss their aims, all together.
-    pub fn shortfall(&self) -> f64 {
+    /// Whether the statistics, all together, seem to miss their aims by less than 1.5 standard errors.
+    pub fn may_meet(&self) -> bool {
         let squares = self.sum_over_bands(|criterion, Estimate { level, error }| {
             let errors = if level.is_nan() { f64::INFINITY } else { excess(criterion.aim, level) / (error + 1e-12) };
             errors * errors
         });
-        squares.sqrt()
+        squares.sqrt() < 1.5
     }
 
     /// What the candidate is worth if it meets the bands: any goal in its worst case, less the change.

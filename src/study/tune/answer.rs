@@ -76,7 +76,7 @@ fn parameter(dimension: &Dimension, number: f64) -> TunedParameter {
 
 fn add_confirmation(tuned: &mut Tuned, trials: &Trials, confirmation: &Confirmation) {
     let (problem, seeds) = (trials.problem, confirmation.matches.seeds);
-    tuned.earlier_confirmations = confirmation.nth - 1;
+    tuned.earlier_confirmations = trials.failed_confirmations;
     tuned.basis = match problem.is_random {
         false => TuneBasis::Exact,
         true if problem.plan.ignores_seed() => TuneBasis::SeedIgnored,

@@ -25,8 +25,6 @@ const Z_TO_STOP: f64 = 2.2;
 
 pub(super) struct Confirmation {
     pub trial: usize,
-    /// Its place among the confirmations of a search, from 1.
-    pub nth: u32,
     pub first_seed: u64,
     pub matches: Matches,
     /// How many seeds the search effectively knew of the candidate, if it has others to try.
@@ -52,10 +50,11 @@ pub(super) struct Test {
 }
 
 impl Confirmation {
-    pub fn new(trials: &Trials, trial: usize, nth: u32, known_seeds: Option<f64>) -> Self {
+    pub fn new(trials: &Trials, trial: usize, known_seeds: Option<f64>) -> Self {
+        let nth = trials.failed_confirmations + 1;
         let first_seed = trials.problem.plan.seeds.start + u64::from(nth * SEEDS_APART);
         let known_seeds = known_seeds.filter(|_| nth < MOST_CONFIRMATIONS);
-        Self { trial, nth, first_seed, matches: Matches::default(), known_seeds }
+        Self { trial, first_seed, matches: Matches::default(), known_seeds }
     }
 
     pub fn decide(&self, trials: &Trials) -> Decision {

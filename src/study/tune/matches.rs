@@ -120,16 +120,12 @@ impl Matches {
         self.points.iter().map(|point| point.failed.len() as u64).max().unwrap_or(0)
     }
 
-    /// Whether every targeted value is the same in both, bit for bit.
-    pub fn is_identical(&self, other: &Self) -> bool {
-        let bits = |matches: &Self| -> Vec<u64> {
-            matches
-                .points
-                .iter()
-                .flat_map(|point| point.columns.iter().flatten())
-                .map(|value| value.to_bits())
-                .collect()
-        };
-        bits(self) == bits(other)
+    /// A hash of every targeted value.
+    pub fn checksum(&self) -> u64 {
+        hash(self.points.iter().flat_map(|point| point.columns.iter().flatten()).map(|value| value.to_bits()))
     }
+}
+
+pub(super) fn hash(words: impl Iterator<Item = u64>) -> u64 {
+    xxhash_rust::xxh3::xxh3_64(&words.flat_map(u64::to_le_bytes).collect::<Vec<u8>>())
 }

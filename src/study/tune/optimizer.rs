@@ -20,13 +20,13 @@ const MOST_STEPS: usize = 96;
 
 pub(super) struct AcquisitionOptimizer<'a> {
     pub problem: &'a Problem<'a>,
-    pub surrogate: &'a Surrogate<'a>,
+    pub surrogate: &'a Surrogate<'a, 'a>,
     pub acquisition: Acquisition,
     /// Whether to take only a few steps, and round without making up for it.
     pub is_hasty: bool,
     pub rng: &'a mut Stream,
-    /// Whether to ask the models about every step. That is slow, and needless until they have refused a candidate.
-    pub vets_each_step: &'a mut bool,
+    /// Whether to ask the models about every step. That is slow, so it waits until they have refused a candidate.
+    pub vets_each_step: bool,
 }
 
 struct Scored<'a> {
@@ -37,8 +37,8 @@ struct Scored<'a> {
 
 impl<'a> AcquisitionOptimizer<'a> {
     /// The best candidate that can be played, climbing from the best of these coordinates.
-    pub fn maximise(&mut self, starts: &[&[f64]]) -> Option<Candidate> {
-        let (near, free) = (self.surrogate.predict(starts[0]), vec![true; starts[0].len()]);
+    pub fn maximise(&mut self, starts: &[Vec<f64>]) -> Option<Candidate> {
+        let (near, free) = (self.surrogate.predict(&starts[0]), vec![true; starts[0].len()]);
         let mut best = Scored { coordinates: Vec::new(), prediction: near.clone(), score: f64::NEG_INFINITY };
         for start in starts {
             self.offer(&mut best, start.to_vec(), 0.0);
@@ -60,7 +60,7 @@ impl<'a> AcquisitionOptimizer<'a> {
         if self.problem.refusal(&candidate).is_none() {
             return Some(candidate);
         }
-        if std::mem::replace(self.vets_each_step, true) { None } else { self.maximise(starts) }
+        if std::mem::replace(&mut self.vets_each_step, true) { None } else { self.maximise(starts) }
     }
 
     fn climb(&mut self, mut best: Scored<'a>) -> Scored<'a> {
@@ -104,7 +104,7 @@ impl<'a> AcquisitionOptimizer<'a> {
         }
         let prediction = self.surrogate.predict(&coordinates);
         let score = self.score(&prediction, &coordinates, digits);
-        let is_refused = || *self.vets_each_step && self.problem.refusal(&self.candidate(&coordinates)).is_some();
+        let is_refused = || self.vets_each_step && self.problem.refusal(&self.candidate(&coordinates)).is_some();
         let is_better = score > best.score && !is_refused();
         if is_better {
             *best = Scored { coordinates, prediction, score };
@@ -121,16 +121,11 @@ impl<'a> AcquisitionOptimizer<'a> {
             let moved = (coordinates[nth] - dimension.original_coordinate).abs();
             if free[nth] && dimension.is_ordered { (moved + 0.02).sqrt() } else { 0.0 }
         };
-        let mut mobilities: Vec<f64> = dimensions.iter().enumerate().map(mobility).collect();
-        for is_first in [true, false, false] {
+        let mobilities: Vec<f64> = dimensions.iter().enumerate().map(mobility).collect();
+        for _ in 0..3 {
             let Some(steps) = self.gauss_newton_step(&coordinates, &mobilities, near) else { break };
             for (nth, step) in steps.into_iter().enumerate().filter(|(_, step)| step.is_normal()) {
-                let wanted = coordinates[nth] + step;
-                coordinates[nth] = dimensions[nth].allowed(wanted);
-                // The last step is left to the fine dimensions, which can make up for the rounding of the others.
-                if !(0.0..=1.0).contains(&wanted) || !(dimensions[nth].is_fine || is_first) {
-                    mobilities[nth] = 0.0;
-                }
+                coordinates[nth] = dimensions[nth].allowed(coordinates[nth] + step);
             }
         }
         coordinates
@@ -164,7 +159,7 @@ impl<'a> AcquisitionOptimizer<'a> {
         Some(mobilities.iter().enumerate().map(|(nth, mobility)| mobility * pull_on(nth)).collect())
     }
 
-    /// Fixes the dimensions that have moved one at a time, the least moved first. Each goes back to its original value,
+    /// Fixes the dimensions that have moved one at a time, the coarse ones first. Each goes back to its original value,
     /// or to the round number that does best once the rest have made up for it.
     fn round(&self, mut current: Scored<'a>) -> Option<Candidate> {
         let dimensions = &self.problem.dimensions;
@@ -173,7 +168,7 @@ impl<'a> AcquisitionOptimizer<'a> {
         let mut free: Vec<bool> =
             (0..dimensions.len()).map(|nth| dimensions[nth].is_fine && moved(nth) > 0.0).collect();
         let mut order: Vec<usize> = (0..dimensions.len()).filter(|&nth| moved(nth) > 0.0).collect();
-        order.sort_by(|&a, &b| free[a].cmp(&free[b]).then(moved(a).total_cmp(&moved(b))));
+        order.sort_by_key(|&nth| free[nth]);
         for nth in order {
             let dimension = &dimensions[nth];
             let mut best =

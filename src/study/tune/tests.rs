@@ -46,7 +46,7 @@ fn the_acquisition_prefers_a_likely_candidate_and_then_a_small_change() {
     let problem = problem("min = 90\nmax = 110");
     let criterion = Criterion::new(&problem.statistics[0], [-0.1, 0.1], 0.2, 1.0, 1000);
     let score = |level, error, distance| {
-        let prediction = Prediction(vec![(&criterion, Estimate { level, error })]);
+        let prediction = Prediction(vec![(criterion, Estimate { level, error })]);
         prediction.score(Acquisition::Feasibility, Change { distance, digits: 0.0 })
     };
     assert!(score(0.0, 0.02, 0.1) > score(0.0, 0.02, 0.5));
@@ -71,9 +71,9 @@ fn the_optimizer_finds_a_round_number_in_a_narrow_band() {
         acquisition,
         is_hasty: false,
         rng,
-        vets_each_step: &mut false,
+        vets_each_step: false,
     };
-    assert_eq!(optimizer.maximise(&[&trials.all[ORIGINAL].coordinates]), Some(vec![3.0, 200.0]));
+    assert_eq!(optimizer.maximise(std::slice::from_ref(&trials.all[ORIGINAL].coordinates)), Some(vec![3.0, 200.0]));
 }
 
 #[test]
@@ -96,7 +96,7 @@ fn a_confirmation_plays_until_the_evidence_is_enough() {
     let problem = problem("min = 90\nmax = 110");
     let confirm = |mean, sd| {
         let trials = Trials::new(&problem);
-        let mut confirmation = Confirmation::new(&trials, ORIGINAL, 1, Some(200.0));
+        let mut confirmation = Confirmation::new(&trials, ORIGINAL, Some(200.0));
         loop {
             match confirmation.decide(&trials) {
                 Decision::Play(request) => confirmation.matches.append(&normal(mean, sd, request.seeds)),
@@ -110,16 +110,33 @@ fn a_confirmation_plays_until_the_evidence_is_enough() {
     assert!(matches!(confirm(111.0, 30.0), (false, ..=1000)), "a result at the band's end is given up");
 }
 
+/// Searches a made-up game whose result is 100 times the speed. Also returns how many seeds each round played.
+fn search<'a>(problem: &'a Problem) -> (Search<'a>, Vec<u64>) {
+    let (mut search, mut rounds) = (Search::new(problem), Vec::new());
+    while let Some(requests) = search.ask() {
+        for request in &requests {
+            let speed = search.trials.all[request.trial].candidate[0];
+            search.tell(request, normal(100.0 * speed, 20.0, request.seeds.clone()));
+        }
+        rounds.push(requests.iter().map(|request| request.seeds.end - request.seeds.start).sum());
+    }
+    rounds.retain(|&seeds| seeds > 0);
+    (search, rounds)
+}
+
 #[test]
 fn ask_and_tell_need_no_runner() {
     let problem = problem("min = 290\nmax = 310");
-    let mut search = Search::new(&problem);
-    while let Some(requests) = search.ask() {
-        for request in requests {
-            let speed = search.trials.all[request.trial].candidate[0];
-            search.tell(&request, normal(100.0 * speed, 20.0, request.seeds.clone()));
-        }
-    }
+    let (search, _) = search(&problem);
     assert_eq!(search.best, Some(vec![3.0, 200.0]));
     assert!(search.confirmation().is_some() && search.trials.spent_seeds < 600, "{}", search.trials.spent_seeds);
+}
+
+#[test]
+fn a_search_in_batches_of_64_takes_few_rounds_and_fills_them() {
+    let problem = Problem { batch_seeds: 64, ..problem("min = 290\nmax = 310") };
+    let (search, rounds) = search(&problem);
+    assert!(search.best.is_some_and(|best| (2.9..=3.1).contains(&best[0])));
+    assert!(rounds.iter().map(|seeds| seeds.div_ceil(64)).sum::<u64>() <= 9, "{rounds:?}");
+    assert!(rounds[1..].iter().all(|seeds| seeds % 64 == 0), "{rounds:?}");
 }

@@ -4,7 +4,7 @@ use std::collections::{BTreeSet, HashMap};
 
 use super::matches::Matches;
 use super::problem::Problem;
-use super::space::{self, Candidate, Change};
+use super::space::{self, Candidate};
 use super::statistic::{Kind, Observation, TargetStatistic};
 
 /// The trial of the scenario's own values.
@@ -14,7 +14,6 @@ pub(super) const ORIGINAL: usize = 0;
 pub(super) struct Trial {
     pub candidate: Candidate,
     pub coordinates: Vec<f64>,
-    pub change: Change,
     /// Why it is passed over: it cannot be played, or too many of its matches failed.
     pub refusal: Option<String>,
     /// The matches that the search has learnt from, those of a confirmation that did not pass included.
@@ -22,6 +21,8 @@ pub(super) struct Trial {
     /// Each statistic on those matches. Empty until it has played.
     pub observations: Vec<Observation>,
     pub failed_confirmation: bool,
+    /// That of the matches by which the search tells whether a change does anything, if it has played them.
+    pub checksum: Option<u64>,
     /// How many seeds it has played in the search, and how many to be confirmed.
     pub search_seeds: u32,
     pub fresh_seeds: u32,
@@ -33,6 +34,7 @@ pub(super) struct Trials<'a> {
     /// The seeds that all trials together have played, and how many of their matches failed.
     pub spent_seeds: u32,
     pub failed_matches: u64,
+    pub failed_confirmations: u32,
     /// The families of statistics that have ever been other than 0.
     nonzero: BTreeSet<(usize, Kind)>,
     by_candidate: HashMap<Vec<u64>, usize>,
@@ -40,8 +42,9 @@ pub(super) struct Trials<'a> {
 
 impl<'a> Trials<'a> {
     pub fn new(problem: &'a Problem) -> Self {
-        let (all, nonzero, by_candidate) = Default::default();
-        let mut trials = Self { problem, all, spent_seeds: 0, failed_matches: 0, nonzero, by_candidate };
+        let (all, spent_seeds, failed_matches, failed_confirmations, nonzero, by_candidate) = Default::default();
+        let mut trials =
+            Self { problem, all, spent_seeds, failed_matches, failed_confirmations, nonzero, by_candidate };
         trials.at(problem.dimensions.iter().map(|dimension| dimension.original).collect());
         trials
     }
@@ -52,7 +55,6 @@ impl<'a> Trials<'a> {
         *self.by_candidate.entry(bits(&candidate)).or_insert_with(|| {
             all.push(Trial {
                 coordinates: space::coordinates(&problem.dimensions, &candidate),
-                change: Change::of(&problem.dimensions, &candidate),
                 refusal: problem.refusal(&candidate),
                 candidate,
                 ..Trial::default()

@@ -22,7 +22,7 @@ use super::problem::Problem;
 use super::statistic::Observation;
 use super::trials::{Trial, Trials};
 
-/// The hyperparameters that a fit learns are this many over the square of its trials, and at least one or two.
+/// The hyperparameters that a fit learns are this many over the square of its trials, and at least one.
 const LEARNING_WORK: usize = 4000;
 /// A trial's result that is the same on this many seeds, or missing on all, is taken to be so on any.
 const STEADY_SEEDS: u32 = 32;
@@ -34,19 +34,20 @@ pub(super) struct Learner {
     turns: usize,
 }
 
-pub(super) struct Surrogate<'a> {
-    pub outputs: Vec<Output<'a>>,
+/// It borrows from the problem for `'p`, and from the trials for `'t`.
+pub(super) struct Surrogate<'p, 't> {
+    pub outputs: Vec<Output<'p, 't>>,
     /// The trials that it was fitted to.
     pub trials: Vec<usize>,
 }
 
 /// The model of one statistic.
-pub(super) struct Output<'a> {
-    criterion: Criterion<'a>,
+pub(super) struct Output<'p, 't> {
+    criterion: Criterion<'p>,
     /// Its place among the statistics.
     index: usize,
     transform: Transform,
-    process: GaussianProcess<'a>,
+    process: GaussianProcess<'t>,
 }
 
 impl Learner {
@@ -56,17 +57,16 @@ impl Learner {
     }
 
     /// Fits the surrogate to the `incumbent`, the `recent` trials, and those nearest the targets.
-    pub fn fit<'a>(&mut self, trials: &'a Trials, incumbent: usize, recent: &[usize]) -> Surrogate<'a> {
+    pub fn fit<'p, 't>(&mut self, trials: &'t Trials<'p>, incumbent: usize, recent: &[usize]) -> Surrogate<'p, 't> {
         let problem = trials.problem;
         let subjects = subset::subjects(trials, &trials.all[incumbent], recent);
         let training = subset::training_trials(trials, &subjects, &[recent, &[incumbent]].concat());
         let count = self.hyperparameters[0].0.len();
-        let turns =
-            (LEARNING_WORK / (training.len() * training.len())).clamp(if training.len() > 90 { 1 } else { 2 }, count);
+        let turns = (LEARNING_WORK / (training.len() * training.len())).clamp(1, count);
         let to_learn: Vec<usize> = (self.turns..self.turns + turns).map(|turn| turn % count).collect();
         self.turns += turns;
 
-        let fit = |&Subject { index, statistic, transform, bounds }: &Subject<'a>| {
+        let fit = |&Subject { index, statistic, transform, bounds }: &Subject<'p>| {
             let trials = training.iter().map(|&trial| &trials.all[trial]);
             let observations = trials.map(|trial| (&*trial.coordinates, trial.observations[index]));
             let data = TrainingData {
@@ -90,19 +90,24 @@ impl Learner {
     }
 }
 
-impl Surrogate<'_> {
+impl<'p> Surrogate<'p, '_> {
+    /// Whether its predictions are so slow that a search which has stalled should ask for few.
+    pub fn is_large(&self) -> bool {
+        self.outputs.len() * self.trials.len() > 1500
+    }
+
     /// The prediction for coordinates that have not been played.
-    pub fn predict(&self, coordinates: &[f64]) -> Prediction<'_> {
-        Prediction(self.outputs.iter().map(|output| (&output.criterion, output.process.predict(coordinates))).collect())
+    pub fn predict(&self, coordinates: &[f64]) -> Prediction<'p> {
+        Prediction(self.outputs.iter().map(|output| (output.criterion, output.process.predict(coordinates))).collect())
     }
 
     /// The prediction for a trial that has been played.
-    pub fn review(&self, trial: &Trial, is_random: bool) -> Prediction<'_> {
-        Prediction(self.outputs.iter().map(|output| (&output.criterion, output.review(trial, is_random))).collect())
+    pub fn review(&self, trial: &Trial, is_random: bool) -> Prediction<'p> {
+        Prediction(self.outputs.iter().map(|output| (output.criterion, output.review(trial, is_random))).collect())
     }
 }
 
-impl Output<'_> {
+impl Output<'_, '_> {
     pub fn level_and_gradient(&self, coordinates: &[f64]) -> (f64, Vec<f64>) {
         self.process.level_and_gradient(coordinates)
     }

@@ -8,8 +8,8 @@ use crate::study::tune::trials::{Trial, Trials};
 
 /// The most statistics that are modelled at once, beyond one for each dimension.
 const MOST_MODELLED: usize = 12;
-/// The most trials that a process is fitted to, beyond two for each dimension.
-const MOST_TRAINING_TRIALS: usize = 50;
+/// The most trials that a process is fitted to, beyond one for each dimension.
+const MOST_TRAINING_TRIALS: usize = 40;
 
 /// A statistic that may be modelled.
 pub(super) struct Subject<'a> {
@@ -22,7 +22,7 @@ pub(super) struct Subject<'a> {
 }
 
 /// The statistics to model. If there are too many, the most urgent by the `recent` trials, of which the latest is last.
-pub(super) fn subjects<'a>(trials: &'a Trials, incumbent: &Trial, recent: &[usize]) -> Vec<Subject<'a>> {
+pub(super) fn subjects<'a>(trials: &Trials<'a>, incumbent: &Trial, recent: &[usize]) -> Vec<Subject<'a>> {
     let (statistics, dimensions) = (&trials.problem.statistics, trials.problem.dimensions.len());
     // The scenario's own values and a step along each dimension. Scales rest on these, so that they seldom change.
     let opening: Vec<&Trial> = trials.played().map(|(_, trial)| trial).take(dimensions + 1).collect();
@@ -93,7 +93,7 @@ pub(super) fn training_trials(trials: &Trials, subjects: &[Subject], kept: &[usi
     };
     let mut nearest: Vec<(f64, usize)> = trials.played().map(remoteness).collect();
     nearest.sort_by(|a, b| a.0.total_cmp(&b.0));
-    nearest.truncate(MOST_TRAINING_TRIALS + 2 * trials.problem.dimensions.len());
+    nearest.truncate(MOST_TRAINING_TRIALS + trials.problem.dimensions.len());
     nearest.sort_by_key(|&(_, trial)| trial);
     nearest.into_iter().map(|(_, trial)| trial).collect()
 }
