@@ -8,20 +8,55 @@ use super::surrogate::{Estimate, Learner};
 use super::trials::{ORIGINAL, Trials};
 use super::*;
 use crate::context::Context;
-use crate::model::Stream;
 use crate::model::engine::engine;
-use crate::models::economy::Economy;
+use crate::model::{Model, Observer, Stream};
+use crate::params::Mistakes;
 use crate::runner::plan::Plan;
 use crate::scenario::Scenario;
 use crate::source::Source;
 
+crate::params! {
+    /// A model for the problems to be about.
+    struct Cart {
+        /// How fast it goes.
+        speed: f64 = 1.0, range(0, 100);
+        /// What it carries.
+        capacity: u32 = 200, range(1, 1000);
+    }
+}
+
+crate::metrics! {
+    /// What a cart earns.
+    struct Earnings {
+        /// Credits a minute.
+        income: f64;
+    }
+}
+
+impl Model for Cart {
+    const NAME: &str = "cart";
+    const ABOUT: &str = "A cart";
+    type Params = Self;
+    type Metrics = Earnings;
+    type Event = ();
+    type Scratch = ();
+
+    fn prepare(params: &Self, _: &mut ()) -> std::result::Result<Self, Mistakes> {
+        Ok(params.clone())
+    }
+
+    fn play(&self, _: u64, _: &mut (), _: &mut impl Observer<()>) -> Earnings {
+        unreachable!("the tests make up the matches")
+    }
+}
+
 /// A problem whose candidates are a speed, at first 1, and a capacity, at first 200. Its one target has these keys.
 pub(super) fn problem(target: &str) -> Problem<'static> {
     let text = format!(
-        "[economy]\nspeed = 1.0\ncapacity = 200\n[tune.vary]\neconomy.speed = {{ from = 0.5, to = 8.0 }}\n\
-         economy.capacity = [400, 100, 200]\n[[tune.targets]]\nmetric = 'credits_per_minute'\n{target}"
+        "[cart]\n[tune.vary]\ncart.speed = {{ from = 0.5, to = 8.0 }}\n\
+         cart.capacity = [400, 100, 200]\n[[tune.targets]]\nmetric = 'income'\n{target}"
     );
-    let scenario = Scenario::read(Source::new("s.toml", text), &[], &[engine::<Economy>()]).unwrap();
+    let scenario = Scenario::read(Source::new("s.toml", text), &[], &[engine::<Cart>()]).unwrap();
     let context = Box::leak(Box::new(Context::new(Some(1), Default::default(), None).unwrap()));
     let ranges = scenario.free_ranges().unwrap();
     Problem::new(Box::leak(Box::new(Plan::for_candidates(scenario, context).unwrap())), &ranges, context).unwrap()
