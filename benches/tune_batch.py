@@ -65,7 +65,9 @@ def main() -> None:
     parser.add_argument("--batches", type=int, nargs="+", default=[WORKERS, 1], help="the values of tune.batch")
     parser.add_argument("--match-s", type=float, default=2, help="how long the game sleeps in each match")
     arguments = parser.parse_args()
-    print("| `tune.batch` | met | match-lengths, median | most | matches, median |\n| ---: | ---: | ---: | ---: | ---: |")
+    print(
+        "| `tune.batch` | met | match-lengths, median | most | matches, median |\n| ---: | ---: | ---: | ---: | ---: |"
+    )
     for batch in arguments.batches:
         runs = [tune(arguments.binary.resolve(), nth, batch, arguments.match_s) for nth in range(arguments.problems)]
         lengths, matches, met = zip(*runs)
