@@ -170,7 +170,9 @@ def main() -> None:
     parser.add_argument(
         "--samplers", nargs="+", choices=SAMPLERS, default=list(SAMPLERS), help="those that Optuna may use"
     )
-    parser.add_argument("--seeds", nargs="+", type=int, default=SEEDS_A_TRIAL, help="the seeds a trial that Optuna may use")
+    parser.add_argument(
+        "--seeds", nargs="+", type=int, default=SEEDS_A_TRIAL, help="the seeds a trial that Optuna may use"
+    )
     parser.add_argument("--trials", type=int, default=MOST_TRIALS, help="the most trials that Optuna gets")
     arguments = parser.parse_args()
     optuna.logging.set_verbosity(optuna.logging.ERROR)
