@@ -207,7 +207,7 @@ class Cases:
         config["sweep"] = {
             path: values[:2] if isinstance(values, list) else {"from": values["from"], "to": values["to"], "count": 2}
             for path, values in draw.sample(axes, min(2, len(axes)))
-            if "times" not in values
+            if isinstance(values, list) or "from" in values
         }
         if "economy" in config and draw.random() < 0.5:
             config |= copy.deepcopy(SETTINGS)
