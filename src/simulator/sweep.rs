@@ -168,7 +168,7 @@ fn write_findings(
         let findings = Findings::of(&results, context)?;
         findings.write_tables(&mut folder)?;
         if !folder.dir.join(REPORT).exists() {
-            context.install(|| html::write(&results, &findings, scenario))?;
+            html::write(&results, &findings, scenario)?;
         }
         SweepResults::new(results, findings)
     })
