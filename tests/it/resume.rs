@@ -10,7 +10,7 @@ use std::time::Duration;
 
 use balance_sim::model::Stream;
 
-use crate::sandbox::{Ran, Sandbox};
+use crate::sandbox::Sandbox;
 
 /// Each point outlasts several checkpoints, so that stops fall inside points and between them.
 const SCENARIO: &str = "[run]\nseeds = 9000\ntimeline_s = 600\n[economy]\nminutes = 60\nharvesters = 12\n\
@@ -38,8 +38,8 @@ fn under_way(sandbox: &Sandbox, mut command: Command) -> Child {
     child
 }
 
-fn signal(child: &Child, name: &str) {
-    Ran::of(Command::new("sh").args(["-c", &format!("kill -{name} {}", child.id())])).exits(0);
+fn signal(sandbox: &Sandbox, child: &Child, name: &str) {
+    sandbox.run_in_shell(&format!("kill -{name} {}", child.id())).exits(0);
 }
 
 fn killed(options: &str) -> Sandbox {
@@ -106,10 +106,7 @@ fn a_torn_write_to_any_file_is_mended() {
 fn running_out_of_space_exits_3_and_resumes() {
     let sandbox = Sandbox::with(SCENARIO);
     for blocks in [1, 300] {
-        let limited = format!("ulimit -f {blocks}; exec \"$0\" {RUN}");
-        let mut shell = Command::new("sh");
-        shell.args(["-c", &limited, env!("CARGO_BIN_EXE_balance-sim")]).current_dir(sandbox.path(""));
-        Ran::of(&mut shell).exits(3).says("cannot write");
+        sandbox.run_in_shell(&format!("ulimit -f {blocks}; exec balance-sim {RUN}")).exits(3).says("cannot write");
     }
     sandbox.ok("run s.toml --out r").says("Resuming");
     assert_eq!(sandbox.files("r"), *UNBROKEN);
@@ -120,13 +117,13 @@ fn signals_end_a_run_with_their_codes_and_nohup_survives_a_hangup() {
     let sandbox = Sandbox::with(SCENARIO);
     for (name, code) in [("INT", 130), ("TERM", 143)] {
         let mut child = under_way(&sandbox, sandbox.command(RUN));
-        signal(&child, name);
+        signal(&sandbox, &child, name);
         assert_eq!(child.wait().unwrap().code(), Some(code));
     }
-    let mut nohup = Command::new("nohup");
-    nohup.arg(env!("CARGO_BIN_EXE_balance-sim")).args(RUN.split(' ')).current_dir(sandbox.path(""));
+    let mut nohup = sandbox.program("nohup");
+    nohup.arg(env!("CARGO_BIN_EXE_balance-sim")).args(RUN.split(' '));
     let mut child = under_way(&sandbox, nohup);
-    signal(&child, "HUP");
+    signal(&sandbox, &child, "HUP");
     assert!(child.wait().unwrap().success());
     assert_eq!(sandbox.files("r"), *UNBROKEN);
 }
@@ -135,7 +132,7 @@ fn signals_end_a_run_with_their_codes_and_nohup_survives_a_hangup() {
 fn a_folder_in_use_is_refused_until_its_process_dies() {
     let sandbox = Sandbox::with(SCENARIO);
     let mut child = under_way(&sandbox, sandbox.command(RUN));
-    signal(&child, "STOP");
+    signal(&sandbox, &child, "STOP");
     let second = sandbox.run("run s.toml --out r --overwrite");
     child.kill().unwrap();
     child.wait().unwrap();
@@ -168,7 +165,7 @@ fn a_second_sigterm_does_not_cut_the_first_one_short() {
     while size(&sandbox, "r/checkpoints.partial") == 0 {
         sleep(Duration::from_millis(2));
     }
-    Ran::of(Command::new("sh").args(["-c", &format!("kill -TERM {0}; kill -TERM {0}", child.id())]));
+    sandbox.run_in_shell(&format!("kill -TERM {0}; kill -TERM {0}", child.id()));
     assert_eq!(child.wait().unwrap().code(), Some(143));
     assert!(sandbox.read("log").contains("Finished work is kept"));
 }

@@ -1,6 +1,6 @@
 //! Matches that crash, hang or reply with nonsense.
 
-use std::process::{Command, Stdio};
+use std::process::Stdio;
 
 use super::{PROGRAM, assert_none_left, assert_right, change, eventually, game, run, take_count};
 use crate::sandbox::{Sandbox, column, number};
@@ -125,7 +125,7 @@ fn a_signal_during_a_slow_match_leaves_no_process_behind() {
         let mut command = sandbox.command(&format!("run s.toml --out o --time-limit 600 {PROGRAM}"));
         let mut child = command.stderr(Stdio::null()).spawn().unwrap();
         eventually(|| sandbox.path("once").exists());
-        Command::new("sh").args(["-c", &format!("kill -s {signal} {}", child.id())]).status().unwrap();
+        sandbox.run_in_shell(&format!("kill -s {signal} {}", child.id()));
         assert_eq!(child.wait().unwrap().code(), code);
         assert_none_left(&sandbox);
         run(&sandbox, "--out o").exits(0).says("Resuming");

@@ -8,7 +8,6 @@ mod replies;
 mod reuse;
 mod ways;
 
-use std::process::Command;
 use std::time::Duration;
 
 use crate::sandbox::{Ran, Sandbox, number};
@@ -71,9 +70,9 @@ fn eventually(holds: impl Fn() -> bool) {
 /// Asserts that every process that the game logged goes. One that has died may wait a while to be reaped.
 #[track_caller]
 fn assert_none_left(sandbox: &Sandbox) {
-    let signal = |pid: &str| Command::new("sh").args(["-c", &format!("kill -0 {pid}")]).output().unwrap().status;
+    let signal = |pid: &str| sandbox.run_in_shell(&format!("kill -0 {pid}")).code;
     let is_zombie = |pid| std::fs::read_to_string(format!("/proc/{pid}/stat")).is_ok_and(|stat| stat.contains(") Z "));
-    eventually(|| sandbox.read("pids").lines().all(|pid| is_zombie(pid.to_owned()) || !signal(pid).success()));
+    eventually(|| sandbox.read("pids").lines().all(|pid| is_zombie(pid.to_owned()) || signal(pid) != Some(0)));
 }
 
 #[test]
